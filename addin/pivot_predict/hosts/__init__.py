@@ -1,0 +1,1 @@
+"""The spreadsheet programs that the add-in is installed into."""

@@ -1,0 +1,1 @@
+"""The statistics: numpy and scipy only, with no knowledge of cells, hosts or files."""

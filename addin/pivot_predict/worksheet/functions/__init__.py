@@ -1,0 +1,1 @@
+"""The declarations, one file to a family of functions."""
