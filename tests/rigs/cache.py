@@ -1,0 +1,20 @@
+"""Downloads that the rigs keep between runs, in the user's cache folder."""
+
+import shutil
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+ROOT = user_cache_path("pivot-predict-tests")
+
+
+def cached(name, fill):
+    """The folder `name`, once `fill(folder)` has completed. Safe with parallel test workers."""
+    folder, ready = ROOT / name, ROOT / name / ".ready"
+    with FileLock(ROOT / f"{name}.lock"):
+        if not ready.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            fill(folder)
+            ready.touch()
+    return folder
