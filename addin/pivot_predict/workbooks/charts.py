@@ -1,0 +1,82 @@
+"""Scatter charts in the shared look. Series differ in dash or shape as well as in colour."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pivot_predict.workbooks.book import Sheet
+from pivot_predict.workbooks.styles import AMBER, BLUE, GREEN, GREY, INK, NAVY, RED, RULE, WHITE
+
+Look = Mapping[str, Any]  # XlsxWriter's series options
+GAP = "#N/A"  # the cached value of NA(), which a chart leaves out
+
+
+def line(colour: str, width: float = 1.25, dash: str = "solid") -> dict[str, Any]:
+    return {
+        "line": {"color": colour, "width": width, "dash_type": dash},
+        "marker": {"type": "none"},
+    }
+
+
+def points(shape: str, size: int, colour: str, *, hollow: bool = False) -> dict[str, Any]:
+    fill = {"none": True} if hollow else {"color": colour}
+    marker = {"type": shape, "size": size, "fill": fill, "border": {"color": colour}}
+    return {"line": {"none": True}, "marker": marker}
+
+
+READINGS = points("circle", 4, NAVY) | {"line": {"color": BLUE, "width": 0.75}}
+EXPECTED = line(GREEN, 1)
+WARNING_LIMIT = line(AMBER, 1.25, "dash")
+ACTION_LIMIT = line(RED, 1.5)
+TOLERANCE = line(INK, 1.75, "long_dash_dot")
+WARNING_POINTS = points("triangle", 9, AMBER)
+ACTION_POINTS = points("diamond", 10, RED)
+EXCLUDED_POINTS = points("square", 6, GREY)
+
+
+@dataclass(frozen=True)
+class Series:
+    """`x` and `y` are ranges, such as "{time:all}". One with no label stays out of the legend."""
+
+    label: str
+    x: str
+    y: str
+    look: Look
+
+
+def add_chart(
+    sheet: Sheet,
+    at: str,
+    size: tuple[int, int],
+    series: Sequence[Series],
+    *,
+    description: str,
+    x_axis: Mapping[str, Any] | None = None,
+    y_axis: Mapping[str, Any] | None = None,
+    legend: str = "bottom",
+    offset: tuple[int, int] = (0, 0),
+) -> None:
+    """`size` and `offset` are in pixels; the axes take XlsxWriter's options."""
+    book = sheet.book
+    font = {"name": "Calibri", "size": 9, "color": GREY, "bold": False}
+    axis = {"num_font": font, "name_font": font, "num_format": "General", "crossing": "min"}
+    grid = {"visible": True, "line": {"color": "#E9EDF1", "width": 0.5}}
+    chart = book.xlsx.add_chart({"type": "scatter", "subtype": "straight_with_markers"})
+    chart.set_size({"width": size[0], "height": size[1]})
+    chart.set_title({"none": True})
+    chart.set_x_axis(axis | {"line": {"color": GREY}} | dict(x_axis or {}))
+    chart.set_y_axis(axis | {"line": {"none": True}, "major_gridlines": grid} | dict(y_axis or {}))
+    unlabelled = [index for index, each in enumerate(series) if not each.label]
+    chart.set_legend({"position": legend, "font": font, "delete_series": unlabelled})
+    chart.set_chartarea({"border": {"color": RULE}, "fill": {"color": WHITE}})
+    chart.show_hidden_data()
+    chart.show_na_as_empty_cell()
+
+    def draw() -> None:
+        for each in series:
+            ranges = {"categories": book.expand(each.x), "values": book.expand(each.y)}
+            chart.add_series({"name": each.label or None, **ranges, **each.look})
+        place = {"x_offset": offset[0], "y_offset": offset[1], "object_position": 2}
+        sheet.xlsx.insert_chart(at, chart, place | {"description": description})
+
+    book.later.append(draw)

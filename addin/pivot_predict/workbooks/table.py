@@ -1,0 +1,129 @@
+"""The table of entries, laid out so that inserting, deleting and sorting rows cannot break it.
+
+No formula refers to a single row of the table. The workings read entry k by its position under the
+heading, as `{reading:cell}`, and the table's result columns read the workings back the same way.
+`{reading:typed}` is a typed column with one row to spare, for formulas that take a range.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from xlsxwriter.utility import xl_col_to_name
+
+from pivot_predict.stats.errors import DomainError
+from pivot_predict.workbooks import styles
+from pivot_predict.workbooks.book import Sheet
+from pivot_predict.workbooks.styles import Style
+from pivot_predict.workbooks.workings import FIRST_ROW, Value
+from pivot_predict.worksheet.cells import Cell
+
+MAX_ROWS = 20_000
+_LAST_ROW = 1_048_576
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column of the table: one to type in, unless it has a formula. `width` is in pixels."""
+
+    name: str
+    heading: str
+    width: int
+    style: Style = field(default_factory=dict)
+    formula: str = ""
+
+
+NUMBERING = Field("number", "No.", 44, styles.CENTRE | styles.SUBTITLE, "ROW()-{heading_row}")
+
+
+def result(name: str, heading: str, width: int, style: Style = styles.NUMBER) -> Field:
+    """A column that shows the workings' column of the same name."""
+    formula = f'IFERROR(INDEX({{{name}:all}},ROW()-{{heading_row}}),"")'
+    return Field(name, heading, width, style, formula)
+
+
+@dataclass(frozen=True)
+class Table:
+    """`rows` entries under the headings in row `top`."""
+
+    fields: Sequence[Field]
+    top: int
+    rows: int
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.rows <= MAX_ROWS:
+            raise DomainError(
+                f"{self.rows:,} rows are asked for, but a workbook holds from 1 to {MAX_ROWS:,}. "
+                "Split a longer record, by year for example."
+            )
+
+    def letter(self, name: str) -> str:
+        return str(xl_col_to_name([each.name for each in self.fields].index(name)))
+
+    def cells(self, first: str, last: str = "") -> str:
+        """The entries' cells in one column, or from one column to another."""
+        bottom = self.top + self.rows
+        return f"{self.letter(first)}{self.top + 1}:{self.letter(last or first)}{bottom}"
+
+    def write(self, sheet: Sheet, contents: Mapping[str, Sequence[Cell]]) -> None:
+        """`contents` has, by field, what was typed or the cached results, for the first rows."""
+        book, headings = sheet.book, self.top - 1
+        formats = []
+        for index, each in enumerate(self.fields):
+            marked = styles.RESULT if each.formula else styles.INPUT
+            formats.append(book.format(marked | dict(each.style)))
+            sheet.xlsx.set_column_pixels(index, index, each.width)
+            letter = xl_col_to_name(index)
+            column = sheet.reference(f"{letter}{self.top}:{letter}{_LAST_ROW}")
+            book.names[f"{each.name}:column"] = column
+            book.names[f"{each.name}:cell"] = f"INDEX({column},ROW()-{FIRST_ROW - 2})"
+            book.names[f"{each.name}:typed"] = f"INDEX({column},2):INDEX({column},{self.rows + 2})"
+        sheet.heights(36, first=self.top)
+        sheet.xlsx.freeze_panes(self.top, 0)
+        sheet.xlsx.repeat_rows(headings)
+
+        def fill() -> None:
+            formulas = [sheet.stored(each.formula) for each in self.fields]
+            heading = book.format(styles.HEADING)
+            columns = [
+                {"header": each.heading, "header_format": heading, "format": cell_format}
+                | ({"formula": formula} if formula else {})
+                for each, formula, cell_format in zip(self.fields, formulas, formats, strict=True)
+            ]
+            options = {"name": "Entries", "style": None, "autofilter": False, "columns": columns}
+            sheet.xlsx.add_table(headings, 0, headings + self.rows, len(columns) - 1, options)
+            for index, each in enumerate(self.fields):
+                known = (
+                    range(1, self.rows + 1) if each is NUMBERING else contents.get(each.name, ())
+                )
+                cells = [*known[: self.rows], *[None] * (self.rows - len(known))]
+                for row, cell in enumerate(cells, self.top):
+                    if each.formula:
+                        cached = "" if cell is None else cell
+                        sheet.xlsx.write_formula(
+                            row, index, formulas[index], formats[index], cached
+                        )
+                    else:
+                        sheet.write(row, index, cell, formats[index])
+
+        book.later.append(fill)
+
+    def values(self, key: str, verdict: str, entries: int) -> list[Value]:
+        """What the table needs among the workings' values, and what its notices need.
+
+        `last` is the last entry with something in the `key` column (now `entries`), `overflow`
+        counts those past the capacity, and `unjudged` is the first entry whose `verdict` cell has
+        lost its formula, or 0.
+        """
+        typed, column = f"{{{key}:typed}}", f"{{{key}:column}}"
+        filled = f'IF(ISTEXT({typed}),TRIM({typed})<>"",1-ISBLANK({typed}))'
+        entry = f"(ROW({typed})-{{heading_row}})"
+        bare = f"(1-ISBLANK({typed}))*(1-ISFORMULA({{{verdict}:typed}}))"
+        return [
+            Value("heading_row", f"ROW(INDEX({column},1))", self.top),
+            Value("last", f"MIN({self.rows},MAX({filled}*{entry}))", entries, array=True),
+            Value("overflow", f"COUNTA({column})-COUNTA(INDEX({column},1):{self._end(column)})", 0),
+            Value("unjudged", f"IFERROR(MATCH(1,{bare},0),0)", 0, array=True),
+        ]
+
+    def _end(self, column: str) -> str:
+        return f"INDEX({column},{self.rows + 1})"

@@ -1,0 +1,100 @@
+"""Hidden sheets of calculations, written as data: named values, and columns that name each other.
+
+    Column("mean", "IF({joins},{mean:above}+({reading}-{mean:above})/{n},{mean:above})", start=0)
+
+Within its sheet, a column is `{mean}`, `{mean:above}` or `{mean:below}`, and `{entry}` counts the
+rows from 1. From anywhere, it is `{mean:all}`, or `{mean:earlier}` and `{mean:later}`, which leave
+out its last and its first row.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from xlsxwriter.utility import xl_col_to_name
+
+from pivot_predict.workbooks.book import Book, Sheet
+from pivot_predict.workbooks.package import FillDown
+from pivot_predict.worksheet.cells import Cell
+
+FIRST_ROW = 3  # under the names and the starting values
+
+
+@dataclass(frozen=True)
+class Value:
+    """One named cell. `array` evaluates ranges cell by cell."""
+
+    name: str
+    formula: str
+    cached: Cell = ""
+    array: bool = False
+
+
+@dataclass(frozen=True)
+class Column:
+    """`start` is what the first row finds above it."""
+
+    name: str
+    formula: str
+    start: Cell = None
+
+
+def add_values(book: Book, sheet_name: str, values: Sequence[Value]) -> None:
+    sheet = book.sheet(sheet_name, [180, 180], hidden=True)
+    for row, value in enumerate(values, 1):
+        sheet.put(f"A{row}", value.name)
+        sheet.formula(
+            f"B{row}", value.formula, cached=value.cached, name=value.name, array=value.array
+        )
+
+
+def add_columns(
+    book: Book,
+    sheet_name: str,
+    columns: Sequence[Column],
+    rows: int,
+    cached: Mapping[str, Sequence[Cell]] | None = None,
+) -> None:
+    """Fill columns down. Give `cached` values, by column, if a chart draws on them."""
+    sheet = book.sheet(sheet_name, hidden=True)
+    name_columns(sheet, [column.name for column in columns], rows)
+    for index, column in enumerate(columns):
+        sheet.write(1, index, column.start, None)
+
+    def formulas(row: int) -> list[str]:
+        local = {"entry": f"(ROW()-{FIRST_ROW - 1})"}
+        for index, column in enumerate(columns):
+            for part, offset in (("", 0), (":above", -1), (":below", 1)):
+                local[column.name + part] = f"{xl_col_to_name(index)}{row + offset}"
+        return [sheet.stored(column.formula, local) for column in columns]
+
+    def fill() -> None:
+        last = FIRST_ROW + rows - 1
+        if cached is None:
+            book.fills[sheet.xlsx.index] = FillDown(formulas(FIRST_ROW), FIRST_ROW, last)
+            return
+        for row in range(rows):
+            for index, formula in enumerate(formulas(FIRST_ROW + row)):
+                values = cached.get(columns[index].name)
+                value = "" if values is None else values[row]
+                sheet.xlsx.write_formula(FIRST_ROW - 1 + row, index, formula, None, value)
+
+    book.later.append(fill)
+
+
+def add_array(book: Book, sheet_name: str, names: Sequence[str], formula: str, rows: int) -> None:
+    """One array formula, such as a PIVOT_ call on whole ranges, whose columns get these names."""
+    sheet = book.sheet(sheet_name, hidden=True)
+    name_columns(sheet, names, rows)
+    corners = FIRST_ROW - 1, 0, FIRST_ROW - 2 + rows, len(names) - 1
+    book.later.append(lambda: sheet.xlsx.write_array_formula(*corners, sheet.stored(formula)))
+
+
+def name_columns(sheet: Sheet, names: Sequence[str], rows: int) -> None:
+    last = FIRST_ROW + rows - 1
+    spans = {"all": (FIRST_ROW, last), "earlier": (FIRST_ROW, last - 1)}
+    spans["later"] = (FIRST_ROW + 1, last)
+    for index, name in enumerate(names):
+        letter = xl_col_to_name(index)
+        sheet.put(f"{letter}1", name)
+        for part, (top, bottom) in spans.items():
+            sheet.book.names[f"{name}:{part}"] = sheet.reference(f"{letter}{top}:{letter}{bottom}")
