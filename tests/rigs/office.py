@@ -18,9 +18,11 @@ import uuid
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import pytest
 
+from pivot_predict.hosts.libreoffice.program import find_program
 from tests.rigs import require
 
 SYSTEM_PYTHON = "/usr/bin/python3"
@@ -140,8 +142,8 @@ class Book:
 
 
 class Office:
-    def __init__(self, process, client, profile, display):
-        self.process, self.client, self.profile, self.display = process, client, profile, display
+    def __init__(self, process, client, display):
+        self.process, self.client, self.display = process, client, display
 
     def ask(self, *request):
         print(json.dumps(request), file=self.client.stdin, flush=True)
@@ -186,6 +188,24 @@ def write_settings(profile, settings):
     )
 
 
+def scratch_installation(folder, settings=None):
+    """Variables that keep LibreOffice's profile, and all users' extensions, in this folder."""
+    write_settings(folder / "profile", SETTINGS | (settings or {}))
+    (folder / "shared").mkdir(exist_ok=True)
+    return {
+        "UserInstallation": (folder / "profile").as_uri(),
+        "UNO_SHARED_PACKAGES_CACHE": (folder / "shared").as_uri(),
+    }
+
+
+def add_extension(folder, installation):
+    from pivot_predict.hosts.libreoffice.extension import write_extension  # loads the engine
+
+    write_extension(folder / "pivot-predict.oxt")
+    with mock.patch.dict(os.environ, installation):
+        find_program().unopkg("add", folder / "pivot-predict.oxt")
+
+
 @contextmanager
 def running(command, stop=signal.SIGKILL, **options):
     """A process in a group of its own, so that it and its children can be ended, and no others."""
@@ -205,21 +225,21 @@ def virtual_screen():
 
 
 @contextmanager
-def start_office(*, screen=False, settings=None, environment=None):
+def start_office(*, extension=True, screen=False, settings=None, environment=None):
     """One office of our own. With `screen` it has a window, for screenshots."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="office-")))
-        profile = folder / "profile"
-        write_settings(profile, SETTINGS | (settings or {}))
+        installation = scratch_installation(folder, settings)
+        if extension:
+            add_extension(folder, installation)
         variables = {"PATH": os.defpath, "HOME": str(folder), "TMPDIR": str(folder)}
-        variables |= {"LANG": "C.UTF-8", **(environment or {})}
+        variables |= {"LANG": "C.UTF-8", **installation, **(environment or {})}
         display = stack.enter_context(virtual_screen()) if screen else None
         if display:
             variables |= {"DISPLAY": display, "SAL_USE_VCLPLUGIN": "gen"}
         connection = f"pipe,name=pivot{uuid.uuid4().hex};urp;"
-        command = [shutil.which("soffice"), f"-env:UserInstallation={profile.as_uri()}"]
-        command += ["--norestore", "--nologo", "--nodefault", f"--accept={connection}"]
-        command += [] if screen else ["--headless"]
+        command = [shutil.which("soffice"), f"--accept={connection}"]
+        command += ["--norestore", "--nologo", "--nodefault"] + ([] if screen else ["--headless"])
         process = stack.enter_context(running(command, env=variables, stderr=subprocess.DEVNULL))
         script = Path(__file__).with_name("office_uno.py")
         client = stack.enter_context(
@@ -229,7 +249,7 @@ def start_office(*, screen=False, settings=None, environment=None):
                 stdout=subprocess.PIPE,
             )
         )
-        office = Office(process, client, profile, display)
+        office = Office(process, client, display)
         yield office
         if process.poll() is None:
             with suppress(subprocess.TimeoutExpired):
@@ -244,4 +264,11 @@ def require_office():
 def office():
     require_office()
     with start_office() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def office_without_extension():
+    require_office()
+    with start_office(extension=False) as started:
         yield started

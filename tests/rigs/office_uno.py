@@ -57,7 +57,9 @@ class Session:
         return {
             each["Name"]: {
                 "help": each["Description"],
-                "arguments": [[a.Name, a.Description, a.IsOptional] for a in each["Arguments"]],
+                "arguments": [
+                    [a.Name, a.Description, a.IsOptional] for a in each["Arguments"] or ()
+                ],
             }
             for each in described
             if each["Name"].startswith("PIVOT_")

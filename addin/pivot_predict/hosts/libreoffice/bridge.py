@@ -1,0 +1,122 @@
+"""The part of the extension that runs inside LibreOffice, whose Python has no scipy.
+
+It hands each call to the engine, a child process in the product's own Python. This file is copied
+into the extension, so it imports nothing of ours and keeps to what Python 3.9 can run.
+"""
+
+from __future__ import annotations
+
+import json
+import pickle
+import struct
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+SERVICE = "org.pivotpredict.Functions"
+INTERFACE = "org.pivotpredict.XFunctions"
+SETTINGS = "bridge.json"
+NO_ENGINE = "pivot-predict cannot start its Python"
+PROTOCOL = 4  # of pickle: the two sides are different Pythons
+
+# Calc's error values are NaNs that carry its code for the error.
+_CODES = {
+    "#NUM!": 503,
+    "#VALUE!": 519,
+    "#NULL!": 521,
+    "#REF!": 524,
+    "#NAME?": 525,
+    "#DIV/0!": 532,
+    "#N/A": 32767,
+}
+ERROR_VALUES: dict[str, float] = {
+    text: struct.unpack("<d", struct.pack("<Q", 0x7FF8 << 48 | code))[0]
+    for text, code in _CODES.items()
+}
+
+LONG_ROWS = 100_000
+SPARE_ROWS = 10_000  # so that an array formula entered below the last reading shows blanks
+RETRY_SECONDS = 5.0
+
+
+def used_rows(rows: Sequence[Any]) -> int:
+    """How many rows there are, not counting blank ones at the end."""
+    block = (("",) * len(rows[0]),) * 1024
+    end = len(rows)
+    while end > 0 and rows[max(end - len(block), 0) : end] == block:
+        end -= len(block)
+    return end
+
+
+def shortened(arguments: Sequence[Any]) -> list[Any]:
+    """Whole columns without most of their blank rows. All lose as many, so unequal stay unequal."""
+    long = [type(each) is tuple and len(each) > LONG_ROWS for each in arguments]
+    blank = [len(each) - used_rows(each) for i, each in enumerate(arguments) if long[i]]
+    cut = min(blank, default=0) - SPARE_ROWS
+    return [each[:-cut] if cut > 0 and long[i] else each for i, each in enumerate(arguments)]
+
+
+class Engine:
+    """The child process. It ends by itself when the office does, since that closes its input."""
+
+    def __init__(self, command: list[str]) -> None:
+        self.command = command
+        self.child: subprocess.Popen[bytes] | None = None
+        self.failed_at = -RETRY_SECONDS
+        self.lock = threading.Lock()
+
+    def call(self, name: str, arguments: Sequence[Any]) -> Any:
+        request = pickle.dumps((name, shortened(arguments)), PROTOCOL)
+        with self.lock:
+            # After a failure, a sheet of a thousand calls must not wait for a thousand more.
+            if time.monotonic() - self.failed_at >= RETRY_SECONDS:
+                for _ in ("the running child", "a new one"):
+                    try:
+                        return self.exchange(request)
+                    except (OSError, EOFError, pickle.UnpicklingError):
+                        self.stop()
+                self.failed_at = time.monotonic()
+        if name == "PIVOT_WHY":
+            return ((f"{NO_ENGINE}, {self.command[0]}. Run: pivot-predict doctor libreoffice",),)
+        return ((ERROR_VALUES["#NAME?"],),)
+
+    def exchange(self, request: bytes) -> Any:
+        if self.child is None:
+            self.child = subprocess.Popen(
+                self.command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # Windows only
+            )
+        assert self.child.stdin
+        assert self.child.stdout
+        self.child.stdin.write(request)
+        self.child.stdin.flush()
+        return pickle.load(self.child.stdout)
+
+    def stop(self) -> None:
+        if self.child is not None:
+            with suppress(OSError), self.child:  # closes the pipes, and waits
+                self.child.kill()
+            self.child = None
+
+
+def getComponentFactory(implementation: str, *_: object) -> object:
+    """What LibreOffice's loader asks for: an object with one method for each function."""
+    import uno
+    import unohelper
+
+    settings = json.loads(Path(__file__).with_name(SETTINGS).read_bytes())
+    engine = Engine(settings["command"])
+
+    def method(name: str) -> Callable[..., object]:
+        return lambda _, *arguments: engine.call(name, arguments)
+
+    methods = {name: method(name) for name in settings["functions"]}
+    functions = type("Functions", (unohelper.Base, uno.getClass(INTERFACE)), methods)()
+    return unohelper.createSingleServiceFactory(lambda _: functions, implementation, (SERVICE,))
