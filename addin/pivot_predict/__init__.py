@@ -1,5 +1,26 @@
 """Exact limits for the next reading."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from pivot_predict.stats.errors import PivotError
 from pivot_predict.version import __version__
 
-__all__ = ["__version__"]
+if TYPE_CHECKING:
+    from pivot_predict.stats.log.judge import judge
+    from pivot_predict.stats.predictive.prediction import Prediction, predict
+
+__all__ = ["PivotError", "Prediction", "__version__", "judge", "predict"]
+
+# Loaded on first use, so that the command starts without numpy.
+_HOMES = {
+    "Prediction": "predictive.prediction",
+    "judge": "log.judge",
+    "predict": "predictive.prediction",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.stats.{_HOMES[name]}"), name)

@@ -86,10 +86,10 @@ class Remapped(Distribution):
         return self.inner.score(self.inward(x))
 
     def ppf(self, q: Floats) -> Floats:
-        return self.outward(self.inner.ppf(q))
+        return self.outward(self.inner.ppf(np.asarray(q)))
 
     def isf(self, q: Floats) -> Floats:
-        return self.outward(self.inner.isf(q))
+        return self.outward(self.inner.isf(np.asarray(q)))
 
 
 @dataclass(eq=False)
@@ -104,6 +104,23 @@ class Shifted(Remapped):
 
     def outward(self, y: Floats) -> Floats:
         return y + self.by
+
+
+@dataclass(eq=False)
+class Stretched(Remapped):
+    """A distribution times a positive factor, which may differ from row to row."""
+
+    inner: Distribution
+    by: float | Floats
+
+    def inward(self, x: Floats) -> Floats:
+        return np.asarray(x / self.by)
+
+    def outward(self, y: Floats) -> Floats:
+        return y * self.by
+
+    def logpdf(self, x: Floats) -> Floats:
+        return np.asarray(super().logpdf(x) - np.log(self.by))
 
 
 @dataclass(eq=False)

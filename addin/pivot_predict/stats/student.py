@@ -75,6 +75,9 @@ def quantile(df: Values, q: Values) -> Floats:
     if (far := (tail >= 0) & ((tail < _FAR_TAIL) | (np.abs(t) > 1e100))).any():
         with np.errstate(all="ignore"):
             t[far] = _far_quantile(df[far], tail[far])
+    if (near := tail > 0.4).any():  # stdtrit loses digits by the median, notably for df = 4
+        excess = special.stdtr(df[near], t[near]) - tail[near]
+        t[near] -= excess / np.exp(logpdf(df[near], t[near]))
     return np.where(q > 0.5, -t, t)
 
 

@@ -129,7 +129,7 @@ def given(value: Any) -> Cell | Range:
     if isinstance(value, np.ndarray):
         value = value.tolist()
     if not isinstance(value, (list, tuple)):
-        return plain(value)
+        return value if isinstance(value, Range) else plain(value)
     cells, width = value, 1
     if value and isinstance(value[0], (list, tuple)):
         width = len(value[0])

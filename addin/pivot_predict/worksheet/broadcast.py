@@ -1,0 +1,157 @@
+"""Ranges taken element by element: rows that differ only in their numbers are computed together."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from pivot_predict.stats.arrays import Floats, Ints
+from pivot_predict.stats.errors import DomainError, MismatchError, PivotError
+from pivot_predict.stats.predictive.pair import Scaled
+from pivot_predict.worksheet.cells import (
+    ERRORS,
+    Cell,
+    Range,
+    error_text,
+    numbers_among,
+    plain,
+    precedence,
+)
+from pivot_predict.worksheet.kinds import Each
+
+MAX_CELLS = 2**21  # two whole columns
+
+Shape = tuple[int, int]
+Reader = Callable[[Cell, str], Any]
+
+
+@dataclass(frozen=True)
+class _Fixed:
+    """A value that the rows of a group share."""
+
+    value: Any
+
+
+def _split(value: Any) -> tuple[Any, float]:
+    """What groups a row with others, and the number that is its own."""
+    if type(value) is float:
+        return float, value
+    if type(value) is Scaled:
+        kind, scale = value.kind.standard()
+        return kind, scale * float(value.scale)
+    return _Fixed(value), 0.0
+
+
+def _joined(key: Any, numbers: float | Floats) -> Any:
+    if isinstance(key, PivotError):
+        return key
+    return numbers if key is float else key.value if type(key) is _Fixed else Scaled(key, numbers)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A range, read: cell i is _joined(keys[index[i]], numbers[i]). A key may be a fault."""
+
+    keys: list[Any]
+    index: Ints
+    numbers: Floats
+
+    @classmethod
+    def of(cls, cells: Range, kind: Each, read_cell: Callable[[Cell, Reader], Any]) -> Self:
+        numbers = numbers_among(cells.cells)
+        others = np.flatnonzero(~kind.accepts(numbers)) if kind.accepts else np.arange(len(numbers))
+        keys, places = [kind.numeric], {kind.numeric: 0}
+        seen: dict[Any, tuple[int, float]] = {}
+        found = []
+        for raw in (cells.cells[row] for row in others.tolist()):
+            cell = raw if type(raw) is str else plain(raw)
+            name = (cell,) if type(cell) is bool else cell  # TRUE is not 1
+            if name not in seen:
+                try:
+                    skimmed = kind.skim(cell) if kind.skim and type(cell) is str else None
+                    key, number = skimmed or _split(read_cell(plain(cell), kind.read))
+                    label = key
+                except PivotError as fault:
+                    key, number, label = fault, 0.0, (type(fault), error_text(fault))
+                if (place := places.setdefault(label, len(keys))) == len(keys):
+                    keys.append(key)
+                seen[name] = place, number
+            found.append(seen[name])
+        index = np.zeros(len(numbers), np.intp)
+        if found:
+            index[others], numbers[others] = zip(*found, strict=True)
+        return cls(keys, index.reshape(cells.shape), numbers.reshape(cells.shape))
+
+    @classmethod
+    def failed(cls, fault: PivotError) -> Self:
+        return cls([fault], np.zeros((1, 1), np.intp), np.zeros((1, 1)))
+
+    @staticmethod
+    def is_failed(value: Any) -> bool:
+        return isinstance(value, Column) and value.index.size == 1
+
+    def at(self, row: int, shape: Shape) -> Any:
+        place, number = (np.broadcast_to(a, shape).flat[row] for a in (self.index, self.numbers))
+        return _joined(self.keys[place], float(number))
+
+
+def common_shape(named: Sequence[tuple[str, Any]]) -> Shape:
+    shapes = {name: value.index.shape for name, value in named if isinstance(value, Column)}
+    try:
+        height, width = np.broadcast_shapes(*shapes.values())
+    except ValueError:
+        sizes = ", ".join(f"{name} is {a} × {b}" for name, (a, b) in shapes.items() if a * b > 1)
+        raise MismatchError(f"The ranges must be of the same size, but {sizes} cells.") from None
+    if height * width > MAX_CELLS:
+        raise DomainError(
+            f"The ranges would give {height:,} × {width:,} results, and the limit is "
+            f"{MAX_CELLS:,}. Check that they all run the same way, down or across."
+        )
+    return height, width
+
+
+def groups(values: list[Any], shape: Shape) -> Iterator[tuple[Ints, list[Any] | PivotError]]:
+    """The rows that can be computed together, with the body's arguments for them or their fault."""
+    columns = {
+        place: (
+            value.keys,
+            *(np.broadcast_to(a, shape).ravel() for a in (value.index, value.numbers)),
+        )
+        for place, value in enumerate(values)
+        if isinstance(value, Column)
+    }
+    indices = np.array([index for _, index, _ in columns.values()])
+    order = np.lexsort(indices)
+    for rows in np.split(order, np.flatnonzero(np.diff(indices[:, order]).any(axis=0)) + 1):
+        group = list(values)
+        for place, (keys, index, numbers) in columns.items():
+            own = numbers[rows] if len(rows) > 1 else float(numbers[rows[0]])
+            group[place] = _joined(keys[index[rows[0]]], own)
+        faults = [value for value in group if isinstance(value, PivotError)]
+        yield rows, min(faults, key=precedence) if faults else group
+
+
+class Outcome:
+    """The result cells. A result of several columns has one row for each element."""
+
+    def __init__(self, shape: Shape, width: int) -> None:
+        self._shape = shape
+        self._cells = np.empty((shape[0] * shape[1], width), object)
+
+    def put(self, rows: Ints, result: Any) -> None:
+        if isinstance(result, str):
+            self._cells[rows] = result
+            return
+        columns = result if type(result) is tuple else (result,)
+        for place, column in enumerate(np.broadcast_to(each, len(rows)) for each in columns):
+            self._cells[rows, place] = column
+            bad = column != column if column.dtype == object else ~np.isfinite(column)
+            self._cells[rows[bad], place] = "#NUM!"
+
+    def first_error(self) -> int | None:
+        return next((row for row, cells in enumerate(self._cells) if ERRORS.keys() & cells), None)
+
+    def cells(self) -> list[list[Cell]]:
+        single = self._cells.shape[1] == 1
+        return list((self._cells.reshape(self._shape) if single else self._cells).tolist())
