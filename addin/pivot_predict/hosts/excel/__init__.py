@@ -1,0 +1,1 @@
+"""The add-in for Excel for Windows: VBA wrappers that call `udfs` through xlwings' COM server."""

@@ -1,0 +1,80 @@
+"""The add-in is one file in the user's XLSTART folder, which Excel trusts and opens at start-up."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pivot_predict.hosts.excel.addin import build_addin
+from pivot_predict.hosts.excel.installation import ADDIN_NAME, Installation, this_installation
+from pivot_predict.hosts.excel.windows import registry
+from pivot_predict.hosts.report import Finding, HostError
+
+REINSTALL_XLWINGS = f'"{sys.executable}" -m pip install --force-reinstall xlwings'
+
+
+def addin_path() -> Path:
+    return Path(os.environ["APPDATA"], "Microsoft", "Excel", "XLSTART", ADDIN_NAME)
+
+
+def install() -> list[Finding]:
+    installation, path = this_installation(), addin_path()
+    _refuse_unusable(installation)
+    addin = build_addin(installation)
+    # Excel opens every file in XLSTART, so a half-written one must never be there.
+    draft = path.parent.with_name(f"{ADDIN_NAME}.new")
+    with _explained(path):
+        if not (path.exists() and path.read_bytes() == addin):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                draft.write_bytes(addin)
+                draft.replace(path)
+            finally:
+                draft.unlink(missing_ok=True)
+    done = f"Installed the Excel add-in, version {installation.version}, as {path}."
+    next_step = "Start Excel (again, if it is open), and type =PIVOT_VERSION() in a cell."
+    return [Finding(True, done, next_step), *registry.obstacles()]
+
+
+def uninstall() -> list[Finding]:
+    path = addin_path()
+    if not path.exists():
+        return [Finding(True, "The Excel add-in is not installed.")]
+    with _explained(path):
+        path.unlink()
+    return [Finding(True, f"Removed the Excel add-in, {path}.")]
+
+
+def _refuse_unusable(installation: Installation) -> None:
+    python = installation.python
+    if "WindowsApps" in Path(sys.base_prefix).parts:
+        raise HostError(
+            "This Python is from the Microsoft Store. Windows diverts what it writes to a private "
+            "folder, where Excel would not find the add-in. Install pivot-predict in a Python "
+            "from python.org."
+        )
+    # xlwings' DLL takes its command line in the ANSI code page, and reads $(...) as a variable.
+    if str(python).encode("mbcs", "replace").decode("mbcs") != str(python) or "$(" in str(python):
+        raise HostError(
+            f"Excel cannot start {python}, because xlwings cannot spell that path on this PC. "
+            r"Install pivot-predict in a folder with a plain name, such as C:\pivot-predict."
+        )
+    if not python.exists():
+        raise HostError(
+            f"{python} is missing, and Excel needs it to run Python without a window. "
+            "Repair Python, or install pivot-predict in a Python from python.org."
+        )
+    if missing := installation.missing_dll():
+        raise HostError(f"xlwings' {missing} is missing. To restore it, run: {REINSTALL_XLWINGS}")
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise HostError(
+            f"Cannot change {path} ({error.strerror}), so it is as it was. Excel holds that file "
+            "while it runs: close every Excel window, and try again."
+        ) from error
