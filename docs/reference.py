@@ -10,9 +10,9 @@ from pivot_predict.worksheet.declaration import Function
 PAGE = Path(__file__).with_name("functions.md")
 OPENING = """# Functions
 
-`[x]` is optional, and a blank cell means the default. [Noise](noise.md) lists what a `sigma` can be, and
-[Cells](cells.md) says how blanks, text and errors are treated. In the examples `{1; 2; 3}` stands for a column
-of cells, and `;` between results starts a new row.
+`[x]` is optional, and a blank cell means the default. [Noise](noise.md) lists what a `sigma` can
+be, and [Cells](cells.md) says how blanks, text and errors are treated. In the examples `{1; 2; 3}`
+stands for a column of cells, and `;` between results starts a new row.
 
 <!-- Written by docs/reference.py from the declarations. -->
 """

@@ -40,7 +40,7 @@ def _udf(function: Function) -> Callable[..., Result]:
     udf.__signature__ = signature  # type: ignore[attr-defined]
     for each in function.arguments:
         xw.arg(each.name, ndim=2, err_to_str=True, doc=each.help)(udf)
-    xw.func(udf, category="pivot-predict")
+    xw.func(category="pivot-predict")(udf)
     return udf
 
 

@@ -13,10 +13,12 @@ from tests.cases import difference
 
 UNUSABLE = ["abc", "1,234", "<0.002", "=1+1", "x" * 40_000, "\0", math.nan, math.inf, 10**400]
 ODD = [
-    None, "", " ", True, False, 0, -0.0, -1, 0.5, 1, 2.5, 95, 1e-320, 1e-160, 1e160, 1.7e308, -1.7e308,
+    None, "", " ", True, False, 0, -0.0, -1, 0.5, 1, 2.5, 95, 1e-320, 1e-160, 1e160,
+    1.7e308, -1.7e308,
     "5%", "?", "cv(?)", "t(?, 4)", "uniform(1e-9)", "resolution(1)", "normal(1, df=0.01)",
     datetime.datetime(2024, 2, 29), datetime.time(12), [], [[]], [[1, 2], [3]], [None] * 3,
-    [[1.0, 2.0], [3.0, 4.0]], [1.7e308, -1.7e308, 0.0], [5e-324, 0.0, 1e-323], ["a", "b"], [True, 1.0],
+    [[1.0, 2.0], [3.0, 4.0]], [1.7e308, -1.7e308, 0.0], [5e-324, 0.0, 1e-323],
+    ["a", "b"], [True, 1.0],
 ]  # fmt: skip
 ARGUMENTS = [
     pytest.param(function, place, id=f"{function.name}-{argument.name}")

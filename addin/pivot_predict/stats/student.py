@@ -14,6 +14,7 @@ Values = float | Floats
 # Below these tail areas, stdtr nears underflow and stdtrit can be wrong.
 _UNDERFLOW = 1e-280
 _FAR_TAIL = 1e-30
+_NEAR_MEDIAN = 0.4  # above this, stdtrit loses digits, notably for df = 4
 
 
 def _is_normal(df: Values) -> bool:
@@ -69,13 +70,15 @@ def _far_quantile(df: Floats, q: Floats) -> Floats:
 def quantile(df: Values, q: Values) -> Floats:
     if _is_normal(df):
         return special.ndtri(q)  # type: ignore[return-value]
+    if isinstance(df, float) and np.ndim(q) == 0 and df >= 1 and _FAR_TAIL < q < _NEAR_MEDIAN:
+        return special.stdtrit(df, q)  # type: ignore[return-value]
     df, q = np.broadcast_arrays(np.asarray(df, float), np.asarray(q, float))
     tail = np.minimum(q, 1 - q)
     t = np.array(special.stdtrit(df, tail))
     if (far := (tail >= 0) & ((tail < _FAR_TAIL) | (np.abs(t) > 1e100))).any():
         with np.errstate(all="ignore"):
             t[far] = _far_quantile(df[far], tail[far])
-    if (near := tail > 0.4).any():  # stdtrit loses digits by the median, notably for df = 4
+    if (near := tail > _NEAR_MEDIAN).any():
         excess = special.stdtr(df[near], t[near]) - tail[near]
         t[near] -= excess / np.exp(logpdf(df[near], t[near]))
     return np.where(q > 0.5, -t, t)

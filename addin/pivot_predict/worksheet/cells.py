@@ -3,6 +3,7 @@
 import datetime
 import math
 import numbers
+import struct
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -122,6 +123,15 @@ def plain(value: object) -> Cell:
     return "#VALUE!"
 
 
+def _row_after_row(rows: Sequence[Any], width: int) -> list[Any]:
+    with suppress(TypeError, ValueError):
+        if width == 1:
+            return [cell for (cell,) in rows]
+        if set(map(len, rows)) == {width}:
+            return list(chain.from_iterable(rows))
+    raise UnreadableError("The rows of a range must all have the same length.")
+
+
 def given(value: Any) -> Cell | Range:
     """An argument as one plain cell, or a Range. A flat list is a column."""
     if type(value) is float or value is None:
@@ -133,12 +143,7 @@ def given(value: Any) -> Cell | Range:
     cells, width = value, 1
     if value and isinstance(value[0], (list, tuple)):
         width = len(value[0])
-        if len(value) == 1:
-            cells = value[0]
-        elif set(map(type, value)) <= {list, tuple} and set(map(len, value)) == {width}:
-            cells = list(chain.from_iterable(value))
-        else:
-            raise UnreadableError("The rows of a range must all have the same length.")
+        cells = value[0] if len(value) == 1 else _row_after_row(value, width)
     if len(cells) > 1:
         return Range(cells, (len(value), width))
     return plain(cells[0]) if cells else None
@@ -148,14 +153,19 @@ def as_range(value: Cell | Range) -> Range:
     return value if isinstance(value, Range) else Range([value], (1, 1))
 
 
+def _if_whole(cell: Any) -> float:
+    return float(cell) if type(cell) is int and abs(cell) < 2**30 else math.nan
+
+
 def numbers_among(cells: Sequence[Any]) -> Floats:
     """At speed, the cells that are simply numbers. NaN marks those that need a closer look."""
-    values = None
-    if set(map(type, cells)) <= {float, int, type(None)}:
-        with suppress(OverflowError):
-            values = np.array(cells, float)
-    if values is None:
-        values = np.array([cell if type(cell) is float else math.nan for cell in cells])
+    try:
+        values = np.frombuffer(struct.pack(f"{len(cells)}d", *cells)).copy()
+    except (struct.error, OverflowError):  # blanks or text among them
+        values = np.array([cell if type(cell) is float else _if_whole(cell) for cell in cells])
+    for row in np.flatnonzero((values == 0) | (values == 1)).tolist():
+        if isinstance(cells[row], (bool, np.bool_)):
+            values[row] = np.nan
     values[np.isinf(values) | ((values >= _STATUS + 2000) & (values < _STATUS + 2100))] = np.nan
     return values
 

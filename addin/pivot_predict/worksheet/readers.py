@@ -135,10 +135,11 @@ def _look_closer(cells: Sequence[Any], rows: Sequence[int], name: str) -> list[C
 def numbers_in_use(given: Range, name: str) -> tuple[Floats, Ints]:
     """The numbers and their rows, past blanks and a heading. Other text is never dropped."""
     cells = given.cells
-    rows = np.fromiter(compress(count(), map(is_not, cells, repeat(None))), np.intp)
-    values = numbers_among(
-        cells if len(rows) == len(cells) else [cells[row] for row in rows.tolist()]
-    )
+    if cells[-1] is None:  # perhaps a whole column, nearly all blank
+        rows = np.fromiter(compress(count(), map(is_not, cells, repeat(None))), np.intp)
+        values = numbers_among([cells[row] for row in rows.tolist()])
+    else:
+        rows, values = np.arange(len(cells)), numbers_among(cells)
     doubtful = np.flatnonzero(np.isnan(values))
     if not len(doubtful):
         return values, rows

@@ -1,4 +1,4 @@
-"""The grammar of noise text: parts joined by +, each a name and its values. Nothing is evaluated."""
+"""The grammar of noise text: parts joined by +, each a name and values. Nothing is evaluated."""
 
 import re
 from dataclasses import dataclass

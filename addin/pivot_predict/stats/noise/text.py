@@ -24,7 +24,10 @@ _NEAREST = {
     **dict.fromkeys(("student", "students", "student-t", "student_t"), "t"),
     **dict.fromkeys(("rsd", "lognormal", "percent"), "cv"),
     **dict.fromkeys(("u", "u-shaped", "ushaped"), "arcsine"),
-    "rect": "uniform", "lorentz": "cauchy", "exp": "exponential", "res": "resolution",
+    "rect": "uniform",
+    "lorentz": "cauchy",
+    "exp": "exponential",
+    "res": "resolution",
 }
 _WIDTH_NAMES = {"sd", "sigma", "s", "scale", "a", "width", "step", "cv"}
 _OPTIONS = {"normal": ("df",), "cv": ("df", "floor")}
