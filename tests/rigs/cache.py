@@ -8,13 +8,13 @@ from platformdirs import user_cache_path
 ROOT = user_cache_path("pivot-predict-tests")
 
 
-def cached(name, fill):
-    """The folder `name`, once `fill(folder)` has completed. Safe with parallel test workers."""
+def cached(name, fill, recipe=""):
+    """The folder `name`, once `fill(folder)` has completed for this recipe. Safe in parallel."""
     folder, ready = ROOT / name, ROOT / name / ".ready"
     with FileLock(ROOT / f"{name}.lock"):
-        if not ready.exists():
+        if not (ready.exists() and ready.read_text() == recipe):
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
             fill(folder)
-            ready.touch()
+            ready.write_text(recipe)
     return folder

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import asdict
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 
 from pyopenvba import ExcelFile
@@ -47,8 +47,8 @@ def _modules(installation: Installation) -> dict[str, str]:
         _SERVER: vba.module(
             _SERVER,
             udfs=UDFS,
-            dll32=installation.dll(32).name,
-            dll64=installation.dll(64).name,
+            dll32=PureWindowsPath(installation.dll32).name,
+            dll64=PureWindowsPath(installation.dll64).name,
             built="".join(built),
         ),
         "ThisWorkbook": vba.module(

@@ -3,7 +3,7 @@
 import importlib.metadata
 import sys
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from pivot_predict.version import __version__
 
@@ -13,34 +13,33 @@ UDFS = "pivot_predict.udfs"
 ISOLATED = ("-E", "-P")
 
 
-def server_command(python: Path | str) -> str:
-    """The command line that starts the COM server. xlwings' DLL fills in $(CLSID)."""
-    return f'''"{python}" {" ".join(ISOLATED)} -c "import xlwings; xlwings.serve('$(CLSID)')"'''
-
-
 @dataclass(frozen=True)
 class Installation:
+    """The DLLs are xlwings', for Excel of 32 and of 64 bits. Python's own bits need not match."""
+
     version: str
     command: str
-    dll_folder: str
-    xlwings_version: str
+    dll32: str
+    dll64: str
 
     @property
     def python(self) -> Path:
         return Path(self.command.split('"')[1])
 
-    def dll(self, bits: int) -> Path:
-        """xlwings' DLL for Excel of 32 or 64 bits. Python's own bits need not match."""
-        return Path(self.dll_folder, f"xlwings{bits}-{self.xlwings_version}.dll")
+    @property
+    def xlwings_version(self) -> str:
+        return PureWindowsPath(self.dll64).stem.partition("-")[2]
 
-    def missing_dll(self) -> Path | None:
-        return next((dll for dll in map(self.dll, (64, 32)) if not dll.exists()), None)
+    def missing_dll(self) -> str | None:
+        return next((dll for dll in (self.dll64, self.dll32) if not Path(dll).exists()), None)
 
 
 def this_installation() -> Installation:
     """The running Python's. Only xlwings' Windows wheel has the DLLs; its record says where."""
     xlwings = importlib.metadata.distribution("xlwings")
-    dlls = (str(file.locate()) for file in xlwings.files or () if file.match("xlwings64-*.dll"))
-    folder = next((Path(dll).resolve().parent for dll in dlls), sys.prefix)
-    command = server_command(Path(sys.executable).with_name("pythonw.exe"))
-    return Installation(__version__, command, str(folder), xlwings.version)
+    recorded = {file.name: str(file.locate()) for file in xlwings.files or ()}
+    names = (f"xlwings{bits}-{xlwings.version}.dll" for bits in (32, 64))
+    dlls = (str(Path(sys.prefix, recorded.get(name, name)).resolve()) for name in names)
+    python = Path(sys.executable).with_name("pythonw.exe")
+    serve = "import xlwings; xlwings.serve('$(CLSID)')"  # the DLL fills in the class's id
+    return Installation(__version__, f'"{python}" {" ".join(ISOLATED)} -c "{serve}"', *dlls)

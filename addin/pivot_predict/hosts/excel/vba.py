@@ -3,8 +3,6 @@
 import re
 from array import array
 from importlib.resources import files
-from itertools import accumulate
-from operator import or_
 from string import Template
 
 from pivot_predict.worksheet.declaration import Function
@@ -35,12 +33,8 @@ def text_of(expression: str) -> str:
 
 
 def procedure(function: Function, *statements: str) -> str:
-    """A cell function with the declared arguments. After an optional one, VBA wants all to be."""
-    optional = accumulate((argument.optional for argument in function.arguments), or_)
-    parameters = ", ".join(
-        f"{'Optional ' * is_optional}{argument.name} As Variant"
-        for argument, is_optional in zip(function.arguments, optional, strict=True)
-    )
+    """A cell function. Any argument may be left out, as in (10, 0.3, , 0.975): Python decides."""
+    parameters = ", ".join(f"Optional {each.name} As Variant" for each in function.arguments)
     body = "".join(f"    {statement}\n" for statement in statements)
     return f"\nPublic Function {function.name}({parameters}) As Variant\n{body}End Function\n"
 

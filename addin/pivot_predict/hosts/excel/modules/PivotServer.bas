@@ -5,10 +5,8 @@ Option Private Module
 
 Private Declare PtrSafe Function LoadLibraryW Lib "kernel32" (ByVal path As LongPtr) As LongPtr
 #If Win64 Then
-Private Const DLL_NAME As String = "$dll64"
 Private Declare PtrSafe Function XLPyDLLActivateAuto Lib "$dll64" (ByRef result As Variant, ByVal commandLine As String, ByVal mode As Long) As Long
 #Else
-Private Const DLL_NAME As String = "$dll32"
 Private Declare PtrSafe Function XLPyDLLActivateAuto Lib "$dll32" (ByRef result As Variant, ByVal commandLine As String, ByVal mode As Long) As Long
 #End If
 
@@ -44,8 +42,12 @@ Private Sub StartServer()
     Set server = Nothing
     If Now < nextStart Then Err.Raise PIVOT_UNAVAILABLE, , failure
     On Error GoTo Failed
+    #If Win64 Then
+        dll = Built_dll64()
+    #Else
+        dll = Built_dll32()
+    #End If
     ' Once the DLL is loaded by its full path, the Declare finds it by name.
-    dll = Built_dll_folder() & "\" & DLL_NAME
     If LoadLibraryW(StrPtr(dll)) = 0 Then Err.Raise PIVOT_UNAVAILABLE, , "Cannot load " & dll & "."
     XLPyDLLActivateAuto started, Built_command(), STOP_SERVER
     If XLPyDLLActivateAuto(started, Built_command(), START_SERVER) <> 0 Then Err.Raise PIVOT_UNAVAILABLE, , CStr(started)

@@ -3,6 +3,7 @@
 import math
 import os
 import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import NormalDist
@@ -12,6 +13,8 @@ from pivot_predict.hosts.excel.installation import ISOLATED, UDFS, Installation,
 from pivot_predict.hosts.excel.windows import registry, server
 from pivot_predict.hosts.excel.windows.installer import REINSTALL_XLWINGS, addin_path
 from pivot_predict.hosts.report import Finding, HostError
+
+assert sys.platform == "win32"
 
 _INSTALL = "Close Excel, and run: pivot-predict install excel"
 
@@ -78,7 +81,7 @@ def _trial(built: Installation) -> Finding:
 def _why_no_answer(built: Installation, symptom: str) -> Finding:
     """The server has no window for its messages, so its imports are tried where they show."""
     what = f"The COM server does not work: {symptom}"
-    command = [built.python.with_name("python.exe"), *ISOLATED, "-c"]
+    command = [str(built.python.with_name("python.exe")), *ISOLATED, "-c"]
     run = subprocess.run(
         [*command, f"import pythoncom, xlwings.com_server, {UDFS}"],
         capture_output=True,
@@ -94,7 +97,7 @@ def _why_no_answer(built: Installation, symptom: str) -> Finding:
         return Finding(False, f"{what} Python says: {cause}", fix)
     fix = (
         "Python itself is sound, so antivirus software or a site policy is the likely cause. "
-        f"Ask IT to allow {built.python} and {built.dll(64)}."
+        f"Ask IT to allow {built.python} and {built.dll64}."
     )
     return Finding(False, what, fix)
 

@@ -11,6 +11,8 @@ from pivot_predict.hosts.excel.installation import ADDIN_NAME, Installation, thi
 from pivot_predict.hosts.excel.windows import registry
 from pivot_predict.hosts.report import Finding, HostError
 
+assert sys.platform == "win32"
+
 REINSTALL_XLWINGS = f'"{sys.executable}" -m pip install --force-reinstall xlwings'
 
 

@@ -1,13 +1,12 @@
 """What the Windows registry says about Excel. Nothing here writes to it."""
 
 import sys
+import winreg
 from itertools import product
 
 from pivot_predict.hosts.report import Finding
 
 assert sys.platform == "win32"
-
-import winreg
 
 # Excel 2016 and all later versions keep their settings under 16.0.
 _OFFICE = r"Microsoft\Office\16.0"

@@ -1,7 +1,6 @@
 """Calling a function as the add-in does: xlwings' DLL starts Python, and COM carries the call."""
 
 import ctypes
-import struct
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -32,7 +31,7 @@ def started(installation: Installation) -> Iterator[Callable[..., Any]]:
         # Imported late: a broken pywin32 is one of the faults to report.
         import pythoncom
 
-        dll = ctypes.WinDLL(str(installation.dll(8 * struct.calcsize("P"))))
+        dll = ctypes.WinDLL(installation.dll64 if sys.maxsize > 2**32 else installation.dll32)
     except (ImportError, OSError) as error:
         raise HostError(str(error)) from error
 
