@@ -1,0 +1,1 @@
+"""Limits for several future readings, without a noise model, and under drift."""

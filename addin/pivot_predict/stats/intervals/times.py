@@ -1,0 +1,64 @@
+"""Python callers' times: numbers, dates, datetimes or durations."""
+
+import datetime
+from typing import Any
+
+import numpy as np
+
+from pivot_predict.stats.arrays import Floats
+from pivot_predict.stats.errors import UnreadableError
+from pivot_predict.stats.inputs import as_floats
+from pivot_predict.stats.numerals import quoted
+
+# Whole microseconds since 1970 are exact as floats.
+_EPOCH, _TICK = np.datetime64(0, "us"), np.timedelta64(1, "us")
+
+
+def _read(values: Any, name: str) -> tuple[set[str], Floats]:
+    """The kinds of time among these values, and the values as numbers. A blank is NaN."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise UnreadableError(f"{name} is {quoted(values)}, but must be one sequence.") from None
+    match array.dtype.kind:
+        case "M":
+            return {"dates"}, np.asarray((array - _EPOCH) / _TICK)
+        case "m":
+            return {"durations"}, np.asarray(array / _TICK)
+        case "O" | "U":
+            read = [_read_one(value, name) for value in array.ravel().tolist()]
+            kinds = {kind for kinds, _ in read for kind in kinds}
+            return kinds, np.reshape([number for _, number in read], array.shape)
+    return {"numbers"}, as_floats(array, name)
+
+
+def _read_one(value: Any, name: str) -> tuple[set[str], Floats]:
+    match value:
+        case str():
+            try:
+                return _read_one(datetime.datetime.fromisoformat(value.strip()), name)
+            except ValueError:
+                raise UnreadableError(
+                    f"{name} holds the text {quoted(value)}, but must hold numbers or dates. "
+                    "Write a date as 2025-01-31."
+                ) from None
+        case datetime.datetime() if value.tzinfo:
+            return {"dates with a time zone"}, np.rint(np.asarray(value.timestamp() * 1e6))
+        case datetime.date() | np.datetime64() if value == value:  # not pandas' blank, NaT
+            return _read(np.datetime64(value), name)
+        case datetime.timedelta() | np.timedelta64():
+            return _read(np.timedelta64(value), name)
+        case None | datetime.date() | np.datetime64():
+            return set(), np.asarray(np.nan)
+    number = as_floats(value, name)
+    return set() if np.isnan(number).all() else {"numbers"}, number
+
+
+def as_times(times: object, time: object) -> tuple[Floats, Floats]:
+    """Both on one axis."""
+    (kinds, past), (others, coming) = _read(times, "times"), _read(time, "time")
+    if len(kinds := kinds | others) > 1:
+        raise UnreadableError(
+            f"times and time hold {' and '.join(sorted(kinds))}, but must all be of one kind."
+        )
+    return np.atleast_1d(past), coming
