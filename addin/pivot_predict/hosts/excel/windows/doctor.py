@@ -10,8 +10,7 @@ from statistics import NormalDist
 
 from pivot_predict.hosts.excel.addin import installation_in
 from pivot_predict.hosts.excel.installation import ISOLATED, UDFS, Installation, this_installation
-from pivot_predict.hosts.excel.windows import registry, server
-from pivot_predict.hosts.excel.windows.installer import REINSTALL_XLWINGS, addin_path
+from pivot_predict.hosts.excel.windows import installer, registry, server
 from pivot_predict.hosts.report import Finding, HostError
 
 assert sys.platform == "win32"
@@ -23,7 +22,7 @@ def doctor() -> list[Finding]:
     findings = registry.obstacles()
     if not registry.present():
         findings.append(Finding(False, "Excel is not installed.", "Install Excel for Windows."))
-    path = addin_path()
+    path = installer.addin_path()
     if not path.exists():
         return [*findings, Finding(False, f"There is no add-in at {path}.", _INSTALL)]
     try:
@@ -60,7 +59,7 @@ def _faults(built: Installation, current: Installation) -> Iterator[Finding]:
             what = f"The add-in was built for {name} {old}, but Python now has {new}."
             yield Finding(False, what, _INSTALL)
     if missing := built.missing_dll():
-        fix = f"If antivirus software took it, have it allowed. Then run: {REINSTALL_XLWINGS}"
+        fix = f"If antivirus took it, have it allowed. Then run: {installer.REINSTALL_XLWINGS}"
         yield Finding(False, f"xlwings' {missing} is missing.", fix)
 
 

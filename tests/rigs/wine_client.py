@@ -1,0 +1,157 @@
+"""Runs in Windows Python, and does what VBA's Declare and late binding do: see `wine.Server`.
+
+Each line in is [method, arguments...], and each line out [result, error]. It uses comtypes,
+because pywin32 would send every cell error as "argument omitted".
+"""
+
+import ctypes
+import json
+import sys
+import time
+from contextlib import nullcontext
+from itertools import product
+from pathlib import Path
+from unittest.mock import Mock, patch
+
+from comtypes import COMError
+from comtypes.automation import (
+    DISPATCH_METHOD,
+    DISPPARAMS,
+    EXCEPINFO,
+    VARIANT,
+    VT_ARRAY,
+    VT_ERROR,
+    VT_VARIANT,
+)
+from comtypes.client import CreateObject
+from comtypes.GUID import GUID
+
+OLE = ctypes.WinDLL("oleaut32")
+OLE.SafeArrayCreate.restype = ctypes.c_void_p
+DISP_E_EXCEPTION = 0x80020009 - 2**32
+
+
+def variant(value):
+    """Rows become what Range.Value2 gives; a flat list, an array constant such as {1, 2}."""
+    if isinstance(value, dict):
+        error = VARIANT(value["scode"])
+        error.vt = VT_ERROR
+        return error
+    if not isinstance(value, list):
+        return VARIANT() if value is None else VARIANT(value)
+    if isinstance(value[0], list):
+        return array([cell for row in value for cell in row], (len(value), len(value[0])), 1)
+    return array(value, (len(value),), 1)
+
+
+def array(items, shape, base):
+    bounds = (ctypes.c_long * 4)(*(number for size in shape for number in (size, base)))
+    pointer = ctypes.c_void_p(OLE.SafeArrayCreate(VT_VARIANT, len(shape), bounds))
+    places = product(*(range(base, base + size) for size in shape))
+    for place, item in zip(places, items, strict=True):
+        OLE.SafeArrayPutElement(pointer, (ctypes.c_long * 2)(*place), ctypes.byref(variant(item)))
+    result = VARIANT()
+    result.vt, result._.c_void_p = VT_ARRAY | VT_VARIANT, pointer
+    return result
+
+
+def parameters(module, name, arguments, *more):
+    values = [module, name, array(arguments, (len(arguments),), 0), *more]
+    packed = (VARIANT * len(values))()
+    for slot, value in zip(packed, reversed(values), strict=True):
+        slot.value = value
+    return DISPPARAMS(rgvarg=packed, cArgs=len(values))
+
+
+class Client:
+    def load(self, path):
+        try:
+            self.dll = ctypes.WinDLL(path)
+        except OSError:
+            return False
+        return True
+
+    def activate(self, command, mode):
+        self.command, result = command, VARIANT()
+        if code := self.dll.XLPyDLLActivateAuto(ctypes.byref(result), command.encode("mbcs"), mode):
+            raise COMError(code, result.value, None)
+        self.server = result.value._comobj if mode == 1 else None
+
+    def call(self, module, name, arguments):
+        return self.call_udf(parameters(module, name, arguments)).value
+
+    def call_udf(self, packed):
+        """Late bound, as in VBA: the method is looked up by name each time."""
+        (method,) = self.server.GetIDsOfNames("CallUDF")
+        result, details = VARIANT(), EXCEPINFO()
+        try:
+            invoke = self.server._IDispatch__com_Invoke
+            invoke(method, GUID(), 0, DISPATCH_METHOD, packed, result, details, ctypes.c_uint())
+        except COMError as error:
+            if error.hresult == DISP_E_EXCEPTION:
+                raise COMError(details.scode, details.bstrDescription, None) from error
+            raise
+        return result
+
+    def crash(self):
+        """The server ends itself in mid-call."""
+        (method,) = self.server.GetIDsOfNames("Exec")
+        self.server.Invoke(method, "import os; os._exit(1)")
+
+    def findings(self, action, circumstance="nullcontext()"):
+        """Install, uninstall or doctor, within the context that `circumstance` evaluates to."""
+        from pivot_predict.hosts.excel import setup
+        from pivot_predict.hosts.report import HostError
+
+        try:
+            with eval(circumstance, {"nullcontext": nullcontext, "patch": patch}):
+                return [vars(finding) for finding in getattr(setup, action)()]
+        except HostError as error:
+            return [{"ok": False, "what": str(error), "fix": ""}]
+
+    def imported(self):
+        """The VBA and the wizard's help that xlwings' Import Functions would give a workbook."""
+        import xlwings
+
+        from pivot_predict import udfs
+
+        book, sources = Mock(Name="book.xlsm"), []
+        book.Application.Version = "16.0"
+        book.VBProject.VBComponents.Import = lambda path: sources.append(Path(path).read_text())
+        with patch("xlwings.udfs.__pro__", False):
+            xlwings.get_udf_module(udfs.__name__, None)
+            xlwings.import_udfs(udfs.__name__, book)
+        described = book.Application.MacroOptions.call_args_list
+        return sources[0], {call.args[0].partition("!")[2]: call.kwargs for call in described}
+
+    def seconds(self, module, calls, stock):
+        """The time of each call, without Python's work of packing what Excel holds ready.
+
+        xlwings' stock wrapper activates the server for each call, and passes the workbook and the
+        calling cell. A Dictionary stands in for those two: a COM object with type information.
+        """
+        objects = [CreateObject("Scripting.Dictionary") for _ in range(2 * stock)]
+        times = []
+        for name, arguments in calls:
+            packed = parameters(module, name, arguments, *objects)
+            start = time.perf_counter()
+            if stock:
+                self.activate(self.command, 1)
+            self.call_udf(packed)
+            times.append(time.perf_counter() - start)
+        return times
+
+
+def main():
+    client = Client()
+    for line in sys.stdin:
+        method, *arguments = json.loads(line)
+        try:
+            reply = [getattr(client, method)(*arguments), None]
+        except COMError as error:
+            reply = [None, [error.hresult, error.text or ""]]
+        print(json.dumps(reply), flush=True)
+
+
+if __name__ == "__main__":
+    main()
