@@ -1,0 +1,1 @@
+"""Noise shapes: the families, measured tables and scipy distributions."""
