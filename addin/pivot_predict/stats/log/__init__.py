@@ -1,0 +1,1 @@
+"""The log: each reading judged against limits from earlier rows only."""

@@ -1,0 +1,195 @@
+"""From the log's columns of cells to its entries and settings."""
+
+import difflib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, TypeGuard
+
+import numpy as np
+
+from pivot_predict.stats.arrays import Floats, Ints
+from pivot_predict.stats.errors import PivotError, UnreadableError
+from pivot_predict.stats.log.entries import (
+    Entries,
+    Kind,
+    check_length,
+    exclusions,
+    lot_numbers,
+    noise_column,
+)
+from pivot_predict.stats.log.settings import NAMES, Settings
+from pivot_predict.stats.noise.kinds import LEARNED, Noise, ReadingNoises
+from pivot_predict.stats.noise.text import parse_noise
+from pivot_predict.stats.numerals import quoted
+from pivot_predict.worksheet import readers
+from pivot_predict.worksheet.cells import ERRORS, Cell, CellError, number, numbers_among, plain
+from pivot_predict.worksheet.text import bound_in, is_heading, number_in
+
+Column = Cell | Sequence[Cell]
+
+
+def _choice(cell: Cell, name: str) -> str:
+    return readers.word(cell, name).lower()
+
+
+_SETTINGS: dict[str, Callable[[Cell, str], Any]] = {
+    "warning": readers.fraction,
+    "action": readers.fraction,
+    "side": _choice,
+    "model": _choice,
+    "rules": _choice,
+    "freeze": number,
+    "target_sigma": readers.noise,
+    "resolution": number,
+    "carry_sd": readers.flag,
+}
+
+
+def read_settings(cells: Mapping[str, Cell]) -> Settings:
+    values = {}
+    for typed, raw in cells.items():
+        if (name := setting_name(typed)) not in NAMES:
+            near = "".join(
+                f" Did you mean {each}?" for each in difflib.get_close_matches(name[:40], NAMES, 1)
+            )
+            raise UnreadableError(
+                f"There is no setting {quoted(typed)}.{near} The settings are {', '.join(NAMES)}."
+            )
+        if (cell := _unless_error(raw, name)) is not None:
+            values[name] = _SETTINGS[name](cell, name)
+    return Settings(**values)
+
+
+def setting_name(cell: Cell) -> str:
+    return "_".join(str(_unless_error(cell, "settings")).lower().split())
+
+
+def read_entries(
+    readings: Sequence[Cell],
+    sigma: Column,
+    exclude: Column,
+    lot: Column,
+    target: Column,
+    times: Column,
+) -> Entries:
+    """The rows down to the first blank after the last reading. Those below it are never read."""
+    kind, value = _readings(readings[: _rows_in_use(readings) + 1])
+    size, heading = len(kind), kind[0] == Kind.HEADING
+
+    def column(given: Column, name: str) -> list[Cell]:
+        cells = given if _is_column(given) else [plain(given)]
+        check_length(name, len(cells), len(readings))
+        return [None, *cells[1:size]] if heading and _is_title(cells[0], name) else [*cells[:size]]
+
+    def labels(cells: Column, name: str) -> list[Cell] | None:
+        return None if cells is None else _labels(column(cells, name), name)
+
+    noise: Noise | ReadingNoises = LEARNED
+    if _is_column(sigma):
+        noise = _noises(column(sigma, "sigma"), kind)
+    elif (cell := plain(sigma)) is not None:
+        noise = readers.noise(cell, "sigma")
+    if _is_column(target):
+        targets = _numbers(column(target, "target"), "target")
+    else:
+        targets = np.full(
+            size, np.nan if plain(target) is None else number(plain(target), "target")
+        )
+    reasons, lots = labels(exclude, "exclude"), labels(lot, "lot")
+    return Entries(
+        kind,
+        value,
+        noise,
+        excluded=None if reasons is None else exclusions(reasons),
+        lot=None if lots is None else lot_numbers(lots),
+        target=targets,
+        time=None if times is None else _times(column(times, "times")),
+    )
+
+
+def _is_column(cells: Column) -> TypeGuard[Sequence[Cell]]:
+    return isinstance(cells, (list, tuple))
+
+
+def _rows_in_use(cells: Sequence[Cell]) -> int:
+    """Counting blanks in blocks from the end keeps a whole-column reference cheap."""
+    size, block = len(cells), 1 << 14
+    while block:
+        end = cells[max(size - block, 0) : size]
+        if size and end[-1] in (None, "") and end.count(end[-1]) == len(end):
+            size -= len(end)
+        else:
+            block //= 4
+    return size
+
+
+def _is_title(cell: Cell, name: str) -> bool:
+    """Beside the readings' heading, whether a cell is its column's heading, not a first value."""
+    if name == "sigma" and isinstance(cell, str):
+        try:
+            parse_noise(cell)
+        except PivotError:
+            return True
+        return False
+    return isinstance(cell, str) and number_in(cell) is None
+
+
+def _unless_error(raw: object, name: str) -> Cell:
+    if isinstance(cell := plain(raw), str) and cell in ERRORS:
+        raise CellError(name, cell)
+    return cell
+
+
+def _not_numbers(cells: Sequence[Cell], values: Floats) -> Iterator[tuple[int, Cell]]:
+    """The rows that `numbers_among` could not read and that are not blank, with their cells."""
+    for row in np.flatnonzero(np.isnan(values)).tolist():
+        if cells[row] is not None and (cell := plain(cells[row])) is not None:
+            yield row, cell
+
+
+def _readings(cells: Sequence[Cell]) -> tuple[Ints, Floats]:
+    value = numbers_among(cells)
+    kind = np.where(np.isnan(value), Kind.BLANK, Kind.NUMBER)
+    meaning = lru_cache(maxsize=None, typed=True)(_reading)
+    for row, cell in _not_numbers(cells, value):
+        kind[row], value[row] = meaning(cell)
+    if kind[0] == Kind.TEXT and isinstance(cells[0], str) and is_heading(cells[0]):
+        kind[0] = Kind.HEADING
+    return kind, value
+
+
+def _reading(cell: Cell) -> tuple[Kind, float]:
+    if isinstance(cell, float):
+        return Kind.NUMBER, cell
+    if isinstance(cell, str):
+        if (value := number_in(cell)) is not None:
+            return Kind.NUMBER, value
+        if bound := bound_in(cell):
+            return Kind.BELOW if bound[0] == "<" else Kind.ABOVE, bound[1]
+    return Kind.ERROR if cell in ERRORS else Kind.TEXT, np.nan
+
+
+def _numbers(cells: Sequence[Cell], name: str) -> Floats:
+    values = numbers_among(cells)
+    for row, cell in _not_numbers(cells, values):
+        values[row] = number(cell, f"Cell {row + 1} of {name}")
+    return values
+
+
+def _times(cells: Sequence[Cell]) -> Floats | None:
+    times = _numbers(cells, "times")
+    return None if np.isnan(times).all() else times
+
+
+def _labels(cells: list[Cell], name: str) -> list[Cell]:
+    meanings = {cell: _unless_error(cell, name) for cell in dict.fromkeys(cells)}
+    return list(map(meanings.__getitem__, cells))
+
+
+def _noises(cells: Sequence[Cell], kind: Ints) -> Noise | ReadingNoises:
+    sds = numbers_among(cells)
+    others = {
+        row: readers.noise(cell, f"Cell {row + 1} of sigma")
+        for row, cell in _not_numbers(cells, sds)
+    }
+    return noise_column(sds, others, kind, "sigma")
