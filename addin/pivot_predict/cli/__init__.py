@@ -1,0 +1,1 @@
+"""The pivot-predict command. Modules that app.py imports load nothing heavy."""

@@ -1,0 +1,81 @@
+"""pivot-predict check: read, judge, write, report. Nothing is printed until all has worked."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from pivot_predict.cli.editions import WORKBOOKS
+from pivot_predict.cli.judging import Outcome, judge
+from pivot_predict.cli.logs import Choices, read_source
+from pivot_predict.cli.messages import progress, tell
+from pivot_predict.files.saving import check_writable, save_all
+from pivot_predict.stats.errors import PivotError, UnreadableError
+
+
+def run_check(
+    file: Path, choices: Choices, out: Path | None, *, as_json: bool, every: bool, force: bool
+) -> int:
+    """Returns the exit status."""
+    to_workbook = out is not None and out.suffix.lower() in WORKBOOKS
+    if out and not to_workbook and out.suffix.lower() != ".csv":
+        raise UnreadableError(f"--out is {out}, but must end in .xlsx, .xlsm or .csv.")
+    if out and not (to_workbook and "by" in choices.request.named):
+        check_writable([out], force=force, source=file)
+    with progress() as step:
+        step(f"Reading {file}")
+        try:
+            source = read_source(file, choices)
+            logs, notices = source.logs(dated=to_workbook)
+        except PivotError as error:
+            raise PivotError(f"{file}: {error}") from error
+        outcomes = []
+        for turn, log in enumerate(logs, 1):
+            step(f"Judging {log.name}" + f" ({turn} of {len(logs)})" * source.is_split)
+            outcomes.append(judge(log))
+        written = _write(outcomes, out, file, step, source.is_split, force) if out else []
+    for notice in (*source.entries.notices, *notices):
+        tell(notice)
+    _print(outcomes, as_json, every)
+    for notice in (*_findings(outcomes, source.is_split), *written):
+        tell(notice)
+    return int(any(outcome.fails(every=every) for outcome in outcomes))
+
+
+def _write(
+    outcomes: Sequence[Outcome],
+    out: Path,
+    file: Path,
+    step: Callable[[str], None],
+    is_split: bool,
+    force: bool,
+) -> list[str]:
+    if out.suffix.lower() in WORKBOOKS:
+        from pivot_predict.cli.logbooks import paths_by_label, write_logbooks
+
+        logs = [outcome.source for outcome in outcomes]
+        paths = paths_by_label(out, logs) if is_split else [out]
+        return write_logbooks(logs, paths, file, step, force=force)
+    from pivot_predict.cli.exports import as_csv
+
+    step(f"Writing {out}")
+    save_all({out: lambda: as_csv(outcomes, named=is_split)}, force=force)
+    return [f"Wrote {out}."]
+
+
+def _print(outcomes: Sequence[Outcome], as_json: bool, every: bool) -> None:
+    try:
+        if as_json:
+            from pivot_predict.cli import exports
+
+            print(exports.as_json(outcomes), flush=True)
+        else:
+            from pivot_predict.cli import display
+
+            display.show(outcomes, every=every)
+    except BrokenPipeError:  # the reader has seen enough, and the verdict still sets the status
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _findings(outcomes: Sequence[Outcome], is_split: bool) -> list[str]:
+    return []

@@ -1,0 +1,157 @@
+"""A log on the screen: its counts, its flagged rows and the next limits."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from pivot_predict.cli.judging import FAILING, Outcome
+from pivot_predict.cli.messages import printable
+from pivot_predict.files.sheet import text_of
+from pivot_predict.stats.arrays import Ints
+from pivot_predict.stats.log.report import VERDICTS
+from pivot_predict.worksheet.cells import Cell
+
+_QUIET = ("", "OK", "LEARNING", "NEXT")
+_STYLES = {"OK": "green", "WARNING": "yellow"} | dict.fromkeys(FAILING, "bold red")
+_ROWS_SHOWN, _ROWS_SHOWN_WITH_ALL = 20, 1000
+_WIDEST_CELL = 24
+_PIPE_WIDTH = 200
+
+
+def show(outcomes: Sequence[Outcome], *, every: bool) -> None:
+    console = Console(highlight=False, markup=False, emoji=False)
+    if not console.is_terminal:
+        console.width = _PIPE_WIDTH
+    with console.capture() as captured:
+        for outcome in outcomes:
+            console.print()
+            _show_log(console, outcome, _ROWS_SHOWN_WITH_ALL if every else _ROWS_SHOWN)
+        if len(outcomes) > 1:
+            console.print()
+            console.print(_overview(outcomes))
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
+
+
+def _show_log(console: Console, outcome: Outcome, most: int) -> None:
+    def line(*parts: str | Text) -> None:
+        console.print(Text.assemble(*parts), soft_wrap=not console.is_terminal)
+
+    counts = Counter(outcome.column("verdict")[outcome.positions].tolist())
+    tally = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in VERDICTS if counts[verdict])
+    readings = f"{counts.total():,} reading{'s' * (counts.total() != 1)}"
+    line(Text(printable(outcome.source.name), "bold"), f": {readings}", f" ({tally})" * bool(tally))
+    flagged = sum(count for verdict, count in counts.items() if verdict not in _QUIET)
+    if flagged:
+        shown = _most_telling(outcome, most)
+        table, notes = _flagged_rows(outcome, shown)
+        console.print()
+        console.print(table)
+        if flagged > len(shown):
+            line(f"{len(shown):,} of {flagged:,} flagged rows. --out FILE.csv lists every row.")
+        console.print()
+        for note, number in notes.items():
+            line(f"({number}) {note}")
+        console.print()
+    if (latest := outcome.latest) is not None:
+        reading = _short(outcome.source.content.reading[latest])
+        verdict = _verdict(outcome.column("verdict")[latest])
+        line(f"Latest reading: {reading} in row {outcome.source.row_numbers[latest]}, ", verdict)
+    following, settings = outcome.next, outcome.judged.settings
+    if following["expected"] is not None:
+        expected, warning, action = _limits(outcome, -1)
+        line(f"Next reading: expected {expected}, from a baseline of {following['n']:,}")
+        line(f"  warning limits  {warning}  ({settings.warning * 100:.6g}%)")
+        line(f"  action limits   {action}  ({settings.action * 100:.6g}%)")
+    if following["note"]:
+        line("Next reading: " if following["expected"] is None else "  ", following["note"])
+
+
+def _most_telling(outcome: Outcome, most: int) -> Ints:
+    """The latest flagged rows, with those that call for action before the rest."""
+    verdicts = outcome.column("verdict")
+    flagged = np.flatnonzero(verdicts != "OK")
+    flagged = flagged[~np.isin(verdicts[flagged], _QUIET)]
+    urgent = np.isin(verdicts[flagged], FAILING)
+    urgent[-(most // 4) :] = True  # the very latest are always of interest
+    return np.sort(flagged[np.argsort(urgent, kind="stable")[-most:]])
+
+
+def _flagged_rows(outcome: Outcome, positions: Ints) -> tuple[Table, dict[str, int]]:
+    log = outcome.source
+    dated = ["date"] * bool(log.written_dates)
+    table = _table("row", *dated, "reading", "verdict", "z", "warning limits", "note")
+    notes: dict[str, int] = {}
+    for position in positions.tolist():
+        z, note = outcome.column("z")[position], outcome.column("note")[position]
+        table.add_row(
+            str(log.row_numbers[position]),
+            *(_short(log.written_dates[position]) for _ in dated),
+            _short(log.content.reading[position]),
+            _verdict(outcome.column("verdict")[position]),
+            "" if math.isnan(z) else f"{z:+.2f}" if abs(z) < 100 else f"{z:+.3g}",
+            _limits(outcome, position)[1],
+            f"({notes.setdefault(note, len(notes) + 1)})" if note else "",
+        )
+    return table, notes
+
+
+def _overview(outcomes: Sequence[Outcome]) -> Table:
+    table = _table("log", "readings", "latest", "verdict", "next warning limits")
+    for outcome in outcomes:
+        latest = outcome.latest
+        table.add_row(
+            _short(outcome.source.name),
+            f"{len(outcome.positions):,}",
+            "" if latest is None else _short(outcome.source.content.reading[latest]),
+            "" if latest is None else _verdict(outcome.column("verdict")[latest]),
+            _limits(outcome, -1)[1],
+        )
+    return table
+
+
+def _table(*headings: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for heading in headings:
+        words = heading in ("log", "date", "verdict", "note")
+        table.add_column(heading, justify="left" if words else "right", overflow="fold")
+    return table
+
+
+def _verdict(verdict: str) -> Text:
+    return Text(verdict, _STYLES.get(verdict, ""))
+
+
+def _short(cell: Cell) -> str:
+    text = printable(text_of(cell))
+    return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 3] + "..."
+
+
+def _limits(outcome: Outcome, position: int) -> tuple[str, str, str]:
+    """The expected value and both pairs of limits, to three figures of the limits' distance."""
+    names = ("expected", "lower", "upper", "action_lower", "action_upper")
+    expected, *limits = (float(outcome.column(name)[position]) for name in names)
+    distances = [abs(limit - expected) for limit in limits if abs(limit - expected) > 0]
+    decimals = 2 - math.floor(math.log10(min(distances))) if distances else 6
+
+    def rounded(value: float) -> str:
+        if -9 < decimals < 10 and abs(value) < 1e15:
+            return f"{value:.{max(decimals, 0)}f}"
+        figures = decimals + math.floor(math.log10(abs(value))) if value else 0
+        return f"{value:.{min(max(figures, 2), 15)}e}"
+
+    def pair(lower: float, upper: float) -> str:
+        if math.isnan(lower):
+            return "" if math.isnan(upper) else f"up to {rounded(upper)}"
+        return (
+            f"from {rounded(lower)}"
+            if math.isnan(upper)
+            else f"{rounded(lower)} to {rounded(upper)}"
+        )
+
+    return "" if math.isnan(expected) else rounded(expected), pair(*limits[:2]), pair(*limits[2:])

@@ -1,0 +1,241 @@
+"""From a file and the command's options to its logs, each in the order to be judged."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from pivot_predict.files import limits
+from pivot_predict.files.columns import NO_COLUMN, OPTIONS
+from pivot_predict.files.dates import Dates
+from pivot_predict.files.entries import Entries, Request, read_entries, rows_in_words
+from pivot_predict.files.headings import columns_named
+from pivot_predict.files.reading import read_bytes, table_in_text, table_in_workbook
+from pivot_predict.files.sheet import text_of
+from pivot_predict.files.table import Table
+from pivot_predict.files.workbook import Workbook, is_workbook
+from pivot_predict.stats.errors import TooFewError, UnreadableError
+from pivot_predict.stats.numerals import number_in, quoted
+from pivot_predict.workbooks.logbook.content import Logbook
+from pivot_predict.worksheet import readers
+from pivot_predict.worksheet.cells import Cell, number
+from pivot_predict.worksheet.log_entries import read_settings
+
+ENTRY_COLUMNS = (
+    *("date", "operator", "lot", "target", "sigma"),
+    *("reading", "exclusion", "action_taken", "reviewer"),
+)
+_CONTINUED = ("lot", "target", "sigma")
+_MOST_LOGS = 5000
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The command's options. `noise` and `target` may each be a value or a column's name."""
+
+    request: Request
+    noise: str | None
+    target: str | None
+    settings: Mapping[str, Cell]
+
+    @classmethod
+    def of(
+        cls, request: Request, noise: str | None, target: str | None, flags: Mapping[str, Cell]
+    ) -> Self:
+        """Each setting becomes the cell that a person would type in a logbook."""
+        settings: dict[str, Cell] = {}
+        for name, flag in flags.items():
+            if isinstance(flag, str) and name in ("warning", "action"):
+                settings[name] = readers.level(flag, f"--{name}")
+            elif flag is not None:
+                settings[name] = _typed(flag.strip().lower()) if isinstance(flag, str) else flag
+        return cls(
+            replace(request, trend=settings.get("model") == "trend"), noise, target, settings
+        )
+
+
+@dataclass(frozen=True)
+class NamedLog:
+    name: str
+    row_numbers: Sequence[int]
+    written_dates: list[Cell]  # as the file has them
+    content: Logbook
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file's entries, and what goes with them: a logbook's own settings under the options."""
+
+    entries: Entries
+    blank: Logbook  # has no entries
+    target: float | None = None
+
+    @property
+    def is_split(self) -> bool:
+        return "by" in self.entries.columns
+
+    def logs(self, *, dated: bool) -> tuple[list[NamedLog], list[str]]:
+        """The logs and any notices. Dates are converted only if `dated`, or for a trend."""
+        dates, notices = self.entries.dates, []
+        columns = dict(self.entries.columns)
+        if self.target is not None:
+            columns["target"] = [self.target] * len(columns["reading"])
+        if "date" in columns and (dated or self.blank.model == "trend"):
+            if not dates.doubt:
+                columns["date"] = dates.serials()
+                notices += dates.decision
+            elif self.blank.model == "trend":
+                raise UnreadableError(f"{dates.doubt} A trend depends on that.")
+            else:
+                notices.append(f"The dates go into the logbook as text. {dates.doubt}")
+        groups, grouping_notices = self._groups
+        everything = range(len(columns["reading"]))
+        backwards = "date" in columns and dates.newest_first(everything)
+        logs, turned = [], []
+        for name, positions in groups.items():
+            turn = backwards or (
+                self.is_split and "date" in columns and dates.newest_first(positions)
+            )
+            logs.append(self._log(name, columns, positions, turn))
+            turned += [quoted(name)] * turn
+        if turned:
+            subject = "The file" if backwards else f"The log of {', '.join(turned)}"
+            notices += [
+                f"{subject} is dated newest first, so it is judged from its end.",
+                *dates.decision,
+            ]
+        return logs, [*grouping_notices, *dict.fromkeys(notices)]
+
+    def _log(
+        self, name: str, columns: Mapping[str, list[Cell]], positions: Sequence[int], turn: bool
+    ) -> NamedLog:
+        def taken(cells: Sequence[Any], continued: bool = False) -> Any:
+            cells = [cells[each] for each in positions] if self.is_split and cells else cells
+            # A blank continues the value above it in the file, whichever way the log is judged.
+            if turn and continued and cells[0] is not None:
+                cells = _filled_down(cells)
+            return cells[::-1] if turn else cells
+
+        cells = {
+            role: taken(columns[role], role in _CONTINUED)
+            for role in ENTRY_COLUMNS
+            if role in columns
+        }
+        title = f"{self.blank.title}: {name}" if self.is_split else self.blank.title
+        content = replace(self.blank, title=title, **cells)
+        return NamedLog(
+            name, taken(self.entries.row_numbers), taken(self.entries.dates.cells), content
+        )
+
+    @cached_property
+    def _groups(self) -> tuple[Mapping[str, Sequence[int]], list[str]]:
+        """Positions by label. As with lots, neither spaces round a label nor letter case count."""
+        entries = self.entries
+        if not self.is_split:
+            return {self.blank.title: range(len(entries.row_numbers))}, []
+        labels, notices = entries.columns["by"], []
+        if None in labels:
+            rows = [
+                row for row, label in zip(entries.row_numbers, labels, strict=True) if label is None
+            ]
+            notices.append(f"--by finds no label in {rows_in_words(rows)}: the one above is used.")
+            labels = _filled_down(labels)
+        names: dict[str, str] = {}
+        name_of = {}
+        for label in dict.fromkeys(labels):
+            text = text_of(label) or "(no label)"
+            name_of[label] = names.setdefault(text.casefold(), text)
+            if name_of[label] != text:
+                notices.append(f"{quoted(text)} and {quoted(name_of[label])} are kept as one log.")
+        advice = "Name a column of analytes or instruments."
+        limits.check_count("The --by column", len(names), _MOST_LOGS, "labels", advice)
+        groups: dict[str, list[int]] = {name: [] for name in names.values()}
+        for position, label in enumerate(labels):
+            groups[name_of[label]].append(position)
+        return groups, notices
+
+
+def read_source(path: Path, choices: Choices) -> Source:
+    data, request = read_bytes(path), choices.request
+    if not is_workbook(data):
+        source = _from_table(table_in_text(data, request), path, choices)
+    else:
+        from pivot_predict.workbooks.logbook.read import read_logbook
+
+        with Workbook(data) as workbook:
+            if logbook := read_logbook(workbook):
+                source = _from_logbook(logbook, path, choices)
+            else:
+                source = _from_table(table_in_workbook(workbook, request), path, choices)
+    read_settings(source.blank.settings)
+    readings = source.entries.columns["reading"]
+    if not any(number_in(text_of(cell)) is not None for cell in readings):
+        first = next(filter(None, readings), None)
+        example = f" Its first entry is {quoted(first)}." if first else ""
+        raise TooFewError(f"{quoted(source.blank.title)} holds no numeric reading.{example}")
+    return source
+
+
+def _from_table(table: Table, path: Path, choices: Choices) -> Source:
+    named = dict(choices.request.named)
+    for role, text in (("sigma", choices.noise), ("target", choices.target)):
+        is_value = text is None or number_in(text.rstrip("%")) is not None
+        if (
+            text
+            and not is_value
+            and (columns_named(text, table.headings) or not re.search(r"[(\d]", text))
+        ):
+            named[role] = text
+    entries = read_entries(table, replace(choices.request, named=named))
+    blank = Logbook(title=entries.title or path.stem, unit=entries.unit, settings=choices.settings)
+    return _with_values(
+        Source(entries, blank),
+        None if "sigma" in named else choices.noise,
+        None if "target" in named else choices.target,
+    )
+
+
+def _from_logbook(logbook: Logbook, path: Path, choices: Choices) -> Source:
+    from pivot_predict.workbooks.logbook.read import FIRST_ROW
+
+    columns = {role: cells for role in ENTRY_COLUMNS if (cells := getattr(logbook, role))}
+    columns.setdefault("reading", [])
+    for role, name in choices.request.named.items():
+        found = [ENTRY_COLUMNS[each] for each in columns_named(name, list(ENTRY_COLUMNS))]
+        if name.casefold() == NO_COLUMN and role not in ("reading", "by"):
+            columns.pop(role, None)
+        elif found and found[0] in columns and role in (found[0], "by", "lot"):
+            columns[role] = columns[found[0]]
+        elif role != "reading":
+            raise UnreadableError(
+                f"{OPTIONS[role]} is {quoted(name)}, but this is a logbook, with entries in "
+                f"{', '.join(columns)}. Leave out {OPTIONS[role]}."
+            )
+    if choices.noise is not None:
+        columns.pop("sigma", None)
+    rows = range(FIRST_ROW, FIRST_ROW + len(columns["reading"]))
+    dates = Dates(columns.get("date", []), choices.request.date_order, lambda at: f"Row {rows[at]}")
+    notices = ["This is a logbook: its entries and settings are used, unless an option differs."]
+    empty: dict[str, Any] = {role: [] for role in ENTRY_COLUMNS}
+    settings = {**logbook.settings, **choices.settings}
+    blank = replace(logbook, title=logbook.title or path.stem, settings=settings, **empty)
+    entries = Entries(rows, columns, dates, blank.title, blank.unit, notices)
+    return _with_values(Source(entries, blank), choices.noise, choices.target)
+
+
+def _with_values(source: Source, noise: str | None, target: str | None) -> Source:
+    if noise is not None:
+        readers.noise(noise, "--noise")
+        source = replace(source, blank=replace(source.blank, noise=_typed(noise.strip())))
+    return source if target is None else replace(source, target=number(target, "--target"))
+
+
+def _typed(text: str) -> Cell:
+    return text if (value := number_in(text)) is None else value
+
+
+def _filled_down(cells: Sequence[Cell]) -> list[Cell]:
+    above: Cell = None
+    return [above := above if cell is None else cell for cell in cells]

@@ -1,0 +1,63 @@
+"""Notices, errors and progress, all on standard error."""
+
+import re
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import typer
+
+from pivot_predict.stats.errors import PivotError
+
+BAD_INPUT = 2
+# Control characters, and the marks that reorder text on a screen.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_SECONDS_BETWEEN_LINES = 4.0
+
+
+def printable(text: str) -> str:
+    """A user's text, with nothing in it that a terminal would act on."""
+    return _UNPRINTABLE.sub(
+        lambda match: " " if match[0].isspace() else ascii(match[0])[1:-1], text
+    )
+
+
+def tell(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    """Bad input ends the command with its message."""
+    try:
+        yield
+    except PivotError as error:
+        tell(f"Error: {error}")
+        raise typer.Exit(BAD_INPUT) from None
+    except MemoryError:
+        tell("Error: there is not enough memory. Close other programs, or use a smaller file.")
+        raise typer.Exit(BAD_INPUT) from None
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """Gives a function that names the current step: beside a spinner, or now and then in a pipe."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.text import Text
+
+        with Console(stderr=True).status("", spinner="line") as status:
+            yield lambda step: status.update(Text(printable(step)))
+        return
+    steps, finished = ["Starting"], threading.Event()
+
+    def report() -> None:
+        while not finished.wait(_SECONDS_BETWEEN_LINES):
+            tell(f"{steps[-1]} ...")
+
+    threading.Thread(target=report, daemon=True).start()
+    try:
+        yield steps.append
+    finally:
+        finished.set()

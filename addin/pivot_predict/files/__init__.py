@@ -1,0 +1,1 @@
+"""Reading the files that labs save, and writing results without losing anything."""

@@ -1,0 +1,155 @@
+"""Which column holds what."""
+
+from collections.abc import Mapping
+from itertools import groupby
+
+from pivot_predict.files.contents import Kind
+from pivot_predict.files.dates import is_time_of_day
+from pivot_predict.files.headings import role_of
+from pivot_predict.files.sheet import letter, text_of
+from pivot_predict.files.table import Table, cell_at
+from pivot_predict.stats.errors import TooFewError, UnreadableError
+from pivot_predict.stats.numerals import number_in
+
+OPTIONS = {
+    "reading": "--column",
+    "by": "--by",
+    "date": "--date",
+    "lot": "--lot",
+    "exclusion": "--exclude",
+    "target": "--target",
+    "sigma": "--noise",
+}
+NO_COLUMN = "none"
+_RECOGNISED = ("operator", "lot", "exclusion", "action_taken", "reviewer")
+_SHORTEST_BATCH = 5
+
+
+class SeveralColumnsError(UnreadableError):
+    """The table holds numbers, but in more columns than one."""
+
+
+def choose_columns(table: Table, named: Mapping[str, str], *, trend: bool) -> dict[str, int]:
+    """Each role's column: the one that the user named, or else the one that is recognised."""
+    declined = {role for role, name in named.items() if name.casefold() == NO_COLUMN}
+    declined &= {"date", "lot", "exclusion"}
+    columns = {
+        role: table.column(OPTIONS[role], name)
+        for role, name in named.items()
+        if role not in declined
+    }
+    for role, column in columns.items():
+        if role != "reading" and column == columns.get("reading"):
+            raise UnreadableError(
+                f"--column and {OPTIONS[role]} both name {table.name(column)}, "
+                "but must name different columns."
+            )
+    free = [column for column in range(table.width) if column != columns.get("reading")]
+    recognised = _dates(table, free, columns.get("date"))
+    for role in _RECOGNISED:
+        if found := _headed(table, free, role):
+            recognised[role] = found[0]
+    if "lot" not in recognised and "by" not in columns:
+        recognised |= _batch(table, free)
+    columns = {
+        role: column for role, column in recognised.items() if role not in declined
+    } | columns
+    if "reading" not in columns:
+        columns["reading"] = _reading(table, {*columns.values(), *recognised.values()})
+    if trend and "date" not in columns.keys() | declined:
+        columns |= _elapsed(table, [column for column in free if column not in columns.values()])
+    return columns
+
+
+def _headed(table: Table, columns: list[int], *roles: str) -> list[int]:
+    """The columns with such a heading and something under it, however seldom."""
+    headed = [column for column in columns if role_of(table.heading(column)) in roles]
+    return [each for each in headed if table.kinds[each] or any(map(text_of, table.cells(each)))]
+
+
+def _dates(table: Table, free: list[int], named: int | None) -> dict[str, int]:
+    """The date, and the time of day if that has a column of its own."""
+    dated = [each for each in free if 2 * table.kinds[each][Kind.DATE] > table.kinds[each].total()]
+    clocks = [
+        column
+        for column in dated
+        if any(is_time_of_day(text_of(cell_at(row, column))) for row in table.sample[:5])
+    ]
+    days = [column for column in dated if column not in clocks]
+    serials = [
+        column
+        for column in _headed(table, free, "date")
+        if all(value > 20_000 for value in _numbers(table, column) or [0])
+    ]
+    # A column of dates under another heading counts too, unless it is a date of another kind.
+    unfamiliar = [column for column in days if not role_of(table.heading(column))]
+    unfamiliar = [each for each in unfamiliar if "exp" not in table.heading(each).casefold()]
+    found = _headed(table, days, "date", "time", "elapsed") + serials + unfamiliar
+    found = found if named is None else [named]
+    clocks = [each for each in clocks if not table.heading(each)] + _headed(table, clocks, "time")
+    if not found:
+        return {}
+    has_clock = any(":" in text_of(cell_at(row, found[0])) for row in table.sample)
+    return {"date": found[0]} | ({"time": clocks[0]} if clocks and not has_clock else {})
+
+
+def _numbers(table: Table, column: int) -> list[float]:
+    values = (number_in(text_of(cell_at(row, column))) for row in table.rows[:200])
+    return [value for value in values if value is not None]
+
+
+def _batch(table: Table, free: list[int]) -> dict[str, int]:
+    """A batch may be a lot of material, or each day's run, which would restart the log daily."""
+    for column in _headed(table, free, "batch"):
+        labels = list(filter(None, map(text_of, table.cells(column))))
+        runs = sum(1 for _ in groupby(labels))
+        if len(table.rows) >= _SHORTEST_BATCH * runs:
+            return {"lot": column}
+    return {}
+
+
+def _elapsed(table: Table, free: list[int]) -> dict[str, int]:
+    """For a trend in an undated table: a column of days or years that only ever rise."""
+    for column in _headed(table, free, "time", "elapsed"):
+        values = _numbers(table, column)
+        if len(set(values)) > 1 and values == sorted(values):
+            return {"date": column}
+    return {}
+
+
+def _reading(table: Table, taken: set[int]) -> int:
+    free = [column for column in range(table.width) if column not in taken]
+    numeric = [
+        column
+        for column in free
+        if (kinds := table.kinds[column])[Kind.NUMBER]
+        and 3 * (kinds[Kind.NUMBER] + kinds[Kind.GAP]) >= kinds.total()
+    ]
+    # A column headed "Value" with no number in it is still the one meant.
+    familiar = [column for column in free if role_of(table.heading(column)) == "reading"]
+    familiar = [column for column in familiar if column in numeric] or [
+        column for column in familiar if not table.kinds[column][Kind.TEXT]
+    ]
+    measured = [
+        column
+        for column in numeric
+        if not role_of(table.heading(column)) and not _counts_rows(table, column)
+    ]
+    headed = [column for column in measured if table.heading(column)]
+    candidates = familiar or headed or measured or numeric
+    if not candidates:
+        raise TooFewError(
+            f"No column holds numeric readings. It has {table.names(range(table.width))}."
+        )
+    if len(candidates) > 1:
+        example = table.heading(candidates[-1]) or letter(candidates[-1])
+        raise SeveralColumnsError(
+            f"The readings might be in any of {table.names(candidates)}. "
+            f'Choose one with --column, such as --column "{example}".'
+        )
+    return candidates[0]
+
+
+def _counts_rows(table: Table, column: int) -> bool:
+    values = _numbers(table, column)
+    return len(values) > 2 and values in ([*range(len(values))], [*range(1, len(values) + 1)])

@@ -1,0 +1,54 @@
+"""What a cell holds, as far as that shows where a table lies."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+from pivot_predict.files.dates import is_date
+from pivot_predict.files.numbers import quantity_in
+from pivot_predict.worksheet.cells import Cell
+from pivot_predict.worksheet.text import is_heading
+
+
+class Kind(Enum):
+    BLANK = auto()
+    NUMBER = auto()  # also a bound, or a number with its unit
+    DATE = auto()
+    GAP = auto()  # stands in a reading's place: an error, "n/a", "10.2?"
+    TEXT = auto()
+
+
+_FAILURE = re.compile(r"(?:fail(?:ed)?|err(?:or)?|invalid|lost|over(?:flow|load)?|ol)\b", re.I)
+_NAME_FROM_A_SIGN = re.compile(r"\d+\s*[^\W\d]|#(?:\s|$)")  # "63Cu", "2024 result", "# of runs"
+_UNIT = re.compile(
+    r"""[\[(].*[\])] | \S*[/%‰°µμΩ·²³]\S* | (?:yy|dd|mm|hh|tt)[-./:ymdhsjt ]+ | deg\ ?[cf] | units?
+    | [pnumckhd]?(?:g|l|m|s|v|a|w|j|n|pa|hz|mol|ohm|bar|b|bq|gy|sv|eq)[23]? | ohm.?cm
+    | pp[mbt] | [cfkhd] | min | sec | ntu | psu | cps | counts | au | abs | rpm | psi | iu | cfu""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def kind_of(cell: Cell) -> Kind:
+    if not isinstance(cell, str):
+        return Kind.BLANK if cell is None else Kind.GAP if isinstance(cell, bool) else Kind.NUMBER
+    if not (text := cell.strip()):
+        return Kind.BLANK
+    if is_date(text):
+        return Kind.DATE
+    if (quantity := quantity_in(text)) and (
+        not quantity.unit or not quantity.numeral.isdigit() or is_unit(quantity.unit)
+    ):
+        return Kind.NUMBER
+    if _NAME_FROM_A_SIGN.match(text) or (is_heading(text) and not _FAILURE.match(text)):
+        return Kind.TEXT
+    return Kind.GAP
+
+
+def is_unit(text: str) -> bool:
+    return bool(_UNIT.fullmatch(text.strip())) and kind_of(text) is not Kind.GAP
+
+
+def pattern_of(cell: Cell) -> str:
+    """What "S1" and "S12" have in common."""
+    return re.sub(r"\d+", "0", str(cell).strip().casefold())

@@ -1,0 +1,74 @@
+"""The headings that labs give their columns, in the languages of most instrument software."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+
+from pivot_predict.files.sheet import text_of
+from pivot_predict.worksheet.cells import Cell
+
+_DATE = "date|datum|fecha|data|datetime|timestamp|zeitstempel|дата|日付|日期"
+_TIME = "time|zeit|uhrzeit|heure|hora|ora|tijd"
+_LOT = "lot|lote|lotto|charge"
+_NUMBERED = "(?: (?:no|nr|number|id|code|name|nummer))?"
+
+# Each is matched against a whole heading, without its unit.
+_PATTERNS = {
+    "reading": "(?:measured |qc |control |test )?(?:readings?|values?|results?)|measurements?"
+    "|measured|(?:mess)?wert|ergebnis|valeur|resultat|mesure|valore?|resultado|risultato|waarde",
+    "date": rf"(?!.*(?:expir|birth|due|valid))(?:.* )?(?:{_DATE})(?: .*)?"
+    "|.*datum|(?:measured|analy[sz]ed|created|run) (?:at|on)|when",
+    "time": rf"(?:(?:start|analysis|run|sample) )?(?:{_TIME})(?: stamp| of day)?",
+    "elapsed": "elapsed(?: .*)?|years?|days?|hours?|weeks?|age",
+    "operator": "(?:operator|analyst|technician|tech|user|chemist|initials|prufer|pruefer|bediener"
+    f"|bearbeiter|operateur|operador|analista|operatore){_NUMBERED}|username"
+    "|(?:(?:measured|analy[sz]ed|analysis|tested|performed|run) )?by",
+    "lot": rf"(?:(?:qc|control|reagent|calibrator|standard|kit) )?(?:{_LOT}){_NUMBERED}"
+    "|lot or calibration|chargennummer",
+    "batch": f"(?:batch|calibration){_NUMBERED}",
+    "exclusion": "(?:exclude|excluded|exclusion|excl|omit|omitted|reject|rejected|ignore)"
+    "(?: reason)?|reason for exclusion|ausschluss|ausgeschlossen|exclu|excluido",
+    "action_taken": "action taken|corrective actions?|massnahme",
+    "reviewer": "reviewer|(?:reviewed|checked|approved) by",
+    "target": "(?:target|nominal|expected|certified|assigned|reference)(?: value)?|sollwert",
+    "noise": "sd|sigma|std ?dev|stdev|standard deviation|(?:standard )?uncertainty",
+    "label": f"(?:sample|specimen|run|row|record|test|seq|sequence|probe|replicate){_NUMBERED}"
+    "|id|no|nr|number|index|name|month|minute|comments?|remarks?|notes?|units?",
+}
+_ROLES = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in _PATTERNS.items()))
+_BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]\s*$")
+
+
+def key(heading: Cell) -> str:
+    """What is left of a heading without its letter case, accents, spacing and punctuation."""
+    text = unicodedata.normalize("NFKD", text_of(heading)).casefold()
+    return " ".join(re.findall(r"[^\W_]+|%", re.sub("[\u0300-\u036f]", "", text)))
+
+
+def unit_in(heading: str) -> str:
+    return match[1].strip() if (match := _BRACKETED.search(heading)) else ""
+
+
+@lru_cache(maxsize=4096)
+def role_of(heading: str) -> str | None:
+    """What a column so headed usually holds: one of the names in _PATTERNS."""
+    if heading.strip() == "#":
+        return "label"
+    words = key(_BRACKETED.sub("", re.sub("(?<=[a-z])(?=[A-Z])", " ", heading[:100])))
+    return match.lastgroup if (match := _ROLES.fullmatch(words)) else None
+
+
+def columns_named(name: str, headings: list[str]) -> list[int]:
+    """The columns that best answer to a name: as typed, in another spelling, or without a unit."""
+    spellings: tuple[Callable[[str], str], ...] = (
+        str.strip,
+        lambda text: text.strip().casefold(),
+        lambda text: key(text).replace(" ", ""),
+        lambda text: key(_BRACKETED.sub("", text)).replace(" ", ""),
+    )
+    for turn, spell in enumerate(spellings):
+        wanted = spellings[min(turn, 2)](name)  # a unit that the user gave must match
+        if wanted and (found := [i for i, text in enumerate(headings) if spell(text) == wanted]):
+            return found
+    return []

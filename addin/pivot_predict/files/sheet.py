@@ -1,0 +1,28 @@
+"""A file's cells as they were saved, before anything is known of their layout."""
+
+from dataclasses import dataclass
+
+from pivot_predict.worksheet.cells import Cell
+
+Row = list[Cell]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Rows from A1 on. A blank is "", an error is its text, and a date cell is ISO text."""
+
+    rows: list[Row]
+    name: str = ""
+    separator: str = ""  # of a text file
+
+
+def letter(column: int) -> str:
+    """A column's letter, counting from 0."""
+    return (letter(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def text_of(cell: Cell) -> str:
+    """A cell as a label: lot 7 is "7", whether it was saved as text or as a number."""
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    return "" if cell is None else str(cell).strip()

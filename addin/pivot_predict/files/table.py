@@ -1,0 +1,94 @@
+"""One table on a sheet: its headings and columns."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from operator import itemgetter
+
+from pivot_predict.files.contents import Kind, kind_of
+from pivot_predict.files.headings import columns_named
+from pivot_predict.files.sheet import Row, Sheet, letter
+from pivot_predict.stats.errors import UnreadableError
+from pivot_predict.stats.numerals import quoted
+from pivot_predict.worksheet.cells import Cell
+
+_SAMPLE_ROWS = 60
+_LISTED = 40
+
+
+@dataclass(frozen=True)
+class Table:
+    """A position counts the table's rows from 0; a row number is the one a spreadsheet shows."""
+
+    sheet: Sheet
+    headings: list[str]  # empty if it has none
+    indices: range  # of its rows on the sheet, below the heading
+    other_tables: Sequence[int] = ()  # an index within each
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return self.sheet.rows[self.indices.start : self.indices.stop]
+
+    @cached_property
+    def sample(self) -> list[Row]:
+        """Rows from all along the table, which show what each column holds."""
+        rows = list(filter(any, self.rows)) or self.rows
+        return rows[:: len(rows) // _SAMPLE_ROWS + 1] + rows[:_SAMPLE_ROWS]
+
+    @cached_property
+    def width(self) -> int:
+        return max(len(self.headings), *map(len, self.sample), 0)
+
+    @cached_property
+    def kinds(self) -> list[Counter[Kind]]:
+        """For each column, how many of the sample's filled cells are of each kind."""
+        counts = [Counter[Kind]() for _ in range(self.width)]
+        for row in self.sample:
+            for column, cell in enumerate(row):
+                if (kind := kind_of(cell)) is not Kind.BLANK:
+                    counts[column][kind] += 1
+        return counts
+
+    def row_number(self, position: int) -> int:
+        return self.indices.start + position + 1
+
+    def heading(self, column: int) -> str:
+        return self.headings[column] if column < len(self.headings) else ""
+
+    def name(self, column: int) -> str:
+        return quoted(self.heading(column)) if self.heading(column) else f"column {letter(column)}"
+
+    def names(self, columns: Sequence[int]) -> str:
+        more = f" and {len(columns) - _LISTED} more" if len(columns) > _LISTED else ""
+        return ", ".join(map(self.name, columns[:_LISTED])) + more
+
+    def cells(self, column: int) -> list[Cell]:
+        try:
+            return list(map(itemgetter(column), self.rows))
+        except IndexError:
+            return [cell_at(row, column) for row in self.rows]
+
+    def column(self, option: str, name: str) -> int:
+        """The column that an option names, by its heading or its letter."""
+        found = columns_named(name, self.headings)
+        if len(found) > 1:
+            raise UnreadableError(
+                f"{option} {quoted(name)} fits {len(found)} columns: {self.names(found)}. "
+                f"Give the column's letter: {' or '.join(map(letter, found))}."
+            )
+        # Headed columns take capitals only, since "K" and "Al" are likelier to be analytes.
+        typed = re.sub("^column ", "", name if self.headings else name.upper(), flags=re.IGNORECASE)
+        found = found or [column for column in range(self.width) if letter(column) == typed]
+        if not found:
+            filled = [each for each in range(self.width) if self.heading(each) or self.kinds[each]]
+            raise UnreadableError(
+                f"{option} is {quoted(name)}, but no column has that name. "
+                f"The columns are {self.names(filled)}."
+            )
+        return found[0]
+
+
+def cell_at(row: Row, column: int | None) -> Cell:
+    return row[column] if column is not None and column < len(row) else ""

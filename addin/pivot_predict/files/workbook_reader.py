@@ -1,0 +1,76 @@
+"""The process that reads a workbook for workbook.py.
+
+A tiny workbook with one far-away cell asks the reading library for gigabytes, and a damaged one
+can abort it. In a process of its own, it can be stopped and the cause reported.
+"""
+
+import io
+import os
+import pickle
+import sys
+import threading
+import time
+
+import psutil
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from pivot_predict.files import limits
+
+_busy_since: float | None = None
+
+
+def _watch() -> None:
+    process = psutil.Process()
+    while process.memory_info().rss < limits.WORKBOOK_MEMORY:
+        if (since := _busy_since) and time.monotonic() - since > limits.WORKBOOK_SECONDS:
+            os._exit(limits.OUT_OF_TIME)
+        time.sleep(0.01)
+    os._exit(limits.OUT_OF_MEMORY)
+
+
+def _rows(workbook: CalamineWorkbook, name: str) -> list[list[object]]:
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    last_row, last_column = sheet.end or (0, 0)
+    if (last_row + 1) * (last_column + 1) > limits.CELLS:
+        raise MemoryError
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    return [[cell.value if type(cell) is CellError else cell for cell in row] for row in rows]
+
+
+def _serve() -> None:
+    """Answer a workbook's bytes with its sheets, and then each sheet's name with its rows."""
+    global _busy_since
+    threading.Thread(target=_watch, daemon=True).start()
+    workbook, answer = None, object()
+    while True:
+        request = pickle.load(sys.stdin.buffer)
+        _busy_since = time.monotonic()
+        try:
+            if workbook is None:
+                workbook = CalamineWorkbook.from_filelike(io.BytesIO(request))
+                answer = {
+                    sheet.name: sheet.visible == SheetVisibleEnum.Visible
+                    for sheet in workbook.sheets_metadata
+                    if sheet.typ == SheetTypeEnum.WorkSheet
+                }
+            else:
+                answer = _rows(workbook, request)
+        except MemoryError:
+            os._exit(limits.OUT_OF_MEMORY)
+        except CalamineError as error:
+            if "limit exceeded" in str(error):
+                os._exit(limits.OUT_OF_MEMORY)
+            answer = str(error)
+        _busy_since = None
+        pickle.dump(answer, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    _serve()
