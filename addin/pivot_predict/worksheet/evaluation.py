@@ -71,6 +71,8 @@ class _Rows:
     def read_beside(self, argument: Argument, kind: Beside, value: Cell | Range) -> Any:
         if not isinstance(value, Range) and kind.shared:
             return argument.read_cell(value, kind.shared)
+        if isinstance(value, str) and value in ERRORS:
+            raise CellError(argument.name, value)
         beside = as_range(value)
         if beside.shape != self.shape and not (
             1 in self.shape and beside.shape == self.shape[::-1]
