@@ -11,9 +11,11 @@ import numpy as np
 from pivot_predict.stats.arrays import Bools, Floats
 from pivot_predict.stats.distribution import Distribution
 
-
 # Heavier tails than this keep a noticeable area beyond the largest floating-point number.
 HEAVIEST_TAIL = 0.1
+
+# Logs of zero and overflowing squares are expected in the tails, and their infinities are right.
+quiet = np.errstate(all="ignore")
 
 
 class Landmarks(NamedTuple):
@@ -24,8 +26,8 @@ class Landmarks(NamedTuple):
     sharp: Bools  # a kink, an end or a pole, as opposed to a smooth peak or shoulder
 
 
-class Density(Distribution):
-    """The distribution of an error. Instances are frozen and hashable.
+class Integrable(Distribution):
+    """A distribution that says where it is hard to integrate.
 
     The `_near` methods evaluate at anchor + step without rounding that sum: next to the end of an
     arcsine, the distance to the end is all that matters, and the sum would lose it.
@@ -34,8 +36,6 @@ class Density(Distribution):
     scale: float  # a typical width; for a family, its parameter
     symmetric = False  # about 0
     cdf_cost: ClassVar[int] = 0  # of two densities, the engine asks the cheaper for its areas
-    # Where log f(x) = log f(0) − c·|x|^power, many readings reduce to one sum of powers.
-    power: ClassVar[int | None] = None
 
     @property
     def tail_index(self) -> float:
@@ -64,18 +64,6 @@ class Density(Distribution):
             np.array(points), np.full(count, self.scale), np.full(count, bool(self.kinks))
         )
 
-    @abstractmethod
-    def scaled(self, factor: float) -> "Density":
-        """The density of factor · E, for a positive factor."""
-
-    def mirrored(self) -> "Density":
-        """The density of −E."""
-        return self if self.symmetric else Mirrored(self)
-
-    def standard(self) -> tuple["Density", float]:
-        """The same shape at scale 1, and this one's scale."""
-        return self, 1.0
-
     def logpdf_near(self, anchor: Floats, step: Floats) -> Floats:
         return self.logpdf(anchor + step)
 
@@ -88,6 +76,25 @@ class Density(Distribution):
     def rough(self, q: Floats, upper: bool) -> Floats:
         """A quick estimate of isf (if upper) or ppf, from which to start a search."""
         return self.isf(q) if upper else self.ppf(q)
+
+
+class Density(Integrable):
+    """The distribution of an error. Instances are frozen and hashable."""
+
+    # Where log f(x) = log f(0) − c·|x|^power, many readings reduce to one sum of powers.
+    power: ClassVar[int | None] = None
+
+    @abstractmethod
+    def scaled(self, factor: float) -> "Density":
+        """The density of factor · E, for a positive factor."""
+
+    def mirrored(self) -> "Density":
+        """The density of −E."""
+        return self if self.symmetric else Mirrored(self)
+
+    def standard(self) -> tuple["Density", float]:
+        """The same shape at scale 1, and this one's scale."""
+        return self, 1.0
 
 
 ZERO = np.zeros(())

@@ -12,8 +12,7 @@ from scipy import special
 
 from pivot_predict.stats import student
 from pivot_predict.stats.arrays import Floats
-from pivot_predict.stats.densities.base import HEAVIEST_TAIL, Anchored, Density
-from pivot_predict.stats.densities.inverse import quiet
+from pivot_predict.stats.densities.base import HEAVIEST_TAIL, Anchored, Density, quiet
 from pivot_predict.stats.errors import DomainError
 
 _declared: dict[str, type["Family"]] = {}

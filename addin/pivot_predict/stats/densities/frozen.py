@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from pivot_predict.stats.arrays import Floats
-from pivot_predict.stats.densities.base import HEAVIEST_TAIL, Anchored, Landmarks
-from pivot_predict.stats.densities.inverse import quiet
+from pivot_predict.stats.densities.base import HEAVIEST_TAIL, Anchored, Landmarks, quiet
 from pivot_predict.stats.errors import DomainError
 
 

@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from pivot_predict.stats.arrays import Floats, Ints
-from pivot_predict.stats.densities.base import Anchored, Landmarks
-from pivot_predict.stats.densities.inverse import quiet
+from pivot_predict.stats.densities.base import Anchored, Landmarks, quiet
 from pivot_predict.stats.errors import DomainError, MismatchError, TooFewError
 
 

@@ -1,15 +1,191 @@
-"""Several readings whose noise has a learned scale."""
+"""Several readings whose noise has a known shape and a learned scale σ, which has the weight 1/σ.
 
-from pivot_predict.stats.arrays import Floats
-from pivot_predict.stats.densities.base import Density
+Every result is an integral over θ of an integral over s = log σ. The inner one has a single peak,
+and the outer one has all the kinks.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtri
+
+from pivot_predict.stats.arrays import Floats, Ints
+from pivot_predict.stats.densities.base import Density, Landmarks, quiet
 from pivot_predict.stats.distribution import Distribution
+from pivot_predict.stats.engine.numerical import Numerical
+from pivot_predict.stats.engine.posterior import Posterior
+from pivot_predict.stats.engine.quadrature import blocks, coarse_nodes, integrate
+from pivot_predict.stats.engine.roots import solve
+from pivot_predict.stats.engine.spread import TOLERANCE, Readings, Spread, spread_of
+from pivot_predict.stats.errors import DomainError, TooFewError
+
+_MAX_ERRORS = 1_000_000  # readings × values of θ in memory at once
 
 
 def learned_location(offsets: Floats, shape: Density) -> Distribution:
-    raise NotImplementedError
+    """The distribution of θ."""
+    return _theta(_readings(offsets, shape))
 
 
 def learned_predictive(
     offsets: Floats, shape: Density, target: float | None = None
 ) -> Distribution:
-    raise NotImplementedError
+    """The distribution of the next reading: θ, or the target if there is one, plus σ · E."""
+    return _NextReading(_readings(offsets, shape), target)
+
+
+def _readings(offsets: Floats, shape: Density) -> Readings:
+    values, counts = np.unique(offsets, return_counts=True)
+    n, ties = len(offsets), int(counts.max(initial=0))
+    if len(values) < 2:
+        raise TooFewError(
+            "A scale cannot be learned without two readings that differ. "
+            "Add readings, or state the noise's width."
+        )
+    if ties - 1 >= shape.tail_index * (n - ties):
+        raise TooFewError(
+            f"{ties} of the {n} readings are equal, which under noise with such heavy tails leaves "
+            "the scale undefined. Add readings, or state the noise's width."
+        )
+    readings = Readings(shape, values, counts.astype(float))
+    if readings.poles and max(counts[0], counts[-1]) > 1:
+        raise DomainError(
+            f"The highest or the lowest readings tie, so under {type(shape).__name__.lower()} noise "
+            "their likelihood has no finite integral. State the noise, with the display's resolution."
+        )
+    return readings
+
+
+def _over_theta(
+    readings: Readings, anchor: Floats, step: Floats, each: Callable[[Spread, slice], Floats]
+) -> Floats:
+    """each(the integrand in s, which of the nodes) at all nodes, with shape (functions, *step)."""
+    anchors, steps = np.broadcast_to(anchor, step.shape).ravel(), step.ravel()
+    parts = blocks(len(steps), _MAX_ERRORS // len(readings.values))
+    logs = np.hstack(
+        [each(spread_of(readings, anchors[some], steps[some]), some) for some in parts]
+    )
+    return logs.reshape(len(logs), *step.shape)
+
+
+def _theta(readings: Readings) -> Posterior:
+    shape, values, counts, n = readings.shape, readings.values, readings.counts, readings.n
+    lower, upper = shape.support
+    if readings.bounded:
+        points, width = np.array([readings.midrange]), 2 * readings.range / n
+    elif lower == 0:
+        points, width = values[:1], (values @ counts / n - values[0]) / n
+    else:
+        points, width = np.array([readings.median]), 2.2 * readings.scatter / math.sqrt(n)
+    sharp = np.array([math.isfinite(lower)])
+    # With heavy tails, σ can shrink onto k equal readings: a cusp or a pole of order α(n − k) − k.
+    cusps = values[shape.tail_index * (n - counts) - counts < 6][:40]
+    points, sharp = np.append(points, cusps), np.append(sharp, np.full(len(cusps), True))
+
+    @quiet
+    def log_weight(anchor: Floats, step: Floats) -> Floats:
+        return np.asarray(_over_theta(readings, anchor, step, lambda s, _: s.integral())[0])
+
+    return Posterior(
+        log_weight,
+        Landmarks(points, np.full(len(points), width), sharp),
+        values if 0 in shape.kinks and lower < 0 < upper else np.empty(0),
+        ends=(-math.inf, float(values[0]) if lower == 0 else math.inf),
+        tail_index=n - 1,
+        tolerance=TOLERANCE,
+        cost=len(values) * (100 if shape.power is None else 1),
+        breadth=readings.range,
+    )
+
+
+class _NextReading(Numerical):
+    block = 4
+
+    def __init__(self, readings: Readings, target: float | None) -> None:
+        self.readings, self.target, self.theta = readings, target, _theta(readings)
+        self.tolerance, shape = self.theta.tolerance, readings.shape
+        self.ends = (
+            target if target is not None and shape.support[0] == 0 else -math.inf,
+            math.inf,
+        )
+        origins, sigmas, weights = self._mixture
+        self._sigma = math.exp(np.exp(weights) @ np.log(sigmas))
+        self._origin = float(self.theta.centre) if target is None else target
+        self.centre = self._origin + self._sigma * float(shape.ppf(np.array(0.5)))
+        self.width = self._sigma
+
+    def tail(self, x: Floats, upper: bool) -> Floats:
+        shape = self.readings.shape
+        return self._integral(x, shape.logsf_near if upper else shape.logcdf_near)
+
+    def log_densities(self, x: Floats) -> Floats:
+        return np.asarray(self._integral(x, None)[0])
+
+    def rough(self, q: Floats, upper: bool) -> Floats:
+        """The quantile of a coarse mixture: so close that one exact integral often confirms it."""
+        origins, sigmas, weights = self._mixture
+        shape, sign = self.readings.shape, -1 if upper else 1
+        kept = weights > np.log(q.min()) - 18
+        origins, sigmas, weights = origins[kept], sigmas[kept], np.exp(weights[kept])
+
+        def tail(x: Floats, _: Ints) -> Floats:
+            errors = (sign * x[:, None] - origins) / sigmas
+            area = (shape.sf if upper else shape.cdf)(errors) @ weights
+            return np.log([area, shape.pdf(errors) @ (weights / sigmas)])
+
+        own = (
+            self._sigma * shape.rough(q, upper) * (1 + (1 + ndtri(q) ** 2) / (3 * self.readings.n))
+        )
+        start, zero = sign * (self._origin + own), np.zeros(len(q))
+        low, high = (sign * end + zero for end in self.ends[::sign])
+        found = solve(tail, np.log(q), start, (low, high), self.width + zero, 1e-6)
+        return np.asarray(sign * np.where(np.isfinite(found), found, start))
+
+    @cached_property
+    @quiet
+    def _mixture(self) -> Floats:
+        """Rows of the next reading's θ, its σ, and a log weight."""
+        leaves = self.theta.leaves.take(np.flatnonzero(self.theta.shares > -30))
+        step, outer = coarse_nodes(leaves)
+        anchors, step, outer = (
+            np.broadcast_to(leaves.anchor, step.shape).ravel(),
+            step.ravel(),
+            outer.ravel(),
+        )
+        parts = []
+        for some in blocks(len(step), _MAX_ERRORS // len(self.readings.values)):
+            row, sigmas, inner = spread_of(self.readings, anchors[some], step[some]).sample()
+            parts.append([(anchors + step)[some][row], sigmas, inner + outer[some][row]])
+        mixture = np.hstack(parts)
+        mixture[2] -= np.logaddexp.reduce(mixture[2])
+        if self.target is not None:
+            mixture[0] = self.target
+        return np.asarray(mixture[:, mixture[2] > -60])
+
+    def _integral(self, x: Floats, area: Callable[[Floats, Floats], Floats] | None) -> Floats:
+        """The density if `area` is None; else that tail's area, and the density beside it."""
+
+        def integrand(row: Ints, anchor: Floats, step: Floats) -> Floats:
+            if self.target is None:
+                ahead = ((x[row] - anchor) - step).ravel()
+            else:
+                ahead = np.broadcast_to(x[row] - self.target, step.shape).ravel()
+            return _over_theta(
+                self.readings, anchor, step, lambda s, some: s.integral(ahead[some], area)
+            )
+
+        panels = self.theta.panels(self._kinks(x), sharp=bool(self.readings.shape.kinks))
+        return integrate(integrand, panels, len(x), self.tolerance).logs - self.theta.log_total
+
+    def _kinks(self, x: Floats) -> Floats:
+        """The θ at which x is at its noise's kink, or needs as wide a σ as an extreme reading."""
+        readings, x = self.readings, x[:, None]
+        extremes = readings.values[[0, -1]]
+        if self.target is not None:
+            away = np.abs(x - self.target)
+            if readings.bounded:
+                return np.asarray(extremes + away * [1, -1])
+            return np.asarray(readings.median + away * [1, -1])
+        return np.hstack([x, (x + extremes) / 2]) if readings.bounded else x

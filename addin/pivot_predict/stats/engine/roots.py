@@ -5,15 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from pivot_predict.stats.arrays import Floats, Ints
+from pivot_predict.stats.densities.base import quiet
 
-Tail = Callable[[Floats, Ints], tuple[Floats, Floats]]
-"""(x, the row of each) -> (log of the area below x, log of the density at x)."""
+Tail = Callable[[Floats, Ints], Floats]
+"""(x, the row of each) -> two rows: the logs of the area below x and of the density at x."""
 
 MAX_STEPS = 120
 _EPSILON = float(np.finfo(float).eps)
-
-# Logs of zero and overflowing squares are expected in the tails, and their infinities are right.
-quiet = np.errstate(all="ignore")
 
 
 @quiet
@@ -44,13 +42,14 @@ def solve(
         bend = np.where(np.abs(bend) > 1e-300, np.minimum(bend, 40), 1e-300)
         step, miss = mills * miss * (np.expm1(bend) / bend), np.abs(miss)
         new = x + step
+        new = np.where((new == low) & ~short, np.nextafter(low, high), new)
         done = miss * (miss + np.abs(bend)) <= tolerance
         trusted = (new > low) & (new < high) & (miss < 0.7 * last_miss)
         last_x, last_mills, last_miss = x, mills, miss
         if not trusted.all():
             middle = _between(low, high, scale)
             cornered = (high - low <= 4 * _EPSILON * np.abs(x)) | (middle == x)
-            stalled = cornered | ((new == x) & (miss < 0.1))
+            stalled = cornered | ((new == x) & (miss < 0.1) & (mills > 0))
             new = np.where(trusted, new, np.where(done | stalled, x, middle))
             failed = np.isnan(miss) | ~np.isfinite(new)
             new[failed] = np.nan

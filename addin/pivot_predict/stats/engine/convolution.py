@@ -1,0 +1,146 @@
+"""The sum of two independent variables: F(x) = ∫ f₁(t) · F₂(x − t) dt."""
+
+import copy
+import math
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from pivot_predict.stats.arrays import Bools, Floats, Ints
+from pivot_predict.stats.densities.base import Integrable, Landmarks, quiet
+from pivot_predict.stats.engine.numerical import Numerical
+from pivot_predict.stats.engine.panels import Panels, lay_panels, span
+from pivot_predict.stats.engine.quadrature import TOLERANCE, integrate
+
+_HALF = np.array([0.5])
+_ONE = np.ones(1)
+
+
+def fineness(density: Integrable) -> tuple[bool, float]:
+    """Sorts first the density in whose own variable to integrate; a smaller scale breaks a tie.
+
+    The other's kinks are placed with the rounding error of x, which can dwarf a narrow density.
+    """
+    return not density.kinks, -density.tail_index
+
+
+def convolve(*pair: Integrable, tolerance: float = TOLERANCE) -> "Convolution":
+    first, second = sorted(pair, key=lambda density: (fineness(density), density.scale))
+    return Convolution(first, second, tolerance=tolerance)
+
+
+class Convolution(Numerical):
+    """first + ratio · second, with one ratio for all rows or one for each."""
+
+    def __init__(
+        self,
+        first: Integrable,
+        second: Integrable,
+        ratio: Floats = _ONE,
+        tolerance: float = TOLERANCE,
+    ) -> None:
+        self.first, self.second, self.ratio, self.tolerance = first, second, ratio, tolerance
+        self.symmetric = first.symmetric and second.symmetric
+        self._area_of_first = first.cdf_cost < second.cdf_cost
+
+    def rows(self, index: Ints | Bools | slice) -> Self:
+        if len(self.ratio) == 1:
+            return self
+        part = copy.copy(self)
+        part.ratio = self.ratio[index]
+        return part
+
+    @property
+    def ends(self) -> tuple[Floats, Floats]:  # type: ignore[override]
+        (a, b), (c, d) = self.first.support, self.second.support
+        return a + self.ratio * c, b + self.ratio * d
+
+    @property
+    def centre(self) -> Floats:  # type: ignore[override]
+        return self._medians[0] + self.ratio * self._medians[1]
+
+    @property
+    def width(self) -> Floats:  # type: ignore[override]
+        return np.hypot(self.first.scale, self.ratio * self.second.scale)
+
+    @property
+    def spiky(self) -> bool:  # type: ignore[override]
+        return bool(len(self.first.cuts) or len(self.second.cuts))
+
+    @property
+    def block(self) -> int:  # type: ignore[override]
+        landmarks = len(self.first.landmarks.points) + len(self.second.landmarks.points)
+        return 200_000 // (landmarks * (50 + len(self.first.cuts) + len(self.second.cuts))) + 1
+
+    @cached_property
+    def _medians(self) -> list[float]:
+        pair = self.first, self.second
+        return [0.0 if part.symmetric else float(part.rough(_HALF, False)[0]) for part in pair]
+
+    def rough(self, q: Floats, upper: bool) -> Floats:
+        first = self.first.rough(q, upper) - self._medians[0]
+        second = self.second.rough(q, upper) - self._medians[1]
+        return np.asarray(self.centre + (1 if upper else -1) * np.hypot(first, self.ratio * second))
+
+    def tail(self, x: Floats, upper: bool) -> Floats:
+        return self._integral(x, upper)
+
+    def log_densities(self, x: Floats) -> Floats:
+        return np.asarray(self._integral(x, None)[0])
+
+    @quiet
+    def _integral(self, x: Floats, upper: bool | None) -> Floats:
+        """The density if `upper` is None; else that tail's area, and the density beside it."""
+        first, second, ratios = self.first, self.second, self.ratio
+        kinks = second.landmarks.points[second.landmarks.sharp]
+
+        def integrand(row: Ints, anchor: Floats, step: Floats) -> Floats:
+            ratio = ratios if len(ratios) == 1 else ratios[row]
+            base, back = errors_at(x[row], anchor, ratio, kinks), step / -ratio
+            one = first.logpdf_near(anchor, step)
+            other = second.logpdf_near(base, back) - np.log(ratio)
+            if upper is None:
+                return np.asarray(one + other)[None]
+            logs = np.empty((2, *step.shape))
+            logs[1] = one + other
+            if self._area_of_first:
+                logs[0] = other + (first.logsf_near if upper else first.logcdf_near)(anchor, step)
+            else:
+                logs[0] = one + (second.logsf_near if upper else second.logcdf_near)(base, back)
+            return logs
+
+        panels, reached = self._panels(x, upper)
+        return np.where(reached, integrate(integrand, panels, len(x), self.tolerance).logs, np.nan)
+
+    def _panels(self, x: Floats, upper: bool | None) -> tuple[Panels, Bools]:
+        """The panels for each x, and whether floating point reaches far enough for its tails."""
+        first, second, ratio = self.first, self.second, self.ratio[:, None]
+        own, other = first.landmarks, second.landmarks
+        count = len(own.points)
+        points, widths = np.empty((2, len(x), count + len(other.points)))
+        points[:, :count], points[:, count:] = own.points, x[:, None] - ratio * other.points
+        widths[:, :count], widths[:, count:] = own.widths, ratio * other.widths
+        cuts = None
+        if len(first.cuts) or len(second.cuts):
+            cuts = np.hstack([np.tile(first.cuts, (len(x), 1)), x[:, None] - ratio * second.cuts])
+
+        supports = [list(first.support), list(second.support)]
+        if upper is not None:  # an area, unlike a density, goes on beyond its far end
+            supports[not self._area_of_first][not upper] = -math.inf if upper else math.inf
+        (a, b), (c, d) = supports
+        tail_index = (second if self._area_of_first else first).tail_index
+        low, high = span(points, widths.max(axis=1) + self.width, tail_index)
+        low = np.maximum(np.maximum(low, a), x - self.ratio * d)
+        high = np.minimum(np.minimum(high, b), x - self.ratio * c)
+        reached = np.isfinite(high - low)
+        landmarks = Landmarks(points, widths, np.concatenate([own.sharp, other.sharp]))
+        return lay_panels(landmarks, cuts, low, np.where(reached, high, np.nan)), reached
+
+
+def errors_at(x: Floats, anchor: Floats, scale: float | Floats, kinks: Floats) -> Floats:
+    """(x − anchor) / scale, and exactly the kink where the anchor was placed for that kink."""
+    errors = (x - anchor) / scale
+    for kink in kinks:
+        errors = np.where(anchor == x - scale * kink, kink, errors)
+    return errors

@@ -1,0 +1,135 @@
+"""A costly log density or log tail area, worked out once and kept as piecewise polynomials."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from pivot_predict.stats.arrays import Bools, Floats
+from pivot_predict.stats.densities.base import Density, quiet
+from pivot_predict.stats.engine.chebyshev import DEGREE, NODES, TO_SERIES, remainder
+from pivot_predict.stats.engine.panels import stretches
+
+TOLERANCE = 2e-13
+MAX_ROUNDS = 40
+
+_EPSILON = float(np.finfo(float).eps)
+_SOFT_RUNGS = [0, 0, 0, 0, 2, 8, 40, 1e3, 1e6, 1e10, np.inf]
+_SHARP_RUNGS = [0, 1e-8, 1e-4, 0.03, 1, 6, 40, 1e3, 1e6, 1e10, np.inf]
+_TO_POWERS = np.array(
+    [np.pad(chebyshev.cheb2poly(row), (0, DEGREE - k)) for k, row in enumerate(np.eye(DEGREE + 1))]
+).T
+# Logs are kept as asinh(log / _KNEE): absolute accuracy in the body, relative in the far tails.
+_KNEE = 16.0
+_NOTHING = -720.0  # whose sinh overflows to a log of −∞
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Each piece is a polynomial in v = log(|x − anchor| + pad), which makes a power law a line."""
+
+    edges: Floats  # between the pieces
+    pieces: Floats  # anchor, pad, the middle of v, and half its range
+    powers: Floats
+    slopes: Floats  # with which the outermost pieces go on: of the polynomial, and of the log
+    level: float
+
+    @quiet
+    def __call__(self, anchor: Floats, step: Floats) -> Floats:
+        piece = np.searchsorted(self.edges, anchor + step)
+        origin, pad, middle, half = self.pieces.take(piece, axis=1)
+        t = (np.log(np.abs((anchor - origin) + step) + pad) - middle) / half
+        inside = np.minimum(np.maximum(t, -1), 1)
+        value = self.powers[-1].take(piece)
+        for coefficients in self.powers[-2::-1]:
+            value *= inside
+            value += coefficients.take(piece)
+        bent, straight = self.slopes.take(piece, axis=1) * np.minimum(np.abs(t - inside), 1e6)
+        return np.asarray(_KNEE * np.sinh(value + bent) + straight + self.level)
+
+
+@quiet
+def tabulate(
+    function: Callable[[Floats], Floats],
+    density: Density,
+    between: tuple[float, float],
+    *,
+    level: float,
+    magnitude: float,
+    max_pieces: int,
+) -> Curve:
+    """Tabulate a log that is singular only where the density is. A piece that fails is NaN.
+
+    `level` is a typical value, and `magnitude` that of the numbers from which x is worked out.
+    """
+    pending = _first_pieces(density, between, magnitude)
+    finished, spent = [], 0
+    for depth in range(MAX_ROUNDS):
+        anchor, side, pad, start, end = pending
+        spent += len(anchor)
+        distance = np.exp((start + end) / 2 + (end - start) / 2 * NODES[:, None]) - pad
+        x = anchor + side * distance
+        logs = function(x.ravel()).reshape(x.shape) if spent <= max_pieces else np.nan * x
+        values = np.arcsinh((logs - level) / _KNEE)
+        series = TO_SERIES @ values
+        # No table can be better than the rounding of x allows.
+        slope = np.abs(np.diff(values, axis=0) / np.diff(distance, axis=0))
+        noise = 20 * _EPSILON * (slope * (np.abs(x[1:]) + magnitude)).min(axis=0)
+        good = remainder(series) <= TOLERANCE + noise
+        good |= np.isfinite(series[0]) & (distance[-1] - distance[0] < 1e3 * _EPSILON * magnitude)
+        # Some of scipy's densities underflow to 0; so, there, does the table.
+        empty = (
+            ~good & (logs.max(axis=0) < level - 650) & (np.isinf(logs).any(axis=0) | (depth > 5))
+        )
+        failed = ~good & ~empty & (np.isnan(logs).all(axis=0) | (depth == MAX_ROUNDS - 1))
+        series[:, empty], series[:, failed] = 0, np.nan
+        series[0, empty] = _NOTHING
+        done = good | empty | failed
+        finished.append(np.vstack([pending, series])[:, done])
+        if done.all():
+            break
+        pending = _halves(pending, ~done)
+    return _assemble(np.hstack(finished), density, level)
+
+
+def _first_pieces(density: Density, between: tuple[float, float], magnitude: float) -> Floats:
+    """Rows of anchor, side, pad, and v at the near and the far end."""
+    marks = density.landmarks
+    reach = 1e15 * (np.ptp(marks.points) + density.scale)
+    low, high = np.clip(between, marks.points[0] - reach, marks.points[-1] + reach)[:, None]
+    rungs = np.where(marks.sharp[:, None], _SHARP_RUNGS, _SOFT_RUNGS)
+    cuts = np.setdiff1d(density.kinks, marks.points)[None]
+    _, anchor, arm, near, far = stretches(
+        marks._replace(points=marks.points[None]), cuts, low, high, rungs
+    )
+    sharp = np.isin(anchor, marks.points[marks.sharp])
+    pad = np.where(sharp, 0, np.abs(arm))
+    # Closer to a kink than this, x cannot be told from the kink.
+    near = np.where(sharp, np.maximum(near, 256 * _EPSILON * magnitude + 1e-30 * np.abs(arm)), near)
+    pieces = np.array([anchor, np.sign(arm), pad, np.log(near + pad), np.log(far + pad)])
+    return np.asarray(pieces[:, pieces[4] > pieces[3]])
+
+
+def _halves(pieces: Floats, chosen: Bools) -> Floats:
+    near, far = pieces[:, chosen], pieces[:, chosen]
+    near[4] = far[3] = (near[3] + near[4]) / 2
+    return np.hstack([near, far])
+
+
+def _assemble(table: Floats, density: Density, level: float) -> Curve:
+    anchor, side, pad, start, end = table[:5]
+    lower = anchor + side * (np.exp(np.where(side > 0, start, end)) - pad)
+    order = np.lexsort([side * start, side, anchor])
+    (anchor, side, pad, start, end), series = table[:5, order], table[5:, order]
+    slopes = np.zeros((2, len(anchor)))
+    for piece, outward, limit in ((0, -1, density.support[0]), (-1, 1, density.support[1])):
+        inner, outer = chebyshev.chebval([-1, 1], series[:, piece])[:: int(outward * side[piece])]
+        at_end = anchor[piece] == limit
+        in_tail = np.isinf(limit) and side[piece] == outward
+        if in_tail and density.tail_index == np.inf:
+            slopes[0, piece] = (outer - inner) / 2
+        elif (at_end or in_tail) and outer != _NOTHING:
+            slopes[1, piece] = _KNEE * (np.sinh(outer) - np.sinh(inner)) / 2
+    pieces = np.array([anchor, pad, (start + end) / 2, (end - start) / 2])
+    return Curve(lower[order][1:], pieces, _TO_POWERS @ series, slopes, level)

@@ -1,0 +1,163 @@
+"""A distribution known through integrals: its tails, quantiles and long columns of either."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import Literal, Self
+
+import numpy as np
+from scipy.special import log_ndtr, ndtri, ndtri_exp
+
+from pivot_predict.stats.arrays import Bools, Floats, Ints
+from pivot_predict.stats.densities.base import quiet
+from pivot_predict.stats.distribution import Distribution
+from pivot_predict.stats.engine.chebyshev import DEGREE, interpolated
+from pivot_predict.stats.engine.quadrature import TOLERANCE, blocks
+from pivot_predict.stats.engine.roots import solve
+
+Question = Literal["log_densities", "scores", "quantiles"]
+
+
+class ByScore(Distribution):
+    """Both tails from the normal score, which holds either to full relative accuracy."""
+
+    @abstractmethod
+    def answer(self, question: Question, values: Floats) -> Floats:
+        """Log densities or scores at each x, or the quantile at each score."""
+
+    def logpdf(self, x: Floats) -> Floats:
+        return self.answer("log_densities", x)
+
+    def score(self, x: Floats) -> Floats:
+        return self.answer("scores", x)
+
+    def logcdf(self, x: Floats) -> Floats:
+        return log_ndtr(self.score(x))
+
+    def logsf(self, x: Floats) -> Floats:
+        return log_ndtr(-self.score(x))
+
+    def ppf(self, q: Floats) -> Floats:
+        return self.answer("quantiles", ndtri(q))
+
+    def isf(self, q: Floats) -> Floats:
+        return self.answer("quantiles", -ndtri(q))
+
+
+class Numerical(ByScore):
+    """Subclasses give the integrals. Their parameters may differ by row: see `rows`."""
+
+    tolerance = TOLERANCE
+    symmetric = False
+    spiky = False  # whether the density may have a peak that interpolation could step over
+    block = 256  # rows to integrate at a time
+    ends: tuple[float | Floats, float | Floats]
+    centre: float | Floats  # roughly the median
+    width: float | Floats
+
+    @abstractmethod
+    def tail(self, x: Floats, upper: bool) -> Floats:
+        """Two rows: the log of the area beyond each x, and roughly the log density there."""
+
+    @abstractmethod
+    def log_densities(self, x: Floats) -> Floats: ...
+
+    @abstractmethod
+    def rough(self, q: Floats, upper: bool) -> Floats:
+        """A quick estimate of isf (if upper) or ppf, from which to start a search."""
+
+    def rows(self, index: Ints | Bools | slice) -> Self:
+        """The distribution of those rows alone."""
+        return self
+
+    def scores(self, x: Floats) -> Floats:
+        upper = x > self.centre
+        areas = self._either_side(Numerical._log_areas, x, upper)
+        if (lopsided := areas > -0.02).any():
+            upper = upper ^ lopsided
+            areas[lopsided] = self.rows(lopsided)._either_side(
+                Numerical._log_areas, x[lopsided], upper[lopsided]
+            )
+        return np.asarray(np.where(upper, -1, 1) * ndtri_exp(areas) + 0.0)
+
+    def quantiles(self, z: Floats) -> Floats:
+        if self.symmetric:
+            return np.asarray(-np.sign(z) * self._search(log_ndtr(-np.abs(z)), False) + 0.0)
+        return self._either_side(Numerical._search, log_ndtr(-np.abs(z)), z > 0)
+
+    @quiet
+    def answer(self, question: Question, values: Floats) -> Floats:
+        values = np.asarray(values, float)
+        flat = values.ravel()
+        if len(flat) == 1 and np.isfinite(flat[0]):
+            return np.asarray(getattr(self, question)(flat).reshape(values.shape))
+        distinct, index = np.unique(flat, return_inverse=True)
+        return column(lambda _: self, np.zeros(len(distinct)), question, distinct)[index].reshape(
+            values.shape
+        )
+
+    def _either_side(
+        self, method: Callable[["Numerical", Floats, bool], Floats], values: Floats, upper: Bools
+    ) -> Floats:
+        result = np.empty(len(values))
+        for side, chosen in ((False, ~upper), (True, upper)):
+            if chosen.any():
+                result[chosen] = method(self.rows(chosen), values[chosen], side)
+        return result
+
+    def _log_areas(self, x: Floats, upper: bool) -> Floats:
+        return np.asarray(self.tail(x, upper)[0])
+
+    def _search(self, log_areas: Floats, upper: bool) -> Floats:
+        """An upper tail is searched as the lower tail of the mirror image."""
+        sign, zero = -1 if upper else 1, np.zeros(len(log_areas))
+        low, high = (sign * end + zero for end in self.ends[::sign])
+        start = sign * self.rough(np.exp(log_areas), upper)
+
+        def tail(x: Floats, rows: Ints) -> Floats:
+            return self.rows(rows).tail(sign * x, upper)
+
+        found = solve(tail, log_areas, start, (low, high), self.width + zero, self.tolerance / 100)
+        return sign * found
+
+
+def column(
+    member: Callable[[Floats], Numerical], keys: Floats, question: Question, values: Floats
+) -> Floats:
+    """The answer for each row, whose distribution is member(key) and changes smoothly with key."""
+    result, whole = np.full(len(values), np.nan), member(keys)
+    if question == "quantiles":
+        result = np.where(values == -np.inf, whole.ends[0], result)
+        result = np.where(values == np.inf, whole.ends[1], result)
+        inside = np.isfinite(values)
+    else:
+        below = (values < whole.ends[0]) | (values == -np.inf)
+        above = (values > whole.ends[1]) | (values == np.inf)
+        result[below], result[above] = -np.inf, np.inf if question == "scores" else -np.inf
+        inside = ~(below | above | np.isnan(values))
+    keys, values, whole = keys[inside], values[inside], whole.rows(inside)
+
+    def directly(keys: Floats, values: Floats) -> Floats:
+        parts = blocks(len(keys), whole.block)
+        return np.concatenate([getattr(member(keys[p]), question)(values[p]) for p in parts])
+
+    # Offsets are interpolated on an asinh scale, which keeps heavy tails tame and errors relative.
+    def inward(keys: Floats, x: Floats) -> Floats:
+        own = member(keys)
+        return np.asarray(np.arcsinh((x - own.centre) / own.width))
+
+    def outward(keys: Floats, y: Floats) -> Floats:
+        own = member(keys)
+        return np.asarray(own.centre + own.width * np.sinh(y))
+
+    tolerance = whole.tolerance / 50
+    if len(keys) <= 3 * DEGREE or (question == "log_densities" and whole.spiky):
+        result[inside] = directly(keys, values) if len(keys) else []
+    elif question == "quantiles":
+        found = interpolated(lambda k, z: inward(k, directly(k, z)), keys, values, tolerance)
+        result[inside] = outward(keys, found)
+    else:
+        scaled = inward(keys, values)
+        result[inside] = interpolated(
+            lambda k, y: directly(k, outward(k, y)), keys, scaled, tolerance
+        )
+    return result

@@ -1,0 +1,165 @@
+"""The distribution of θ whose density is proportional to a given weight, such as a likelihood."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtri, ndtri_exp
+
+from pivot_predict.stats.arrays import Floats, Ints
+from pivot_predict.stats.densities.base import Integrable, Landmarks, quiet
+from pivot_predict.stats.engine.numerical import Numerical
+from pivot_predict.stats.engine.panels import Panels, lay_panels, span
+from pivot_predict.stats.engine.quadrature import ROUNDING, blocks, integrate
+from pivot_predict.stats.errors import DomainError
+
+LogWeight = Callable[[Floats, Floats], Floats]
+"""(anchor, step) -> the log weight at θ = anchor + step; step has a line for each node."""
+
+MAX_EVALUATIONS = 2e9  # of a density, in one integral
+_LEAST_LOG_WEIGHT = -1e9  # below which rounding leaves a probability fewer than six digits
+_SAMPLE = 48
+_CACHED = 30_000  # values that fit in the processor's cache
+
+
+class Posterior(Numerical, Integrable):
+    """One value of the weight takes `cost` densities; its tails fall over about `breadth`."""
+
+    cdf_cost = 9
+    block = 32
+
+    @quiet
+    def __init__(
+        self,
+        log_weight: LogWeight,
+        landmarks: Landmarks,
+        kinks: Floats,
+        *,
+        ends: tuple[float, float],
+        tail_index: float,
+        tolerance: float,
+        cost: int,
+        breadth: float,
+    ) -> None:
+        self._log_weight, self._tail_index, self.tolerance = log_weight, tail_index, tolerance
+        self.landmarks, self._ends, self.ends, self._breadth = landmarks, ends, ends, breadth
+        self.cuts = _weighty(kinks, log_weight, 22 - math.log(tolerance))
+        if (len(self.cuts) + 30) * 23 * cost > MAX_EVALUATIONS:
+            raise DomainError(
+                "There are too many different readings to integrate for this noise. "
+                "Round them to the digits that matter, or use the latest few thousand."
+            )
+        integral = integrate(self._integrand, self.panels(np.empty((1, 0))), 1, tolerance)
+        self.log_total = _checked(float(integral.logs[0, 0]))
+        self.tolerance += ROUNDING * abs(self.log_total)
+        self.leaves, masses = integral.leaves()
+        self.shares = masses - self.log_total
+        # Later integrals start from the splits that this one needed.
+        splits = [later.panels.edges()[0].reshape(-1, 3) for later in integral.rounds[1:]]
+        self.cuts = np.concatenate([self.cuts, *(np.sort(each)[:, 1:].ravel() for each in splits)])
+        low, self.centre, high = self.rough(np.array([0.16, 0.5, 0.84]), False)
+        self.scale = self.width = float(high - low) / 2 or float(landmarks.widths.min())
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return self._ends
+
+    @property
+    def tail_index(self) -> float:
+        return self._tail_index
+
+    def logpdf_near(self, anchor: Floats, step: Floats) -> Floats:
+        return self._log_weight(anchor, step) - self.log_total
+
+    def log_densities(self, x: Floats) -> Floats:
+        return np.asarray(self.logpdf_near(x, np.zeros((1, len(x))))[0])
+
+    def tail(self, x: Floats, upper: bool) -> Floats:
+        panels = self.panels(x[:, None], *((x, math.inf) if upper else (-math.inf, x)))
+        area = integrate(self._integrand, panels, len(x), self.tolerance).logs[0]
+        return np.array([area - self.log_total, self.log_densities(x)])
+
+    def rough(self, q: Floats, upper: bool) -> Floats:
+        scores, edges = self._sketch
+        return np.interp(-ndtri(q) if upper else ndtri(q), scores, edges)
+
+    def panels(
+        self,
+        extra: Floats,
+        lower: float | Floats = -math.inf,
+        upper: float | Floats = math.inf,
+        sharp: bool = False,
+    ) -> Panels:
+        """Panels between the limits, with a row for each line of further landmarks."""
+        own, (rows, count) = self.landmarks, extra.shape
+        points = np.hstack([np.tile(own.points, (rows, 1)), extra])
+        nearest = np.abs(extra[:, :, None] - own.points).min(axis=2)
+        widths = np.hstack([np.tile(own.widths, (rows, 1)), nearest + own.widths.min()])
+        marks = Landmarks(points, widths, np.append(own.sharp, np.full(count, sharp)))
+        low, high = span(points, self._breadth, self.tail_index)
+        low = np.maximum(np.maximum(low, self.support[0]), lower)
+        high = np.minimum(np.minimum(high, self.support[1]), upper)
+        return lay_panels(marks, np.tile(self.cuts, (rows, 1)), low, high)
+
+    @cached_property
+    def _sketch(self) -> tuple[Floats, Floats]:
+        """The normal scores of the panels' edges."""
+        lower, upper = self.leaves.edges()
+        order = lower.argsort()
+        below = np.logaddexp.accumulate(self.shares[order])
+        above = np.logaddexp.accumulate(self.shares[order][::-1])[::-1]
+        below, above = np.append(-np.inf, below), np.append(above, -np.inf)
+        scores = np.where(below < above, 1, -1) * ndtri_exp(np.minimum(below, above))
+        # An end counts as not far beyond its neighbour, so that a guess stays near the weight.
+        inner = scores[np.isfinite(scores)]
+        scores = np.clip(scores, inner.min(initial=0) - 4, inner.max(initial=0) + 4)
+        return scores, np.append(lower[order], upper.max())
+
+    def _integrand(self, _: Ints, anchor: Floats, step: Floats) -> Floats:
+        return self._log_weight(anchor, step)[None]
+
+
+def summed(logs: Callable[[slice], Floats], counts: Floats, size: int) -> Floats:
+    """Σ count · log over readings, a few at a time. logs(some) has `size` values for each."""
+    total = np.zeros(size)
+    for some in blocks(len(counts), _CACHED // max(size, 1)):
+        total += counts[some] @ logs(some).reshape(len(counts[some]), size)
+    return total
+
+
+def no_room() -> DomainError:
+    return DomainError(
+        "No true value could give all of these readings: they lie further apart than the stated "
+        "noise allows. Check for a mistyped reading, or state a wider noise."
+    )
+
+
+def _checked(log_total: float) -> float:
+    if log_total == -math.inf:
+        raise no_room()
+    if not math.isfinite(log_total):
+        raise DomainError(
+            "The likelihood of these readings has no finite integral that can be vouched for, as "
+            "when the highest or lowest tie under arcsine noise. Add the noise's other parts, "
+            "such as the display's resolution."
+        )
+    if log_total < _LEAST_LOG_WEIGHT:
+        raise DomainError(
+            "The readings lie so many thousand times further apart than the stated noise that no "
+            "result can be vouched for. Check for a mistyped reading, and the noise's unit."
+        )
+    return log_total
+
+
+def _weighty(kinks: Floats, log_weight: LogWeight, depth: float) -> Floats:
+    """Of many kinks, those where the log weight comes within `depth` of its top."""
+    while len(kinks) > 2 * _SAMPLE:
+        sampled = np.linspace(0, len(kinks) - 1, _SAMPLE).astype(int)
+        logs = log_weight(kinks[sampled], np.zeros((1, _SAMPLE)))[0]
+        high = ~(logs < np.max(logs, where=np.isfinite(logs), initial=-np.inf) - depth)
+        kept = kinks[np.interp(np.arange(len(kinks)), sampled, high) > 0]
+        if len(kept) > 0.8 * len(kinks):
+            return kept
+        kinks = kept
+    return kinks
