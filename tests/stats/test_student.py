@@ -37,3 +37,13 @@ def test_infinite_df_in_an_array_is_normal():
     df = np.array([np.inf, np.inf])
     assert student.quantile(df, 0.975) == approx(1.959963984540054, rel=1e-15)
     assert student.score(df, np.array([-50.0, 1.5])).tolist() == [-50, 1.5]
+
+
+@pytest.mark.parametrize("df", [49.0, 50.0, 200.0, 999.0, 1000.0, 3000.0, 1e5])
+def test_the_series_for_large_df_lose_no_accuracy(df):
+    q = np.array([0.4, 0.11, 0.025, 0.00135, 1.01e-4, 1e-8, 1e-22])
+    t = student.quantile(np.full(len(q), df), q)
+    assert [log_tail(df, each)[0] for each in t] == approx(np.log(q), rel=2e-13)
+    with mpmath.workdps(50):
+        z = [float(mpmath.sqrt(2) * mpmath.erfinv(2 * mpmath.mpf(each) - 1)) for each in q]
+    assert student.score(df, t) == approx(z, rel=2e-13)

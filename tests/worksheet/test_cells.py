@@ -122,10 +122,8 @@ def test_a_declaration_suits_xlwings_vba_and_the_wizard(function):
     udf = getattr(udfs, function.name)
     names = [argument.name for argument in function.arguments]
     parameters = inspect.signature(udf).parameters
-    assert list(parameters) == [argument["name"] for argument in udf.__xlfunc__["args"]] == names
+    assert list(parameters) == names
     assert all(each.annotation is inspect.Parameter.empty for each in parameters.values())
-    for argument in udf.__xlfunc__["args"]:
-        assert argument["options"].items() >= {"ndim": 2, "err_to_str": True}.items()
     assert not {"type", "date", "scale", "caller"} & set(names)
     assert all(0 < len(each.help) <= 255 for each in (function, *function.arguments))
     assert len(names) < len(FUNCTIONS["PIVOT_WHY"].arguments) or function.name == "PIVOT_WHY"

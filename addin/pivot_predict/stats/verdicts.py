@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pivot_predict.stats.arrays import Floats
-from pivot_predict.stats.distribution import Distribution
-from pivot_predict.stats.errors import DomainError
+from pivot_predict.stats.distribution import SIDES, Distribution, Side
+from pivot_predict.stats.errors import DomainError, UnreadableError
+from pivot_predict.stats.numerals import quoted
 
 WARNING_LEVEL = 0.95
 ACTION_LEVEL = 0.9973
@@ -18,6 +19,13 @@ def check_level(name: str, value: float) -> float:
     problem = f"{name} is {value:g}, but must be at least 0.5 and below 1."
     meant = value if 50 <= value < 100 else 100 * (1 - value) if 0 < value < 0.5 else 95
     raise DomainError(f"{problem} For {meant:.10g}%, enter {meant:.10g}% or {meant / 100:.10g}.")
+
+
+def check_side(value: object, name: str = "side") -> Side:
+    for side in SIDES:
+        if side == str(value).strip().lower():
+            return side
+    raise UnreadableError(f'{name} is {quoted(value)}, but must be "both", "upper" or "lower".')
 
 
 def check_levels(warning: float, action: float) -> None:

@@ -9,6 +9,7 @@ from pivot_predict.stats import distribution
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.noise.kinds import UNIT_NORMAL, Noise, ReadingNoises
 from pivot_predict.stats.predictive.pair import Scaled
+from pivot_predict.stats.verdicts import check_side
 from pivot_predict.worksheet import readers
 from pivot_predict.worksheet.cells import Cell, number
 from pivot_predict.worksheet.kinds import Beside, Each, Lead, Single
@@ -66,7 +67,7 @@ Side = Annotated[
     distribution.Side,
     Single(
         '"both" (the default), "upper" or "lower".',
-        readers.side,
+        check_side,
         lambda side: 2 if side == "both" else 1,
         zero_is_blank=True,
     ),

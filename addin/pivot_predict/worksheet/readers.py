@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from pivot_predict.stats.arrays import Bools, Floats, Ints
-from pivot_predict.stats.distribution import SIDES, Side
 from pivot_predict.stats.errors import DomainError, PivotError, UnreadableError
 from pivot_predict.stats.noise.convert import as_noise
 from pivot_predict.stats.noise.kinds import LEARNED, UNIT_NORMAL, Noise, ReadingNoises
@@ -72,13 +71,6 @@ def word(cell: Cell, name: str) -> str:
     if isinstance(cell, str):
         return cell.strip()
     raise UnreadableError(f"{name} is {'blank' if cell is None else cell}, but must be text.")
-
-
-def side(cell: Cell, name: str) -> Side:
-    for choice in SIDES:
-        if choice == str(cell).strip().lower():
-            return choice
-    raise UnreadableError(f'{name} is {quoted(cell)}, but must be "both", "upper" or "lower".')
 
 
 def noise(cell: Cell, name: str, may_be_exact: bool = False) -> Noise:

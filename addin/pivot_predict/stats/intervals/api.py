@@ -6,16 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pivot_predict.stats.arrays import Floats
-from pivot_predict.stats.distribution import SIDES, Side
-from pivot_predict.stats.errors import DomainError, MismatchError, UnreadableError
+from pivot_predict.stats.distribution import Side
+from pivot_predict.stats.errors import DomainError, MismatchError
 from pivot_predict.stats.inputs import as_finite, as_floats, as_readings
 from pivot_predict.stats.intervals.future import future_limits
 from pivot_predict.stats.intervals.plan import Cover, check_count, check_cover
 from pivot_predict.stats.intervals.rank import RankInterval, rank_limits
 from pivot_predict.stats.intervals.times import as_times
 from pivot_predict.stats.intervals.trend import reading_at
-from pivot_predict.stats.numerals import quoted
-from pivot_predict.stats.verdicts import check_level
+from pivot_predict.stats.verdicts import check_level, check_side
 
 
 def _plan(m: object, cover: object) -> tuple[int, Cover]:
@@ -24,9 +23,7 @@ def _plan(m: object, cover: object) -> tuple[int, Cover]:
 
 
 def _wanted(level: object, side: Side) -> tuple[float, Side]:
-    if side not in SIDES:
-        raise UnreadableError(f"side is {quoted(side)}, but must be one of {SIDES}.")
-    return check_level("level", as_finite(level, "level")), side
+    return check_level("level", as_finite(level, "level")), check_side(side)
 
 
 def _finished(limits: tuple[Floats, Floats], side: Side) -> tuple[Any, Any]:

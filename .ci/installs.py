@@ -1,0 +1,102 @@
+"""Install the package as users would, outside the checkout, and use it.
+
+A wheel and a git URL, each with pip and with `uv tool install`; then the reference cases and the
+file tests on the oldest Python and dependencies that we claim, and on the newest.
+"""
+
+import asyncio
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import rattler
+
+ROOT = Path(__file__).resolve().parents[1]
+OLDEST, NEWEST = "3.11", "3.14"
+UV = (sys.executable, "-m", "uv", "--quiet")
+QUICK_TESTS = "tests/test_cases.py", "tests/worksheet", "tests/files", "tests/cli"
+
+
+def run(*command: object, cwd: Path, **environment: object) -> str:
+    changed = {**os.environ, **{name: str(value) for name, value in environment.items()}}
+    done = subprocess.run(
+        list(map(str, command)), cwd=cwd, env=changed, text=True, capture_output=True
+    )
+    if done.returncode:
+        sys.exit(f"{command} gave {done.returncode}:\n{done.stdout}\n{done.stderr}")
+    return done.stdout
+
+
+def fetch_python(version: str, folder: Path) -> Path:
+    async def fetch() -> None:
+        records = await rattler.solve(["conda-forge"], [f"python={version}"])
+        await rattler.install(records, folder, show_progress=False)
+
+    asyncio.run(fetch())
+    return folder / "bin" / "python"
+
+
+def with_pip(source: str, python: Path, folder: Path) -> None:
+    run(python, "-m", "venv", folder, cwd=folder)
+    run(folder / "bin" / "pip", "install", "--quiet", "--no-compile", source, cwd=folder)
+
+
+def with_uv(source: str, python: Path, folder: Path) -> None:
+    places = {"UV_TOOL_DIR": folder / "tools", "UV_TOOL_BIN_DIR": folder / "bin"}
+    run(*UV, "tool", "install", "--python", python, source, cwd=folder, **places)
+
+
+def use(folder: Path) -> None:
+    def command(*arguments: object) -> str:
+        home = {"HOME": folder, "XDG_CONFIG_HOME": folder / "config", "PATH": os.defpath}
+        return run(folder / "bin" / "pivot-predict", *arguments, cwd=folder, **home)
+
+    printed = command("check", ROOT / "examples" / "resistivity.csv", "--out", "logbook.xlsx")
+    assert "97.013" in printed, printed  # 97.06984 − t(24) · 0.02680 · √1.04
+    command("new", "validation", "validation.xlsm")
+    assert all(zipfile.is_zipfile(folder / name) for name in ("logbook.xlsx", "validation.xlsm"))
+    for step in ("install", "doctor", "uninstall"):
+        command(step)
+
+
+def test_with(wheel: Path, python: Path, resolution: str, folder: Path) -> str:
+    run(*UV, "venv", "--python", python, folder, cwd=ROOT)
+    install = (*UV, "pip", "install", "--python", folder)
+    run(*install, "--resolution", resolution, "-r", "pyproject.toml", cwd=ROOT)
+    run(*install, f"{wheel}[test]", cwd=ROOT)  # keeps the versions that are there
+    options = "-q", "-n", "2", "-m", "not office and not wine"
+    printed = run(folder / "bin" / "python", "-m", "pytest", *options, *QUICK_TESTS, cwd=ROOT)
+    return printed.splitlines()[-1]
+
+
+def main(scratch: Path) -> None:
+    scratch.chmod(0o755)  # LibreOffice's installer does not run as root
+    run(*UV, "build", "--out-dir", scratch, cwd=ROOT)
+    [wheel] = scratch.glob("*.whl")
+    assert "pivot_predict/py.typed" in zipfile.ZipFile(wheel).namelist()
+    oldest, newest = (fetch_python(version, scratch / version) for version in (OLDEST, NEWEST))
+    sources = {"wheel": str(wheel), "git": f"git+{ROOT.as_uri()}"}
+    for install, source, python in (
+        (with_pip, "wheel", oldest),
+        (with_pip, "git", newest),
+        (with_uv, "wheel", newest),
+        (with_uv, "git", oldest),
+    ):
+        folder = scratch / f"{source} {install.__name__}"
+        folder.mkdir()
+        install(sources[source], python, folder)
+        use(folder)
+        print(f"{folder.name} on Python {python.parents[1].name}: works", flush=True)
+    for python, resolution in ((oldest, "lowest-direct"), (newest, "highest")):
+        outcome = test_with(wheel, python, resolution, scratch / resolution)
+        print(
+            f"{resolution} dependencies on Python {python.parents[1].name}: {outcome}", flush=True
+        )
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as temporary:
+        main(Path(temporary))
