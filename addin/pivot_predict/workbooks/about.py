@@ -52,14 +52,11 @@ def labelled(grid: Sequence[Sequence[Cell]]) -> dict[Cell, Cell]:
 
 def template_of(sheets: Mapping[str, Sequence[Sequence[Cell]]]) -> Cell:
     """The name of the template that these sheets come from, or None if they are not ours."""
-    for grid in sheets.values():
-        if _TEMPLATE in (identity := labelled(grid)):
-            version = identity.get(_FORMAT)
-            if version != FORMAT_VERSION:
-                shown = f"{version:g}" if isinstance(version, float) else version
-                raise UnreadableError(
-                    f"This workbook is in format version {shown}, but pivot-predict {__version__} "
-                    f"reads version {FORMAT_VERSION}. Upgrade pivot-predict."
-                )
-            return identity[_TEMPLATE]
-    return None
+    identity = labelled(sheets[SHEET]) if SHEET in sheets else {}
+    if _TEMPLATE in identity and (version := identity.get(_FORMAT)) != FORMAT_VERSION:
+        shown = f"{version:g}" if isinstance(version, float) else version
+        raise UnreadableError(
+            f"This workbook is in format version {shown}, but pivot-predict {__version__} "
+            f"reads version {FORMAT_VERSION}. Upgrade pivot-predict."
+        )
+    return identity.get(_TEMPLATE)

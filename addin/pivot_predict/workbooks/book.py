@@ -20,13 +20,13 @@ from xlsxwriter.utility import xl_cell_to_rowcol, xl_range_abs
 
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.workbooks import styles
-from pivot_predict.workbooks.formulas import expand
+from pivot_predict.workbooks.formulas import expand, names_in
 from pivot_predict.workbooks.package import FillDown, finished
 from pivot_predict.workbooks.styles import TEXT, Style
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.worksheet.cells import Cell
 
-MOST_DECIMALS = 12
+MOST_DECIMALS = 8
 _A4 = 9
 
 
@@ -37,6 +37,7 @@ class Book:
         self.later: list[Callable[[], object]] = []  # steps that need every name
         self.fills: dict[int, FillDown] = {}
         self._formats: dict[frozenset[tuple[str, object]], Any] = {}
+        self._defined: set[str] = set()
         self._file = io.BytesIO()
         self.xlsx = xlsxwriter.Workbook(
             self._file, {"in_memory": True, "default_format_properties": styles.FONT}
@@ -71,6 +72,13 @@ class Book:
     def term(self, name: str, formula: str) -> None:
         """Name part of a formula. It is written out wherever it is used, and takes no cell."""
         self.names[name] = f"({formula})"
+
+    def define(self, name: str) -> str:
+        """Make a named cell a defined name of the workbook, and say what it is called there."""
+        if (defined := f"the_{name.replace(':', '_')}") not in self._defined:
+            self._defined.add(defined)
+            self.xlsx.define_name(defined, self.names[name])
+        return defined
 
     def expand(self, formula: str, local: Mapping[str, str] | None = None) -> str:
         return expand(formula, ChainMap(dict(local or {}), self.names))
@@ -142,29 +150,34 @@ class Sheet:
     def highlight(self, cells: str, condition: str, style: Style) -> None:
         """Restyle cells while a condition holds. Write it for the first of them.
 
-        LibreOffice applies only the first rule that holds for a range.
+        It may name single cells. LibreOffice applies only the first rule that holds for a range.
         """
         rule = {"type": "formula", "format": self.book.xlsx.add_format(dict(style))}
         self.book.later.append(
-            lambda: self.xlsx.conditional_format(cells, rule | {"criteria": self.local(condition)})
+            lambda: self.xlsx.conditional_format(cells, rule | {"criteria": self._local(condition)})
         )
 
-    def local(self, condition: str) -> str:
-        """A condition that is stored with this sheet, and so may refer to no other directly."""
-        return self.stored(condition).replace(f"{self.xlsx.name}!", "")
+    def _local(self, condition: str) -> str:
+        """A condition is stored with its sheet, and reaches another only by a defined name."""
+        here, defined = f"{self.xlsx.name}!", {}
+        for name in names_in(condition):
+            if not self.book.expand(f"{{{name}}}").startswith(here):
+                defined[name] = self.book.define(name)
+        return self.stored(condition, defined).replace(here, "")
 
     def colour_verdicts(self, cells: str, verdicts: Mapping[str, Style] = styles.VERDICTS) -> None:
         for verdict, style in verdicts.items():
             self.highlight(cells, f'{cells.partition(":")[0]}="{verdict}"', style)
 
-    def show_decimals(self, cells: str, decimals: str, *, never_round: bool = False) -> None:
-        """Show as many decimals as the named cell says, so that formats follow what is typed."""
-        first, count = cells.partition(":")[0], f"Show_{decimals}"
-        if count not in self.book.names:
-            self.book.names[count] = count
-            self.book.later.append(
-                lambda: self.book.xlsx.define_name(count, self.book.names[decimals])
-            )
+    def show_decimals(
+        self, cells: str, decimals: str, *, never_round: bool = False, by_row: bool = False
+    ) -> None:
+        """Show as many decimals as the named cell says, so that formats follow what is typed.
+
+        With `by_row`, the cells are a table's, and the name is that of a column of its workings.
+        """
+        first = cells.partition(":")[0]
+        count = f"INDEX({{{decimals}:all}},ROW()-{{heading_row}})" if by_row else f"{{{decimals}}}"
         for places in range(MOST_DECIMALS + 1):
             condition = f"{count}={places}"
             if never_round:

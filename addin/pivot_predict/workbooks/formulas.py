@@ -18,6 +18,10 @@ def expand(formula: str, names: Mapping[str, str]) -> str:
     return _NAME.sub(lambda match: expand(names[match[1]], names), _LINE_BREAK.sub("", formula))
 
 
+def names_in(formula: str) -> list[str]:
+    return _NAME.findall(formula)
+
+
 def literal(text: str) -> str:
     """Text of any length as an expression."""
     pieces = (text[i : i + _LONGEST_LITERAL] for i in range(0, len(text) or 1, _LONGEST_LITERAL))

@@ -49,6 +49,19 @@ class Input:
     style: Style = field(default_factory=dict)
 
 
+def given(name: str) -> str:
+    """A condition: the input is filled in."""
+    return f'{{{name}}}<>""'
+
+
+def number_or(name: str, default: float) -> str:
+    return f"IF(ISNUMBER({{{name}}}),{{{name}}},{default})"
+
+
+def chosen(name: str, word: str) -> str:
+    return f'IFERROR(LOWER(TRIM({{{name}}}))="{word.lower()}",FALSE)'
+
+
 def add_input(sheet: Sheet, at: str, entry: Input, value: Cell = None) -> None:
     """The marked and validated cell alone."""
     sheet.put(at, value, styles.INPUT | styles.CENTRE | dict(entry.style), name=entry.name)
@@ -74,7 +87,7 @@ def add_inputs(sheet: Sheet, at: str, inputs: Iterable[Input], values: Mapping[s
 def refusal(inputs: Iterable[Input], *conflicts: tuple[str, str]) -> str:
     """A formula for what is wrong with the inputs, in a sentence, or "" if nothing is.
 
-    `conflicts` are (condition, sentence), tried once every input is blank or keeps to its rule.
+    `conflicts` are (condition, formula for a sentence), tried once every input keeps to its rule.
     """
     cases = []
     for entry in inputs:
@@ -84,4 +97,4 @@ def refusal(inputs: Iterable[Input], *conflicts: tuple[str, str]) -> str:
             said = f'{literal(f"{entry.label} is ")}&IFERROR({cell},"an error")'
             demand = literal(f", but must be {rule.demand}.")
             cases.append((broken.replace("@", cell), f"{said}&{demand}"))
-    return first_of(*cases, *((condition, literal(text)) for condition, text in conflicts))
+    return first_of(*cases, *conflicts)

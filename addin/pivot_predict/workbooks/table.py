@@ -2,7 +2,8 @@
 
 No formula refers to a single row of the table. The workings read entry k by its position under the
 heading, as `{reading:cell}`, and the table's result columns read the workings back the same way.
-`{reading:typed}` is a typed column with one row to spare, for formulas that take a range.
+`{reading:typed}` is a typed column with one row to spare, for formulas that take a range, and
+`{reading:headed}` is the same with its heading.
 """
 
 from collections.abc import Mapping, Sequence
@@ -35,9 +36,12 @@ class Field:
 NUMBERING = Field("number", "No.", 44, styles.CENTRE | styles.SUBTITLE, "ROW()-{heading_row}")
 
 
-def result(name: str, heading: str, width: int, style: Style = styles.NUMBER) -> Field:
+def result(
+    name: str, heading: str, width: int, style: Style = styles.NUMBER, *, text: bool = False
+) -> Field:
     """A column that shows the workings' column of the same name."""
-    formula = f'IFERROR(INDEX({{{name}:all}},ROW()-{{heading_row}}),"")'
+    cell = f"INDEX({{{name}:all}},ROW()-{{heading_row}})" + '&""' * text
+    formula = f'IFERROR({cell},"")'
     return Field(name, heading, width, style, formula)
 
 
@@ -48,6 +52,7 @@ class Table:
     fields: Sequence[Field]
     top: int
     rows: int
+    frozen: bool = True  # the headings, and all above them, stay in view
 
     def __post_init__(self) -> None:
         if not 1 <= self.rows <= MAX_ROWS:
@@ -76,9 +81,12 @@ class Table:
             column = sheet.reference(f"{letter}{self.top}:{letter}{_LAST_ROW}")
             book.names[f"{each.name}:column"] = column
             book.names[f"{each.name}:cell"] = f"INDEX({column},ROW()-{FIRST_ROW - 2})"
-            book.names[f"{each.name}:typed"] = f"INDEX({column},2):INDEX({column},{self.rows + 2})"
+            for part, first in (("headed", 1), ("typed", 2)):
+                end = f"INDEX({column},{self.rows + 2})"
+                book.names[f"{each.name}:{part}"] = f"INDEX({column},{first}):{end}"
         sheet.heights(36, first=self.top)
-        sheet.xlsx.freeze_panes(self.top, 0)
+        if self.frozen:
+            sheet.xlsx.freeze_panes(self.top, 0)
         sheet.xlsx.repeat_rows(headings)
 
         def fill() -> None:
@@ -106,6 +114,12 @@ class Table:
                         sheet.write(row, index, cell, formats[index])
 
         book.later.append(fill)
+
+    def print_entries(self, sheet: Sheet) -> None:
+        """Have Excel print as far as the last entry. LibreOffice prints the empty rows too."""
+        end = f"INDEX({{{self.fields[-1].name}:column}},{{last}}+2)"
+        name, area = f"{sheet.xlsx.name}!_xlnm.Print_Area", f"{sheet.reference('A1')}:{end}"
+        sheet.book.later.append(lambda: sheet.book.xlsx.define_name(name, sheet.stored(area)))
 
     def values(self, key: str, verdict: str, entries: int) -> list[Value]:
         """What the table needs among the workings' values, and what its notices need.

@@ -81,11 +81,23 @@ def add_columns(
     book.later.append(fill)
 
 
-def add_array(book: Book, sheet_name: str, names: Sequence[str], formula: str, rows: int) -> None:
-    """One array formula, such as a PIVOT_ call on whole ranges, whose columns get these names."""
+def add_array(
+    book: Book,
+    sheet_name: str,
+    names: Sequence[str],
+    formula: str,
+    rows: int,
+    *,
+    headed: bool = False,
+) -> None:
+    """One array formula, such as a PIVOT_ call on whole ranges, whose columns get these names.
+
+    If it is `headed`, its first row answers a heading and is passed over. LibreOffice cannot
+    compare or count text from an add-in's array until `&""` has been added to it.
+    """
     sheet = book.sheet(sheet_name, hidden=True)
     name_columns(sheet, names, rows)
-    corners = FIRST_ROW - 1, 0, FIRST_ROW - 2 + rows, len(names) - 1
+    corners = FIRST_ROW - 1 - headed, 0, FIRST_ROW - 2 + rows, len(names) - 1
     book.later.append(lambda: sheet.xlsx.write_array_formula(*corners, sheet.stored(formula)))
 
 

@@ -1,10 +1,14 @@
 """Everything that a person types in a logbook, apart from how the workbook shows it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from pivot_predict.worksheet.cells import Cell
+from pivot_predict.worksheet.cells import Cell, plain
+from pivot_predict.worksheet.text import is_heading
+
+LIMITS = ("expected", "lower", "upper", "action_lower", "action_upper")
+Results = Mapping[str, Sequence[Cell]]  # the log's columns by name, down to the NEXT row
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,7 @@ class Logbook:
     action_taken: list[Cell] = field(default_factory=list)
     reviewer: list[Cell] = field(default_factory=list)
     sigma: list[Cell] = field(default_factory=list)  # one noise per row, in place of `noise`
+    other: Mapping[str, list[Cell]] = field(default_factory=dict)  # further columns, by heading
     noise: Cell = None  # a number or noise text
     settings: Mapping[str, Cell] = field(default_factory=dict)  # by PIVOT_LOG's names
     unit: str = ""
@@ -31,18 +36,34 @@ class Logbook:
     def model(self) -> str:
         return str(self.settings.get("model") or "level").strip().lower()
 
+    @property
+    def drifts(self) -> bool:
+        return self.model == "trend"
+
+    @property
+    def entries(self) -> int:
+        """The number of rows as far as the last reading."""
+        rows = range(len(self.reading), 0, -1)
+        return next((row for row in rows if plain(self.reading[row - 1]) is not None), 0)
+
+    def has(self, column: str) -> bool:
+        return any(cell is not None for cell in getattr(self, column))
+
     def log_arguments(self) -> dict[str, Any]:
         """The keywords of `judge_cells`, with a last blank row for the next reading's limits."""
 
-        def column(cells: list[Cell]) -> list[Cell] | None:
-            return [*cells, None] if any(cell is not None for cell in cells) else None
+        def column(name: str) -> list[Cell] | None:
+            return [*getattr(self, name), None] if self.has(name) else None
 
+        readings = [*self.reading, None]
+        if isinstance(first := readings[0], str) and is_heading(first):
+            readings[0] = "n/a"  # an entry is never a heading: this is INVALID, as in any row
         return {
-            "readings": [*self.reading, None],
-            "sigma": column(self.sigma) or self.noise,
+            "readings": readings,
+            "sigma": column("sigma") or self.noise,
             "settings": self.settings,
-            "exclude": column(self.exclusion),
-            "lot": column(self.lot),
-            "target": column(self.target),
-            "times": column(self.date) if self.model == "trend" else None,
+            "exclude": column("exclusion"),
+            "lot": column("lot"),
+            "target": column("target"),
+            "times": column("date") if self.drifts else None,
         }

@@ -1,0 +1,167 @@
+"""A drift log's forecast: when a warning limit, carried along the line, will reach a tolerance.
+
+At a time u after the baseline's mean time, the limits lie at mean + rate·u ± k·√(1 + 1/n + u²/S).
+The next limits give k, and setting a limit equal to the tolerance gives a quadratic in u.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pivot_predict.stats.arrays import Floats
+from pivot_predict.workbooks import charts, styles
+from pivot_predict.workbooks.book import Book, Sheet
+from pivot_predict.workbooks.charts import GAP, Series
+from pivot_predict.workbooks.formulas import first_of
+from pivot_predict.workbooks.logbook.content import Logbook, Results
+from pivot_predict.workbooks.logbook.entries import off_scale, on_scale
+from pivot_predict.workbooks.logbook.log_sheet import PLAIN
+from pivot_predict.workbooks.workings import Column, Value, add_columns
+from pivot_predict.worksheet.cells import Cell, plain
+from pivot_predict.worksheet.log import judge_cells
+
+HORIZON = 36_525  # a century, in days
+NOT_SET, ALREADY, NOT_IN_SIGHT = "none set", "already", "not in sight"
+NEEDS_ONE_SD = "needs one SD or CV"
+SIDES = {"lower": -1, "upper": 1}
+_POINTS = 11
+_WHEN = {"num_format": f"[<={styles.NOT_A_DATE}]0.0;yyyy-mm-dd"}
+SERIES = [
+    Series(
+        label,
+        "{ahead_x:all}",
+        f"{{ahead_{side}:all}}",
+        charts.line(styles.AMBER, 1.25, "round_dot"),
+    )
+    for label, side in (("Forecast", "upper"), ("", "lower"))
+] + [
+    Series(label, "{span_x:all}", f"{{span_{side}:all}}", charts.TOLERANCE)
+    for label, side in (("Tolerance", "upper"), ("", "lower"))
+]
+
+
+def _half_width(time: str) -> str:
+    return f"SQRT(1+1/{{next_n}}+({time}-{{line_mean_time}})^2/{{line_time_squares}})"
+
+
+def _crossing(side: str, sign: int, other_noise: str) -> Value:
+    tolerance, limit = f"{{{side}_tolerance}}", f"{{next_{side}}}"
+    gap, rate = f"({sign}*({on_scale(tolerance)}-{{line_mean}}))", f"({sign}*{{line_rate}})"
+    widening = "({line_k}^2/{line_time_squares})"
+    root = f"""({{line_mean_time}}+({gap}*{rate}-SQRT({widening}*{gap}^2
+        +({rate}^2-{widening})*{{line_k}}^2*(1+1/{{next_n}})))/({rate}^2-{widening}))"""
+    reached = f"IFERROR(AND({rate}+SQRT({widening})>0,{root}<{{line_time}}+{HORIZON}),FALSE)"
+    return Value(
+        f"{side}_reached",
+        first_of(
+            (f"NOT(ISNUMBER({tolerance}))", f'"{NOT_SET}"'),
+            (f'{limit}=""', '""'),
+            (f"{sign}*({limit}-{tolerance})>=0", f'"{ALREADY}"'),
+            (other_noise, f'"{NEEDS_ONE_SD}"'),
+            (reached, root),
+            otherwise=f'"{NOT_IN_SIGHT}"',
+        ),
+    )
+
+
+def forecast_values(book: Book, content: Logbook) -> list[Value]:
+    """The line as it stands at the NEXT row, and when it reaches each tolerance."""
+    limit = on_scale('IF({next_upper}="",{next_lower},{next_upper})')
+    other_noise = "FALSE" if book.edition == "formulas" else '{noise}<>""'
+    if content.has("sigma"):
+        other_noise = f"OR({other_noise},COUNTA({{sigma:typed}})>0)"
+    soonest = "MIN({lower_reached},{upper_reached})"
+    return [
+        *(
+            Value(f"line_{name}", f"INDEX({{{name}:all}},{{last}}+1)")
+            for name in ("time", "mean", "mean_time", "time_squares", "products")
+        ),
+        Value("line_rate", 'IF({next_expected}="","",{line_products}/{line_time_squares})'),
+        Value(
+            "line_k",
+            f"""IFERROR(ABS({limit}-{on_scale("{next_expected}")})/{_half_width("{line_time}")},"")""",
+        ),
+        *(_crossing(side, sign, other_noise) for side, sign in SIDES.items()),
+        Value("line_start", 'IFERROR(INDEX({plot_x:all},1),"")'),
+        # The chart looks as far as the crossing, or twice as far ahead as it looks back.
+        Value(
+            "line_end",
+            f"""IF(COUNT({{lower_reached}},{{upper_reached}})=0,{{line_time}},
+            MIN({soonest},3*{{line_time}}-2*N({{line_start}})))""",
+        ),
+    ]
+
+
+def add_chart_lines(book: Book) -> None:
+    """The limits ahead, and each tolerance that they reach within the chart."""
+    time = f"{{line_time}}+({{line_end}}-{{line_time}})*({{entry}}-1)/{_POINTS - 1}"
+    ahead = [Column("ahead_x", f'IF({{next_expected}}="",NA(),{time})')]
+    span = [Column("span_x", 'IF({next_expected}="",NA(),IF({entry}=1,{line_start},{line_end}))')]
+    for side, sign in SIDES.items():
+        centre = "{line_mean}+{line_rate}*({ahead_x}-{line_mean_time})"
+        limit = off_scale(f"({centre}+{sign}*{{line_k}}*{_half_width('{ahead_x}')})")
+        drawn = f'AND({{next_{side}}}<>"",{{line_end}}>{{line_time}})'
+        ahead.append(Column(f"ahead_{side}", f"IF({drawn},{limit},NA())"))
+        tolerance, reached = f"{{{side}_tolerance}}", f"{{{side}_reached}}"
+        near = f"""IF(ISNUMBER({tolerance}),
+            OR(MEDIAN({{plot_low}},{tolerance},{{plot_high}})={tolerance},
+            IF(ISNUMBER({reached}),{reached}<={{line_end}},FALSE)),FALSE)"""
+        span.append(Column(f"span_{side}", f"IF({near},{tolerance},NA())"))
+    for name, columns, rows in (("Ahead", ahead, _POINTS), ("Span", span, 2)):
+        add_columns(book, name, columns, rows, {each.name: [GAP] * rows for each in columns})
+
+
+def _limits_at(content: Logbook, side: str, times: Floats) -> Floats:
+    """The log's own limits at later times: those that excluded rows would show."""
+    size, probes = content.entries, len(times)
+
+    def extended(cells: list[Cell], more: list[Cell]) -> list[Cell]:
+        return (cells[:size] or [None] * size) + more
+
+    dates: list[Cell] = content.date if content.has("date") else [*map(float, range(1, size + 1))]
+    probed = replace(
+        content,
+        reading=extended(content.reading, [1.0] * probes),
+        exclusion=extended(content.exclusion, [True] * probes),
+        lot=extended(content.lot, [None] * probes),
+        date=extended(dates, times.tolist()),
+    )
+    limits: Floats = getattr(judge_cells(**probed.log_arguments()), side)[size:-1]
+    return limits
+
+
+def _reached(content: Logbook, results: Results, side: str, now: Cell, one_sd: bool) -> Cell:
+    """What the cell gives when the file is built, found by search instead of by its formula."""
+    tolerance, limit = plain(getattr(content, f"{side}_tolerance")), results[side][-1]
+    if not isinstance(tolerance, float):
+        return NOT_SET
+    if not (isinstance(limit, float) and isinstance(now, float)):
+        return ""
+    if SIDES[side] * (limit - tolerance) >= 0:
+        return ALREADY
+    if not one_sd:
+        return NEEDS_ONE_SD
+    early, late = now, now + HORIZON
+    for _ in range(4):
+        times = np.linspace(early, late, 1001)
+        beyond = np.flatnonzero(SIDES[side] * (_limits_at(content, side, times) - tolerance) >= 0)
+        if not beyond.size:
+            return NOT_IN_SIGHT
+        early, late = times[max(beyond[0] - 1, 0)], times[beyond[0]]
+    return float(late)
+
+
+def write_forecast(
+    sheet: Sheet, content: Logbook, results: Results, now: Cell, one_sd: bool
+) -> None:
+    """In the band: the time of the next reading, and a crossing under each limit."""
+    heading = styles.HEADING | _WHEN | {"text_wrap": False, "shrink": True}
+    sheet.formula(
+        "C3", 'IF({undated},"",{line_time})', heading, cached=now if content.has("date") else ""
+    )
+    sheet.put("A6:C6", "Limit reaches the tolerance", styles.LABEL)
+    for at, side in zip(("D6:E6", "F6:G6"), SIDES, strict=True):
+        cached = _reached(content, results, side, now, one_sd)
+        sheet.formula(at, f"{{{side}_reached}}", PLAIN | _WHEN | {"bold": True}, cached=cached)
+    sheet.highlight("D6:G6", f'D6="{ALREADY}"', styles.REFUSAL)
+    sheet.highlight("D6:G6", "ISTEXT(D6)", styles.QUIET)

@@ -1,0 +1,169 @@
+"""The sheet that people type on: the entries, under a band that keeps the next limits in view."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from xlsxwriter.utility import xl_col_to_name
+
+from pivot_predict.stats.log.settings import Settings
+from pivot_predict.workbooks import styles
+from pivot_predict.workbooks.book import Sheet
+from pivot_predict.workbooks.formulas import literal, sentence
+from pivot_predict.workbooks.logbook.content import LIMITS, Logbook, Results
+from pivot_predict.workbooks.styles import Style
+from pivot_predict.workbooks.table import NUMBERING, Field, Table, result
+from pivot_predict.workbooks.workings import Value
+from pivot_predict.worksheet.cells import Cell
+
+SHEET = "Log"
+HEADINGS = {
+    "date": "Date",
+    "operator": "Operator",
+    "lot": "Lot or calibration",
+    "target": "Target",
+    "sigma": "SD or noise",
+    "reading": "Reading",
+    "exclusion": "Reason to exclude",
+    "action_taken": "Action taken",
+    "reviewer": "Reviewer",
+}
+NOTICE_ROW = 9
+BAND = 7  # columns wide; the chart lies to its right
+BAND_HEIGHTS = (32, 22, 22, 28, 28, 24, 24, 22)
+_COUNTED = ("OK", "WARNING", "ACTION", "SHIFT", "INVALID", "EXCLUDED")
+_UNTITLED = {False: "Measurement log", True: "Drift log"}
+_PROMISE = "Each reading is judged against limits from earlier readings only."
+PLAIN = styles.LABEL | styles.CENTRE | {"indent": 0, "shrink": True}
+_TEXT = styles.LEFT | styles.WRAP
+
+
+def entry_table(content: Logbook, rows: int) -> Table:
+    def typed(name: str, width: int, style: Style) -> Field:
+        return Field(name, HEADINGS[name], width, style)
+
+    dates = date_style(content.date)
+    fields = [
+        NUMBERING,
+        typed("date", 112 if ":" in str(dates["num_format"]) else 80, dates),
+        typed("operator", 66, styles.AS_TYPED | styles.CENTRE | styles.WRAP),
+        typed("lot", 76, styles.AS_TYPED | styles.CENTRE | styles.WRAP),
+        *([] if content.drifts else [typed("target", 74, styles.NUMBER)]),
+        *([typed("sigma", 80, styles.NUMBER)] if content.has("sigma") else []),
+        typed("reading", 88, styles.NUMBER | {"bold": True}),
+        result("verdict", "Verdict", 80, styles.VERDICT, text=True),
+        result("expected", "Expected", 76),
+        result("lower", "Lower warning", 76),
+        result("upper", "Upper warning", 76),
+        result("action_lower", "Lower action", 76),
+        result("action_upper", "Upper action", 76),
+        result("z", "z", 46, styles.NUMBER | {"num_format": "0.00"}),
+        result("note", "Note", 340, _TEXT | {"font_size": 9}, text=True),
+        typed("exclusion", 110, _TEXT),
+        typed("action_taken", 130, _TEXT),
+        typed("reviewer", 68, styles.CENTRE | styles.WRAP),
+    ]
+    for index, heading in enumerate(content.other):
+        while heading.casefold() in {each.heading.casefold() for each in fields}:
+            heading += "*"  # a table's headings must differ
+        fields.append(Field(f"other_{index}", heading, 100, styles.WRAP))
+    return Table(fields, NOTICE_ROW + 1, rows)
+
+
+def date_style(dates: Sequence[Cell]) -> dict[str, object]:
+    """Dates, with the time of day if they have one; or plain numbers, such as hours in service."""
+    serials = [cell for cell in dates if isinstance(cell, int | float)]
+    shown = styles.DATE["num_format"]
+    if serials and max(serials) <= styles.NOT_A_DATE:
+        shown = "General"
+    elif any(serial % 1 for serial in serials):
+        shown += " hh:mm"
+    return styles.CENTRE | {"num_format": shown, "shrink": True}
+
+
+def write_log(
+    sheet: Sheet, table: Table, content: Logbook, settings: Settings, results: Results
+) -> None:
+    typed = {name: getattr(content, name) for name in HEADINGS}
+    typed |= {f"other_{index}": cells for index, cells in enumerate(content.other.values())}
+    table.write(sheet, typed | dict(results))
+    sheet.colour_verdicts(table.cells("verdict"))
+    sheet.show_decimals(table.cells("reading"), "reading_decimals", never_round=True)
+    sheet.show_decimals(table.cells("expected", "action_upper"), "limit_decimals")
+    sheet.heights(*BAND_HEIGHTS)
+    write_title(sheet, "A1:N1", content)
+    sheet.put("A2:G2", _PROMISE, styles.SUBTITLE | {"valign": "top"})
+    _write_next_limits(sheet, settings, results)
+    if not content.drifts:  # a drift log has its forecast there
+        _write_expected(sheet, results)
+    _write_record(sheet, results)
+    coming = table.top + min(content.entries, table.rows - 1)
+    column = [each.name for each in table.fields].index("reading")
+    if content.entries > 25:  # open at the end of the log
+        sheet.xlsx.freeze_panes(table.top, 0, coming - 10, 0)
+    sheet.xlsx.set_selection(coming, column, coming, column)
+    table.print_entries(sheet)
+
+
+def chart_place(table: Table) -> tuple[str, tuple[int, int]]:
+    """The corner and the size of the space beside the band, as far as the end of the notes."""
+    end = [each.name for each in table.fields].index("note") + 1
+    width = sum(each.width for each in table.fields[BAND:end])
+    return f"{xl_col_to_name(BAND)}2", (width, sum(BAND_HEIGHTS[1:]))
+
+
+def write_title(sheet: Sheet, at: str, content: Logbook) -> None:
+    untitled = _UNTITLED[content.drifts]
+    formula = f'IF({{title}}="",{literal(untitled)},{{title}})&IF({{unit}}="",""," ("&{{unit}}&")")'
+    cached = (content.title or untitled) + (f" ({content.unit})" if content.unit else "")
+    sheet.formula(at, formula, styles.TITLE, cached=cached)
+
+
+def next_values() -> list[Value]:
+    """The NEXT row, which the band shows. It is out of date once readings overflow."""
+    return [
+        Value(f"next_{name}", f'IF({{overflow}}>0,"",IFERROR(INDEX({{{name}:all}},{{last}}+1),""))')
+        for name in ("n", *LIMITS)
+    ]
+
+
+def _write_next_limits(sheet: Sheet, settings: Settings, results: Results) -> None:
+    sheet.put("A3:B3", "Next reading", styles.SECTION)
+    sheet.put("C3", None, styles.SECTION)
+    sheet.put("D3:E3", "Lower", styles.HEADING)
+    sheet.put("F3:G3", "Upper", styles.HEADING)
+    for row, name, prefix in ((4, "warning", ""), (5, "action", "action_")):
+        label = f"{name.capitalize()} limits, {{percent}}%"
+        formula = sentence(label, percent=f"ROUND(100*{{{name}_level}},8)")
+        cached = label.format(percent=f"{100 * getattr(settings, name):.10g}")
+        sheet.formula(f"A{row}:C{row}", formula, styles.LABEL, cached=cached)
+        for at, limit in (
+            (f"D{row}:E{row}", f"{prefix}lower"),
+            (f"F{row}:G{row}", f"{prefix}upper"),
+        ):
+            sheet.formula(at, f"{{next_{limit}}}", styles.FIGURE, cached=results[limit][-1])
+    sheet.show_decimals("D4:G5", "limit_decimals")
+
+
+def _write_expected(sheet: Sheet, results: Results) -> None:
+    sheet.put("A6:C6", "Expected", styles.LABEL)
+    sheet.formula("D6:E6", "{next_expected}", PLAIN, cached=results["expected"][-1])
+    sheet.show_decimals("D6:E6", "limit_decimals")
+    basis = "{n} in the baseline"
+    formula = f'IF({{next_n}}="","",{sentence(basis, n="{next_n}")})'
+    cached = basis.format(n=f"{results['n'][-1]:.0f}")
+    sheet.formula("F6:G6", formula, PLAIN | styles.SUBTITLE, cached=cached)
+
+
+def _write_record(sheet: Sheet, results: Results) -> None:
+    """The latest verdict, and how often each has been given."""
+    verdicts = results["verdict"][:-1]
+    sheet.put("A7:C7", "Latest verdict", styles.LABEL)
+    latest = 'IF({last}=0,"",IFERROR(INDEX({verdict:all},{last})&"",""))'
+    shown = PLAIN | {"bold": True}
+    sheet.formula("D7:G7", latest, shown, cached=verdicts[-1] if verdicts else "")
+    sheet.colour_verdicts("D7:G7")
+    counts = Counter(verdicts)
+    parts = [f'COUNTIF({{verdict:typed}},"{each}")&" {each}"' for each in _COUNTED]
+    cached = "  ·  ".join(f"{counts[each]} {each}" for each in _COUNTED)
+    style = styles.SUBTITLE | styles.CENTRE | {"font_size": 9, "shrink": True}
+    sheet.formula("A8:G8", '&"  ·  "&'.join(parts), style, cached=cached)

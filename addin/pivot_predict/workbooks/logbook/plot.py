@@ -1,0 +1,221 @@
+"""The Levey-Jennings chart, and the stretch of the log that it shows.
+
+A chart's axis stretches to its farthest point, so one typo would flatten the rest. The plot is
+therefore held to a span: the readings that the log trusts, less the highest and the lowest, with a
+margin. A reading outside the span is drawn at its edge and marked as off the scale.
+"""
+
+from collections.abc import Sequence
+from statistics import median
+
+from pivot_predict.workbooks import charts, styles
+from pivot_predict.workbooks.book import MOST_DECIMALS, Book, Sheet
+from pivot_predict.workbooks.charts import GAP, Series, add_chart
+from pivot_predict.workbooks.inputs import Input, add_input, number_rule
+from pivot_predict.workbooks.logbook.content import LIMITS, Logbook, Results
+from pivot_predict.workbooks.logbook.log_sheet import write_title
+from pivot_predict.workbooks.numerals import digits_of, number_in
+from pivot_predict.workbooks.workings import Column, Value, add_columns
+from pivot_predict.worksheet import text
+from pivot_predict.worksheet.cells import Cell
+
+SLOTS = 200
+MARGIN = 2.0  # in typical distances from the expected value to a warning limit
+_TRUSTED = ("OK", "WARNING", "SHIFT", "LEARNING")
+_FLAGS = {
+    "plot_warned": ("WARNING",),
+    "plot_acted": ("ACTION", "SHIFT"),
+    "plot_aside": ("EXCLUDED", "CENSORED", "INVALID"),
+}
+_SHOWN = Input(
+    "chart_entries",
+    "Entries shown",
+    rule=number_rule(f"AND(@>=2,@<={SLOTS})", f"a number from 2 to {SLOTS}"),
+)
+_UP_TO = Input("chart_end", "Up to No.", rule=number_rule("@>=1", "an entry's number, or blank"))
+_SERIES = [
+    ("Action limits", "action_lower", charts.ACTION_LIMIT),
+    ("", "action_upper", charts.ACTION_LIMIT),
+    ("Warning limits", "lower", charts.WARNING_LIMIT),
+    ("", "upper", charts.WARNING_LIMIT),
+    ("Expected", "expected", charts.EXPECTED),
+    ("Reading", "reading", charts.READINGS),
+    ("WARNING", "warned", charts.WARNING_POINTS),
+    ("ACTION or SHIFT", "acted", charts.ACTION_POINTS),
+    ("Not judged", "aside", charts.EXCLUDED_POINTS),
+    ("Off the scale", "off", charts.points("circle", 14, styles.INK, hollow=True)),
+]
+
+
+def entries_shown(content: Logbook) -> int:
+    return SLOTS if content.drifts else SLOTS // 2
+
+
+def _among(verdicts: Sequence[str]) -> str:
+    return "OR(" + ",".join(f'{{plot_verdict}}="{each}"' for each in verdicts) + ")"
+
+
+def _columns(drifts: bool) -> list[Column]:
+    def of(name: str) -> str:
+        return f'IF({{plot_entry}}="","",IFERROR(INDEX({{{name}:all}},{{plot_entry}}),""))'
+
+    def within(limit: str) -> str:
+        inside = f"MEDIAN({{plot_low}},{limit},{{plot_high}})={limit}"
+        return f"IF(ISNUMBER({limit}),IF({inside},{limit},NA()),NA())"
+
+    cell = "INDEX({reading:column},{plot_entry}+1)"
+    place = f'IF({of("time")}="",{{plot_x:above}},{of("time")})' if drifts else "{plot_entry}"
+    places = "{" + ",".join(map(str, range(MOST_DECIMALS + 1))) + "}"
+    return [
+        Column("plot_entry", 'IF({plot_first}+{entry}-1>{plot_end},"",{plot_first}+{entry}-1)'),
+        Column("plot_verdict", of("verdict") + '&""'),
+        Column(
+            "plot_text",
+            f"""IF(OR({{plot_verdict}}="",{{plot_verdict}}="NEXT"),"",
+            IF(ISTEXT({cell}),{digits_of(cell)},""))""",
+        ),
+        Column(
+            "plot_value",
+            f"""IF(OR({{plot_verdict}}="",{{plot_verdict}}="NEXT"),"",
+            IF(ISNUMBER({cell}),{cell},{number_in("{plot_text}")}))""",
+        ),
+        Column("plot_trusted", f'IF({_among(_TRUSTED)},{{plot_value}},"")'),
+        Column("plot_centre", of("expected")),
+        Column(
+            "plot_reach",
+            f"""IF({{plot_centre}}="","",
+            ABS(IF({of("upper")}="",{of("lower")},{of("upper")})-{{plot_centre}}))""",
+        ),
+        Column(
+            "plot_decimals",
+            f"""IF({{plot_trusted}}="",0,
+            SUMPRODUCT(--(ROUND({{plot_trusted}},{places})<>{{plot_trusted}})))""",
+        ),
+        Column("plot_x", f'IF({{plot_entry}}="",{{plot_x:above}},{place})', GAP),
+        Column("plot_held", 'IF({plot_value}="",NA(),MEDIAN({plot_low},{plot_value},{plot_high}))'),
+        Column("plot_reading", f"IF({_among(_FLAGS['plot_aside'])},NA(),{{plot_held}})"),
+        *(Column(f"plot_{name}", within(of(name))) for name in LIMITS),
+        *(Column(name, f"IF({_among(of)},{{plot_held}},NA())") for name, of in _FLAGS.items()),
+        Column("plot_off", "IF({plot_held}={plot_value},NA(),{plot_held})"),
+    ]
+
+
+def plot_values(content: Logbook) -> list[Value]:
+    """The stretch, the span, and the decimals that the readings in the stretch call for."""
+
+    def edge(extreme: str, ranked: str, sign: str) -> str:
+        return f"""IF({{plot_margin}}="",{sign}1E+300,
+            {extreme}(MEDIAN({{plot_centre:all}}),IF(COUNT({{plot_trusted:all}})<3,
+            MEDIAN({{plot_centre:all}}),{ranked}({{plot_trusted:all}},2))){sign}{{plot_margin}})"""
+
+    shown = f"IF(ISNUMBER({{chart_entries}}),{{chart_entries}},{entries_shown(content)})"
+    two_digits = "(1-INT(LOG10(MIN({plot_reach:all}))))"
+    return [
+        Value("plot_end", "MAX(1,INT(MIN({last}+1,{chart_end})))"),
+        Value("plot_first", f"MAX(1,{{plot_end}}+1-INT(MEDIAN(2,{shown},{SLOTS})))"),
+        Value(
+            "plot_margin", f'IF(COUNT({{plot_reach:all}})=0,"",{MARGIN}*MEDIAN({{plot_reach:all}}))'
+        ),
+        Value("plot_low", edge("MIN", "SMALL", "-")),
+        Value("plot_high", edge("MAX", "LARGE", "+")),
+        Value("reading_decimals", "MAX({plot_decimals:all})"),
+        # One more than the readings have, but from two to four digits of the narrowest limits.
+        Value(
+            "limit_decimals",
+            f"""IF(MIN({{plot_reach:all}})>0,
+            MAX(0,MEDIAN({two_digits},{{reading_decimals}}+1,{two_digits}+2)),-1)""",
+        ),
+    ]
+
+
+def _plotted(cell: Cell) -> float | None:
+    if isinstance(cell, str):
+        return bound[1] if (bound := text.bound_in(cell)) else text.number_in(cell)
+    return cell
+
+
+def _cached(content: Logbook, results: Results, places: Sequence[Cell]) -> dict[str, list[Cell]]:
+    """What the formulas give when the file is built, for previews."""
+    stretch = slice(-entries_shown(content), None)
+    shown = {name: column[stretch] for name, column in results.items()}
+    values = [_plotted(cell) for cell in [*content.reading[: content.entries], None][stretch]]
+    judged = list(zip(values, shown["verdict"], strict=True))
+    trusted = sorted(x for x, verdict in judged if x is not None and verdict in _TRUSTED)
+    limited = [
+        (centre, limit)
+        for centre, lower, upper in zip(
+            shown["expected"], shown["lower"], shown["upper"], strict=True
+        )
+        if isinstance(centre, float) and isinstance(limit := lower if upper == "" else upper, float)
+    ]
+    low, high = -1e300, 1e300
+    if limited:
+        margin = MARGIN * median(abs(limit - centre) for centre, limit in limited)
+        ends = [median(centre for centre, _ in limited)]
+        ends += [trusted[1], trusted[-2]] if len(trusted) >= 3 else []
+        low, high = min(ends) - margin, max(ends) + margin
+
+    def held(verdicts: Sequence[str]) -> list[Cell]:
+        return [
+            min(max(x, low), high) if x is not None and verdict in verdicts else GAP
+            for x, verdict in judged
+        ]
+
+    columns = {name: held(verdicts) for name, verdicts in _FLAGS.items()}
+    columns["plot_reading"] = held((*_TRUSTED, "ACTION"))
+    columns["plot_off"] = [
+        GAP if x is None or low <= x <= high else min(max(x, low), high) for x in values
+    ]
+    for name in LIMITS:
+        columns[f"plot_{name}"] = [
+            x if isinstance(x, float) and low <= x <= high else GAP for x in shown[name]
+        ]
+    across: list[Cell] = []
+    for place in places[stretch]:
+        across.append(place if place != "" else across[-1] if across else GAP)
+    spare = SLOTS - len(across)
+    return {name: [*column, *[GAP] * spare] for name, column in columns.items()} | {
+        "plot_x": across + across[-1:] * spare
+    }
+
+
+def add_plot(book: Book, content: Logbook, results: Results, places: Sequence[Cell]) -> None:
+    """`places` has each row's place along the chart, or "" if it has none."""
+    add_columns(book, "Plot", _columns(content.drifts), SLOTS, _cached(content, results, places))
+
+
+def draw(
+    sheet: Sheet,
+    at: str,
+    size: tuple[int, int],
+    content: Logbook,
+    more: Sequence[Series],
+    legend: str,
+) -> None:
+    series = [
+        Series(label, "{plot_x:all}", f"{{plot_{name}:all}}", look) for label, name, look in _SERIES
+    ]
+    add_chart(
+        sheet,
+        at,
+        size,
+        [*more, *series],
+        description="The readings in order, between their warning and action limits.",
+        x_axis={"num_format": f"[<={styles.NOT_A_DATE}]General;yyyy-mm-dd"}
+        if content.drifts
+        else {},
+        legend=legend,
+    )
+
+
+def write_chart_sheet(book: Book, content: Logbook, more: Sequence[Series]) -> None:
+    """The same chart on a page of its own, with the cells that choose its stretch."""
+    sheet = book.sheet("Chart", [110, 70, 110, 70, 680])
+    sheet.heights(36, 24, 10, *[20] * 28)
+    write_title(sheet, "A1:E1", content)
+    for label, cell, entry in (("A2", "B2", _SHOWN), ("C2", "D2", _UP_TO)):
+        sheet.put(label, entry.label, styles.LABEL)
+        add_input(sheet, cell, entry)
+    hint = f"Left blank, both charts show the latest {entries_shown(content)} entries."
+    sheet.put("E2", hint, styles.HELP)
+    draw(sheet, "A4", (1038, 556), content, more, "bottom")
