@@ -1,4 +1,4 @@
-"""Normal noise through the UDFs and Python, beside the one-line UDF that people write."""
+"""Normal noise through the UDFs, beside the one-line UDF that people write."""
 
 import subprocess
 import sys
@@ -9,7 +9,6 @@ from statistics import median
 import numpy as np
 from scipy import stats
 
-import pivot_predict
 from benchmarks.harness import Comparison, timed
 from pivot_predict import udfs
 
@@ -18,12 +17,6 @@ ONE_LINER = "`norm.ppf(q, x1, hypot(s1, s2))`"
 
 def one_liner(x1: float, sigma1: float, sigma2: float, q: float) -> float:
     return stats.norm.ppf(q, x1, hypot(sigma1, sigma2))
-
-
-def by_hand(readings: list[float]) -> tuple[float, float]:
-    n = len(readings)
-    spread = np.std(readings, ddof=1) * (1 + 1 / n) ** 0.5
-    return stats.t.interval(0.95, n - 1, np.mean(readings), spread)
 
 
 def import_seconds(before: str, module: str) -> float:
@@ -46,16 +39,6 @@ def measure() -> Iterator[Comparison]:
     ours = timed(lambda _: udfs.PIVOT_PREDICT(*columns))
     peer = timed(lambda _: [one_liner(*row) for row in rows], 1)
     yield Comparison("one call on 100,000 rows", ours, "that, per row", peer, 50, "four ranges")
-
-    for n in (6, 100_000):
-        readings = generator.normal(10, 0.3, n).tolist()
-        repeat = 7 if n > 100 else 301
-        peer = timed(lambda _, r=readings: by_hand(r), repeat)
-        for work, call in (
-            ("`PIVOT_NEXT_INTERVAL`", lambda _, r=readings: udfs.PIVOT_NEXT_INTERVAL(r)),
-            ("`predict().interval()`", lambda _, r=readings: pivot_predict.predict(r).interval()),
-        ):
-            yield Comparison(f"{work}, {n:,} readings", timed(call, repeat), "`t.interval`", peer)
 
     ours = import_seconds("xlwings", "pivot_predict.udfs")
     peer = import_seconds("sys", "scipy.stats")

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import ndtri_exp
 
-from pivot_predict.stats.arrays import Floats, Ints
+from pivot_predict.stats.arrays import Bools, Floats, Ints
 
 Side = Literal["both", "upper", "lower"]
 SIDES: tuple[Side, ...] = ("both", "upper", "lower")
@@ -46,6 +46,10 @@ class Distribution(ABC):
     def sf(self, x: Floats) -> Floats:
         return np.exp(self.logsf(x))
 
+    def rules_out(self, x: Floats) -> Bools:
+        """Where x cannot occur: beyond the support, or in a gap of a measured density."""
+        return np.isneginf(self.logpdf(x))
+
     def interval(self, level: float | Floats) -> tuple[Floats, Floats]:
         return self.limits(level, "both")
 
@@ -81,6 +85,9 @@ class Remapped(Distribution):
 
     def logsf(self, x: Floats) -> Floats:
         return self.inner.logsf(self.inward(x))
+
+    def rules_out(self, x: Floats) -> Bools:
+        return self.inner.rules_out(self.inward(x))
 
     def score(self, x: Floats) -> Floats:
         return self.inner.score(self.inward(x))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from pivot_predict.stats.arrays import Floats
+from pivot_predict.stats.arrays import Bools, Floats
 from pivot_predict.stats.distribution import Distribution
 
 Values = float | Floats
@@ -134,6 +134,9 @@ class Student(Distribution):
 
     def logsf(self, x: Floats) -> Floats:
         return logcdf(self.df, -self._t(x))
+
+    def rules_out(self, x: Floats) -> Bools:
+        return np.isinf(x)
 
     def score(self, x: Floats) -> Floats:
         return score(self.df, self._t(x))

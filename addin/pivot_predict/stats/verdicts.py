@@ -44,7 +44,7 @@ def verdict(
         check_levels(float(warning), float(action))
     lower, upper = predicted.interval(warning)
     action_lower, action_upper = predicted.interval(action)
-    impossible = np.isneginf(predicted.logpdf(x))  # also in a gap of a measured density
+    impossible = predicted.rules_out(x)
     rank = np.where(
         impossible | (x < action_lower) | (x > action_upper), 2, (x < lower) | (x > upper)
     )

@@ -77,7 +77,7 @@ def PIVOT_Z(x1: FirstReading, sigma1: FirstSigma, sigma2: SecondSigma, x2: NextR
     """How unusual x2 is after x1, as a normal score: beyond ±1.96 in 5% of pairs, for any noise."""
     predicted = next_after(x1, sigma1, sigma2)
     x2 = possible(predicted, x2, "x2")
-    impossible = np.isneginf(predicted.logpdf(x2))
+    impossible = predicted.rules_out(x2)
     if np.ndim(impossible) == 0 and impossible:
         raise DomainError(f"x2 is {x2:g}, which this noise cannot produce after x1 = {x1:g}.")
     return np.where(impossible, np.nan, predicted.score(x2))
