@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pivot_predict.stats.log import rules
+from pivot_predict.stats.log import guessing
 from pivot_predict.stats.log.result import COLUMNS
 from pivot_predict.worksheet.log import judge_cells
 from tests import cases
@@ -63,15 +63,15 @@ def test_untidy_logs_equal_the_row_by_row_reference(first):
 
 @pytest.mark.parametrize("seed", range(2000, 2008))
 def test_logs_longer_than_a_block_equal_the_reference(seed):
-    assert_equals_reference(random_case(seed, rules.SHORTEST_BLOCK + 150))
+    assert_equals_reference(random_case(seed, guessing.SHORTEST_BLOCK + 150))
 
 
 @pytest.mark.parametrize("length", [1, 7])
 def test_the_length_of_a_block_changes_nothing(monkeypatch, length):
     logs = [random_case(seed) for seed in range(3000, 3080)]
     whole = [judged(case) for case in logs]
-    monkeypatch.setattr(rules, "SHORTEST_BLOCK", length)
-    monkeypatch.setattr(rules, "LONGEST_BLOCK", length)
+    monkeypatch.setattr(guessing, "SHORTEST_BLOCK", length)
+    monkeypatch.setattr(guessing, "LONGEST_BLOCK", length)
     for case, expected in zip(logs, whole, strict=True):
         log = judged(case)
         np.testing.assert_array_equal(numbers(log), numbers(expected))

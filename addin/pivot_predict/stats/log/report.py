@@ -9,6 +9,7 @@ import numpy as np
 from pivot_predict.stats.arrays import Bools, Floats
 from pivot_predict.stats.log import notes
 from pivot_predict.stats.log.entries import Entries, Kind
+from pivot_predict.stats.log.guessing import settle
 from pivot_predict.stats.log.models import baseline_for
 from pivot_predict.stats.log.result import Log, Texts
 from pivot_predict.stats.log.rows import Rows, prepare
@@ -45,6 +46,7 @@ class Judged:
         rows = prepare(entries, settings)
         model = baseline_for(rows, settings)
         history = History(rows, settings, model)
+        settle(history)
         scores = _limit_scores(settings)
         found = dict(zip(scores, model.limits(history.plan, list(scores.values())), strict=True))
         return cls(rows, settings, history, _Report(rows, settings, history, found).log())

@@ -4,6 +4,8 @@ They serve every noise and model, since they see only normal scores. `baseline.p
 guessing ahead lets them work on blocks of rows.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.special import ndtri
 
@@ -14,10 +16,6 @@ from pivot_predict.stats.log.rows import Rows
 from pivot_predict.stats.log.run_rules import SLACK, RunRule, run_rule
 from pivot_predict.stats.log.settings import MATURE, YOUNG, Settings
 from pivot_predict.stats.log.stretches import latest
-
-# These change the speed and nothing else.
-SHORTEST_BLOCK, LONGEST_BLOCK = 512, 16_384
-GUESSES = 6
 
 
 def critical(level: float, side: Side) -> float:
@@ -31,14 +29,24 @@ def outside(z: Floats, level: float, side: Side) -> Bools:
     return (watched > critical(level, side) + SLACK) | np.isinf(z)
 
 
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """What the rules make of a block's rows, if the plan is right above each."""
+
+    block: slice
+    joins: Bools
+    restarts: Bools
+    rule: RunRule | None  # as it stands after the block
+
+
 class History:
-    """What happened at each row of a log."""
+    """What happened at each row of a log. `guessing.settle` fills it in."""
 
     def __init__(self, rows: Rows, settings: Settings, model: Baseline) -> None:
-        self._rows, self._settings, self._model = rows, settings, model
+        self.rows, self.settings, self._model = rows, settings, model
         self._rule = run_rule(settings)
-        self._numeric = ~np.isnan(rows.reading)
         size = len(rows)
+        self.numeric: Bools = ~np.isnan(rows.reading)
         self.plan = Plan(rows.new_lot)
         self.z: Floats = np.empty(size)
         self.df: Floats = np.empty(size)
@@ -46,40 +54,14 @@ class History:
         self.differs: Bools = np.empty(size, bool)
         self.signals: Ints = np.zeros(size, np.intp)
         self.closed: Bools = np.zeros(size, bool)  # by a signal at this row or earlier in its lot
-        self._planned = 0  # the plan is final above this row
 
-        start, length = 0, SHORTEST_BLOCK
-        while start < size:
-            stop = min(start + length, size)
-            settled = self._work_through(start, stop)
-            length = 4 * length if settled == stop else 2 * (settled - start)
-            start, length = settled, min(max(length, SHORTEST_BLOCK), LONGEST_BLOCK)
-
-    def _work_through(self, start: int, stop: int) -> int:
-        """Settle rows until `stop`, or until too many guesses fail. Returns the row reached."""
-        self._guess(self._planned, stop)
-        failed = 0
-        while start < stop and failed < GUESSES:
-            start = self._settle(start, stop)
-            failed += self._planned > start
-        return start
-
-    def _guess(self, start: int, stop: int) -> None:
-        """Readings join, unless the last did not: then neither does the rest of its lot."""
-        plan, block, last = self.plan, slice(start, stop), start - 1
-        plan.joins[block], plan.restarts[block] = self._numeric[block], False
-        if start and not plan.restarts[last]:
-            turned_away = self.closed[last] or (self._numeric[last] and not plan.joins[last])
-            if turned_away:
-                plan.joins[block] &= self._rows.lot_start[block] > last
-
-    def _settle(self, start: int, stop: int) -> int:
-        """Try the guess and mend it. Returns the first row that it had wrong, or did not reach."""
-        plan, settings = self.plan, self._settings
-        plan.lay_out(slice(start, stop))
-        scores = self._model.scores(plan, slice(start, stop))
-        block = slice(start, start + len(scores.z))
-        n, withheld = plan.n[block], self._rows.withheld[block]
+    def decide(self, block: slice) -> Decision:
+        """Apply the rules to as much of the block as the model answers for."""
+        rows, settings = self.rows, self.settings
+        self.plan.lay_out(block)
+        scores = self._model.scores(self.plan, block)
+        block = slice(block.start, block.start + len(scores.z))
+        n, withheld = self.plan.n[block], rows.withheld[block]
         self.z[block] = np.where(withheld, np.nan, scores.z)
         self.df[block], self.flat[block] = scores.df, scores.flat
         self.differs[block] = scores.differs & (n >= YOUNG) & ~withheld
@@ -87,20 +69,17 @@ class History:
 
         action = outside(self.z[block], settings.action, settings.side)
         is_open = (n < (settings.freeze or np.inf)) & ~self.closed[block]
-        joins = self._numeric[block] & is_open & ~action & ~self.differs[block]
-        may_restart = (n < YOUNG) & ~self._rows.fixed[block] & (settings.model != "previous")
-        restarts = (action & is_open & may_restart) | (joins & scores.outlier)
+        joins = self.numeric[block] & is_open & ~action & ~self.differs[block]
+        may_be_at_fault = (n < YOUNG) & ~rows.fixed[block] & (settings.model != "previous")
+        restarts = (action & is_open & may_be_at_fault) | (joins & scores.outlier)
+        return Decision(block, joins, restarts, rule)
 
-        wrong = (joins != plan.joins[block]) | (restarts != plan.restarts[block])
-        plan.joins[block], plan.restarts[block] = joins, restarts
-        if not wrong.any():
-            self._rule, self._planned = rule, block.stop
-            return int(block.stop)
-        first = start + int(wrong.argmax())
-        if first > start:
-            self._rule = self._watch(slice(start, first))
-        self._planned = first + 1
-        return first
+    def accept(self, decision: Decision, stop: int) -> None:
+        """Take the decision's rows above `stop` as settled."""
+        if stop == decision.block.stop:
+            self._rule = decision.rule
+        elif stop > decision.block.start:
+            self._rule = self._watch(slice(decision.block.start, stop))
 
     def _watch(self, block: slice) -> RunRule | None:
         """Mark the run rule's signals and what they close. Returns the rule after the block."""
@@ -110,10 +89,10 @@ class History:
         signals[:] = 0
         if (fed := ~np.isnan(z)).any():
             signals[fed], rule = rule.watch(z[fed], self.plan.origin[block][fed])
-        if self._settings.model == "level":
+        if self.settings.model == "level":
             start = block.start
             closing = (signals > 0) & (self.plan.n[block] >= MATURE)
             # Counted from the row above the block, which stands for all that went before.
             last = latest(np.append(start > 0 and self.closed[start - 1], closing))[1:]
-            self.closed[block] = (last >= 0) & (last + start - 1 >= self._rows.lot_start[block])
+            self.closed[block] = (last >= 0) & (last + start - 1 >= self.rows.lot_start[block])
         return rule
