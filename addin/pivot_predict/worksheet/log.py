@@ -1,13 +1,17 @@
 """The log from cells: for PIVOT_LOG, the command and the workbooks alike."""
 
+import math
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pivot_predict.stats.errors import TooFewError
 from pivot_predict.stats.log.report import Judged
 from pivot_predict.stats.log.result import COLUMNS, Log
+from pivot_predict.stats.log.summary.table import summarise
 from pivot_predict.worksheet.cells import Cell
 from pivot_predict.worksheet.log_entries import Column, read_entries, read_settings
 
@@ -23,7 +27,7 @@ def judged_cells(
     target: Column = None,
     times: Column = None,
 ) -> Judged:
-    """The working for the rows in use: those down to the NEXT row."""
+    """The working for the rows in use and a NEXT row, even where `readings` has none."""
     if not readings:
         raise TooFewError("readings has no cells. Give the range that holds the readings.")
     chosen = read_settings(settings)
@@ -41,14 +45,27 @@ def judge_cells(
 ) -> Log:
     """A row for each cell of `readings`. `sigma` and `target` may be one cell for all rows."""
     log = judged_cells(readings, sigma, settings, exclude, lot, target, times).log
-    unused = len(readings) - len(log)
-    columns = [getattr(log, name) for name in COLUMNS]
-    return Log(
-        *(
-            np.append(each, np.full(unused, "" if each.dtype == object else np.nan, each.dtype))
-            for each in columns
-        )
-    )
+    return Log(*(_padded(getattr(log, name), len(readings)) for name in COLUMNS))
+
+
+def _padded(column: NDArray[Any], size: int) -> NDArray[Any]:
+    padded = np.full(size, "" if column.dtype == object else np.nan, column.dtype)
+    padded[: len(column)] = column[:size]
+    return padded
+
+
+def summarise_cells(
+    readings: Sequence[Cell],
+    sigma: Column = None,
+    settings: Mapping[str, Cell] = NO_SETTINGS,
+    exclude: Column = None,
+    lot: Column = None,
+    target: Column = None,
+    times: Column = None,
+) -> list[tuple[str, Cell]]:
+    """Names and values, with "" for an empty one. The next limits need no blank row."""
+    summary = summarise(judged_cells(readings, sigma, settings, exclude, lot, target, times))
+    return [(name, v if isinstance(v, str) or math.isfinite(v) else "") for name, v in summary]
 
 
 def log_rows(log: Log) -> list[list[Cell]]:

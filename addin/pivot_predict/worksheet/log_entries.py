@@ -72,14 +72,17 @@ def read_entries(
     target: Column,
     times: Column,
 ) -> Entries:
-    """The rows down to the first blank after the last reading. Those below it are never read."""
-    kind, value = _readings(readings[: _rows_in_use(readings) + 1])
+    """The rows in use and one blank for NEXT, which is added if need be. No more are read."""
+    kind, value = _readings([*readings[: _rows_in_use(readings)], None])
     size, heading = len(kind), kind[0] == Kind.HEADING
 
     def column(given: Column, name: str) -> list[Cell]:
         cells = given if _is_column(given) else [plain(given)]
         check_length(name, len(cells), len(readings))
-        return [None, *cells[1:size]] if heading and _is_title(cells[0], name) else [*cells[:size]]
+        used = [*cells[:size], None][:size]
+        if heading and _is_title(used[0], name):
+            used[0] = None
+        return used
 
     def labels(cells: Column, name: str) -> list[Cell] | None:
         return None if cells is None else _labels(column(cells, name), name)

@@ -1,5 +1,6 @@
 """What was entered in a log, a column at a time."""
 
+import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
@@ -62,7 +63,7 @@ def translated(column: Sequence[Hashable], meaning: Callable[[Any], float]) -> F
 def label(entry: object) -> str:
     """An entry as text, trimmed and in lower case, so that 7 and "7" or "b" and " B" agree."""
     if isinstance(entry, float):
-        return "" if np.isnan(entry) else numeral(entry + 0.0)
+        return "" if math.isnan(entry) else numeral(entry + 0.0)
     return "" if entry is None else str(entry).strip().casefold()
 
 

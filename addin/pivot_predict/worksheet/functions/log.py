@@ -10,7 +10,7 @@ from pivot_predict.stats.numerals import quoted
 from pivot_predict.worksheet.cells import Cell, Range, as_range, plain
 from pivot_predict.worksheet.declaration import worksheet_function
 from pivot_predict.worksheet.kinds import Whole
-from pivot_predict.worksheet.log import NO_SETTINGS, judged_cells, log_rows
+from pivot_predict.worksheet.log import NO_SETTINGS, judged_cells, log_rows, summarise_cells
 from pivot_predict.worksheet.log_entries import Column, setting_name
 
 
@@ -105,6 +105,27 @@ def PIVOT_LOG(
     shows the limits for the reading about to be taken.
     """
     rows = log_rows(judged_cells(readings, sigma, settings, exclude, lot, target, times).log)
+    del rows[len(readings) :]
     blank: list[Cell] = [""] * len(COLUMNS)
     rows += [blank] * (len(readings) - len(rows))
     return rows
+
+
+@worksheet_function(example=EXAMPLE)
+def PIVOT_SUMMARY(
+    readings: LogReadings,
+    sigma: LogSigma = None,
+    settings: LogSettings = NO_SETTINGS,
+    exclude: Exclude = None,
+    lot: Lot = None,
+    target: LogTarget = None,
+    times: Times = None,
+) -> list[list[Cell]]:
+    """Sums up a log in rows of name and value: counts by verdict, the next limits, and whether
+    the model fits the readings.
+
+    It checks coverage, the stated SD, autocorrelation, drift, differences between runs and the
+    first readings. A check that fails says what to try.
+    """
+    summary = summarise_cells(readings, sigma, settings, exclude, lot, target, times)
+    return [list(row) for row in summary]

@@ -1,0 +1,233 @@
+"""Does the model fit? Each check answers OK, says why it was not made, or says what to do."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from pivot_predict.stats import student
+from pivot_predict.stats.log.report import Judged
+from pivot_predict.stats.log.rules import critical, outside
+from pivot_predict.stats.log.settings import YOUNG
+from pivot_predict.stats.log.summary import patterns
+from pivot_predict.stats.log.summary.patterns import CHANCE
+from pivot_predict.stats.log.summary.residuals import Residuals, smallest_step
+from pivot_predict.stats.noise.kinds import NormalNoise
+from pivot_predict.stats.predictive.sample import is_normal
+from pivot_predict.stats.predictive.scales import additive
+
+OK = "OK"
+NOT_CHECKED = "Not checked"
+TOO_FEW = f"{NOT_CHECKED}: too few readings, or no scatter."
+NOT_FOR_PREVIOUS = f"{NOT_CHECKED}: the previous model allows for it."
+NOT_FOR_SHAPE = f"{NOT_CHECKED}: it needs normal or cv noise."
+
+LEAST_DF = 5
+NOTABLE_RATIO = 1.1  # of two SDs
+STRONG_CORRELATION = 0.5  # above it, the last reading predicts better than the mean does
+
+
+class Checks:
+    def __init__(self, judged: Judged) -> None:
+        self._rows, self._settings, self._history = judged.rows, judged.settings, judged.history
+        self._log = judged.log
+        self._model, self._normal = self._settings.model, is_normal(self._rows.noises)
+        self._residuals = Residuals.of(self._rows, self._model)
+        self._few = self._residuals.df < LEAST_DF or not self._residuals.sd
+        self._noise = additive(self._rows.noises.kinds[0])
+        self.spread_name = "CV" if self._rows.scale else "SD"
+
+        z = self._history.z
+        self._scored = ~np.isnan(z)
+        self._missed = outside(z, self._settings.warning, self._settings.side)
+        count = int(self._scored.sum())
+        self.observed_coverage = 1 - int(self._missed.sum()) / count if count else math.nan
+
+        stated = self._normal and not self._noise.learned
+        self._stated_sd = self._residuals.unit if stated else math.nan
+        self.stated_spread = self._in_users_terms(self._stated_sd)
+        self.observed_spread = self._in_users_terms(self._residuals.sd)
+
+        readings = (
+            Residuals.of(self._rows, "level") if self._model == "previous" else self._residuals
+        )
+        kept = readings.kept
+        self.correlation, self._correlated = patterns.lag_one(
+            readings.error[kept], readings.lot[kept]
+        )
+
+    def results(self) -> dict[str, str]:
+        """Each check's answer by its name, with causes before their effects."""
+        return {
+            "Drift check": self.drift(),
+            "Runs check": self.runs(),
+            "Autocorrelation check": self.autocorrelation(),
+            "First readings check": self.first_readings(),
+            f"{self.spread_name} check": self.spread(),
+            "Coverage check": self.coverage(),
+        }
+
+    def coverage(self) -> str:
+        if (count := int(self._scored.sum())) < LEAST_DF:
+            return TOO_FEW
+        # A rounded reading may have been inside, if it is less than half a step out.
+        reading, log = self._rows.reading, self._log
+        half = smallest_step(np.diff(reading[self._scored])) / 2
+        clear = int(np.sum((reading + half < log.lower) | (reading - half > log.upper)))
+        if not clear or special.bdtrc(clear - 1, count, self._plausible_miss_rate()) >= CHANCE / 2:
+            return OK
+        aimed = not np.isnan(self._rows.target).all()
+        cause = "a bias against the target" if aimed else "outliers or a change of level"
+        return (
+            f"{self._missed.sum()} of {count} readings lie outside the warning limits, where "
+            f"{100 - 100 * self._settings.warning:.3g}% should. If no other check gives the "
+            f"cause, look for {cause}."
+        )
+
+    def _plausible_miss_rate(self) -> float:
+        """The highest that a fitting model gives. A closed baseline keeps its luck, good or bad,
+        so its mean and SD are taken to be as far off as they are about one time in a thousand."""
+        history, settings, scored = self._history, self._settings, self._scored
+        n, df = history.plan.n[scored], np.minimum(history.df[scored], 1e9)
+        closed = (history.closed[scored] | (n >= (settings.freeze or np.inf))) & ~self._rows.fixed[
+            scored
+        ]
+        lots = self._rows.lot_start[scored][closed]
+        _, first, index = np.unique(lots, return_index=True, return_inverse=True)
+        n, df = n[closed][first], df[closed][first]
+        t = -student.quantile(df, special.ndtr(-critical(settings.warning, settings.side)))
+        limit, shift = t * np.sqrt(special.chdtri(df, 0.999) / df), 3.3 / np.sqrt(n)
+        rate = special.ndtr(shift - limit) + (settings.side == "both") * special.ndtr(
+            -shift - limit
+        )
+        rates = np.zeros(len(closed))
+        rates[closed] = rate[index]
+        # Leaving ACTION rows out makes a learned SD a little small.
+        usual = 1 - settings.warning
+        usual += 0.1 * usual + 3 * (1 - settings.action) * (not self._noise.known)
+        return min(1.0, float(np.maximum(rates, usual).mean()))
+
+    def spread(self) -> str:
+        name, residuals, noise = self.spread_name, self._residuals, self._noise
+        if not (self._normal and isinstance(noise, NormalNoise)):
+            return NOT_FOR_SHAPE
+        if noise.learned:
+            return f"{NOT_CHECKED}: no {name} is stated."
+        if self._rows.withheld.any():
+            return f"{NOT_CHECKED}: too many readings are bounds."
+        if self._few:
+            return TOO_FEW
+        # Rounding can add up to half a step to the scatter, or hide as much.
+        step = residuals.step
+        observed, stated, df = residuals.sd, self._stated_sd, residuals.df
+        if self._model == "previous":
+            df = 2 * df // 3  # successive steps share a reading
+        least = math.sqrt(max(observed**2 - step**2 / 4, 0)) / stated
+        most = math.hypot(observed, step / 2) / stated
+        stated_df = min(noise.df, 1e9)
+        if least > NOTABLE_RATIO and special.fdtrc(df, stated_df, least**2) < CHANCE / 2:
+            effect = "narrow and raise false alarms"
+        elif most < 1 / NOTABLE_RATIO and special.fdtr(df, stated_df, most**2) < CHANCE / 2:
+            effect = "wide and can miss a real change"
+        else:
+            return OK
+        return (
+            f"The readings' {name} is {self._shown(observed)} and the stated one is "
+            f"{self._shown(stated)}, so the limits are too {effect}. Check the stated {name} and "
+            "its units, or leave it to be learned."
+        )
+
+    def autocorrelation(self) -> str:
+        if self._model == "previous":
+            return NOT_FOR_PREVIOUS
+        if self._few or not self._correlated:
+            return TOO_FEW if self._few else OK
+        finding = f"Neighbouring readings are alike (lag-1 autocorrelation {self.correlation:.2f})"
+        if self._runs or self._slope:
+            return f"{finding}, because {'runs differ' if self._runs else 'of the drift'}."
+        if self.correlation <= STRONG_CORRELATION:
+            advice = "The limits hold roughly; readings further apart would fit them better."
+            return f"{finding}. {advice}{self._on_run_rule}"
+        return (
+            f"{finding}, so they are not independent and early limits are too narrow. "
+            "Try the previous model, or take readings further apart."
+        )
+
+    def drift(self) -> str:
+        if self._model != "level":
+            return f"{NOT_CHECKED}: the {self._model} model allows for it."
+        if self._few or not self._slope or self._runs:
+            return TOO_FEW if self._few else OK
+        return (
+            f"The readings drift {'up' if self._slope > 0 else 'down'}, so limits about one "
+            "level fall behind them. If the drift is expected, try the trend model; if not, find "
+            "its cause."
+        )
+
+    def runs(self) -> str:
+        if self._model == "previous":
+            return NOT_FOR_PREVIOUS
+        if self._slope and not self._runs:
+            return f"{NOT_CHECKED}: the drift comes first."
+        if self._few or not (found := self._runs):
+            return TOO_FEW if self._few else OK
+        if len(found.starts) == 1:
+            return (
+                f"The level changes at about row {found.starts[0] + 1} of the readings. If that "
+                "was intended, start a new lot there; if not, find its cause."
+            )
+        name, overall = self.spread_name, self._residuals.sd
+        finding = (
+            f"Runs differ far more than readings within a run: the {name} is "
+            f"{self._shown(found.within)} within runs and {self._shown(overall)} overall."
+        )
+        if overall < 1.25 * self._stated_sd:
+            return f"{finding} The stated {name} allows for it.{self._on_run_rule}"
+        return (
+            f"{finding} If that is usual, state the overall {name}, {self._shown(overall)}, or "
+            f"log one mean for each run.{self._on_run_rule}"
+        )
+
+    def first_readings(self) -> str:
+        """A baseline's first readings join with wide limits or none, so they get a second look."""
+        if not self._normal or self._few:
+            return TOO_FEW if self._normal else NOT_FOR_SHAPE
+        plan, row = self._history.plan, self._residuals.row
+        t, df = self._residuals.studentised()
+        early = plan.joins[row] & (plan.n[row] < YOUNG) & (df >= 2) & ~np.isnan(t)
+        if not early.any():
+            return OK
+        tails = student.logcdf(df[early], -np.abs(t[early]))
+        if tails.min() >= math.log(CHANCE / 2 / early.sum()):
+            return OK
+        number = row[early][tails.argmin()] + 1
+        what = "The step to" if self._model == "previous" else "The reading in"
+        return (
+            f"{what} row {number} of the readings is far from the rest, but came too early to be "
+            "caught. If it is a mistake, correct or exclude it: it may be widening the limits."
+        )
+
+    @property
+    def _on_run_rule(self) -> str:
+        watching = self._settings.run_rule != "none"
+        return " The run rule will signal too often: set rules to none." if watching else ""
+
+    @cached_property
+    def _slope(self) -> float | None:
+        return patterns.drift(self._residuals) if self._model == "level" else None
+
+    @cached_property
+    def _runs(self) -> patterns.Runs | None:
+        """A drift looks like runs, and a single step like a drift: the simpler account wins."""
+        found = patterns.runs(self._residuals, self._correlated)
+        return None if found and self._slope and len(found.starts) > 1 else found
+
+    def _in_users_terms(self, sd: float) -> float:
+        """An SD on the noise's scale, as an SD or a CV."""
+        with np.errstate(over="ignore"):
+            return float(np.sqrt(np.expm1(sd * sd))) if self._rows.scale else sd
+
+    def _shown(self, sd: float) -> str:
+        spread = self._in_users_terms(sd)
+        return f"{100 * spread:.3g}%" if self._rows.scale else f"{spread:.3g}"
