@@ -1,10 +1,11 @@
 """Windows Python under Wine, with a freshly built wheel installed by Windows' pip in a venv.
 
 Python comes from conda-forge through rattler, conda's own library. The dependencies are resolved
-on every run, and the cached rig is made again whenever they or Wine have changed.
+on every run, and the cached rig is made again whenever they, Wine or its set-up have changed.
 """
 
 import asyncio
+import inspect
 import json
 import os
 import platform
@@ -20,6 +21,7 @@ from filelock import FileLock
 from tests.rigs import require
 from tests.rigs.cache import ROOT, cached
 from tests.rigs.vba import ComError
+from tests.rigs.wine_forwarder import forwarder_dll
 
 PROJECT = Path(__file__).parents[2]
 PYTHON = "3.11"
@@ -63,13 +65,13 @@ class Windows:
             subprocess.run(["wineserver", "--kill"], **quiet)  # of this prefix only
             subprocess.run(["wineserver", "--wait"], **quiet)
 
-    def run(self, *command, check=True, cwd=None, **variables):
+    def run(self, *command, check=True, typed=""):
         # Windows Python does not start when its output is a file, hence the pipes.
         run = subprocess.run(
             ["wine", *command],
-            env=self.environment | variables,
-            cwd=cwd or self.folder,
-            input="",
+            env=self.environment,
+            cwd=self.folder,
+            input=typed,
             capture_output=True,
             encoding="utf-8",
             errors="replace",
@@ -85,20 +87,17 @@ class Windows:
         wheels = map(windows_path, Path(folder).glob("*.whl"))
         self.pip("install", "--no-index", "--no-deps", "--no-compile", "--force-reinstall", *wheels)
 
-    def appdata(self):
-        (folder,) = (self.folder / "prefix").glob("drive_c/users/*/AppData/Roaming")
-        return folder
-
     def addin(self):
-        return self.appdata() / "Microsoft" / "Excel" / "XLSTART" / "pivot-predict.xlam"
+        (appdata,) = (self.folder / "prefix").glob("drive_c/users/*/AppData/Roaming")
+        return appdata / "Microsoft" / "Excel" / "XLSTART" / "pivot-predict.xlam"
 
     @contextmanager
-    def server(self, cwd=None, **variables):
+    def server(self, cwd, **variables):
         client = windows_path(Path(__file__).with_name("wine_client.py"))
         with subprocess.Popen(
             ["wine", self.python, "-E", "-P", client],
             env=self.environment | variables,
-            cwd=cwd or self.folder,
+            cwd=cwd,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -151,6 +150,9 @@ def _set_up(folder, pins):
     with TemporaryDirectory() as wheels, Windows(folder).running() as windows:
         target = ("--platform", "win_amd64", "--python-version", PYTHON, "--no-deps")
         _host(sys.executable, "-m", "pip", "download", *target, "--dest", wheels, *pins.split())
+        random = folder / "prefix" / "drive_c" / "windows" / "system32" / "bcryptprimitives.dll"
+        if not random.exists():  # RtlGenRandom does the same job, with the same arguments
+            random.write_bytes(forwarder_dll("ProcessPrng", "advapi32.SystemFunction036"))
         windows.run("winecfg", "-v", "win10")
         windows.run(folder / "python" / "python.exe", "-m", "venv", r"C:\Prüf labor\venv")
         windows.install(wheels)
@@ -161,7 +163,9 @@ def windows():
     """The rig, to oneself, with the working tree's wheel in it."""
     require(shutil.which("wine") and platform.machine() == "x86_64", "needs Wine on x86_64")
     pins = _pins()
-    recipe = _host("wine", "--version", stderr=subprocess.DEVNULL) + pins + PYTHON
+    recipe = (
+        _host("wine", "--version", stderr=subprocess.DEVNULL) + pins + inspect.getsource(_set_up)
+    )
     with FileLock(ROOT / "wine-in-use.lock"), TemporaryDirectory() as wheel:
         folder = cached("wine", lambda folder: _set_up(folder, pins), recipe)
         _host(*UV, "build", "--wheel", "--out-dir", wheel, PROJECT)

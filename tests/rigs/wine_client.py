@@ -7,7 +7,6 @@ because pywin32 would send every cell error as "argument omitted".
 import ctypes
 import json
 import sys
-import time
 from contextlib import nullcontext
 from itertools import product
 from pathlib import Path
@@ -23,7 +22,6 @@ from comtypes.automation import (
     VT_ERROR,
     VT_VARIANT,
 )
-from comtypes.client import CreateObject
 from comtypes.GUID import GUID
 
 OLE = ctypes.WinDLL("oleaut32")
@@ -55,8 +53,8 @@ def array(items, shape, base):
     return result
 
 
-def parameters(module, name, arguments, *more):
-    values = [module, name, array(arguments, (len(arguments),), 0), *more]
+def parameters(module, name, arguments):
+    values = [module, name, array(arguments, (len(arguments),), 0)]
     packed = (VARIANT * len(values))()
     for slot, value in zip(packed, reversed(values), strict=True):
         slot.value = value
@@ -75,13 +73,11 @@ class Client:
         self.command, result = command, VARIANT()
         if code := self.dll.XLPyDLLActivateAuto(ctypes.byref(result), command.encode("mbcs"), mode):
             raise COMError(code, result.value, None)
-        self.server = result.value._comobj if mode == 1 else None
+        self.server = result.value
 
     def call(self, module, name, arguments):
-        return self.call_udf(parameters(module, name, arguments)).value
-
-    def call_udf(self, packed):
-        """Late bound, as in VBA: the method is looked up by name each time."""
+        """The raw Invoke, since comtypes' own drops the number of a Python exception."""
+        packed = parameters(module, name, arguments)
         (method,) = self.server.GetIDsOfNames("CallUDF")
         result, details = VARIANT(), EXCEPINFO()
         try:
@@ -91,7 +87,7 @@ class Client:
             if error.hresult == DISP_E_EXCEPTION:
                 raise COMError(details.scode, details.bstrDescription, None) from error
             raise
-        return result
+        return result.value
 
     def crash(self):
         """The server ends itself in mid-call."""
@@ -123,23 +119,6 @@ class Client:
             xlwings.import_udfs(udfs.__name__, book)
         described = book.Application.MacroOptions.call_args_list
         return sources[0], {call.args[0].partition("!")[2]: call.kwargs for call in described}
-
-    def seconds(self, module, calls, stock):
-        """The time of each call, without Python's work of packing what Excel holds ready.
-
-        xlwings' stock wrapper activates the server for each call, and passes the workbook and the
-        calling cell. A Dictionary stands in for those two: a COM object with type information.
-        """
-        objects = [CreateObject("Scripting.Dictionary") for _ in range(2 * stock)]
-        times = []
-        for name, arguments in calls:
-            packed = parameters(module, name, arguments, *objects)
-            start = time.perf_counter()
-            if stock:
-                self.activate(self.command, 1)
-            self.call_udf(packed)
-            times.append(time.perf_counter() - start)
-        return times
 
 
 def main():

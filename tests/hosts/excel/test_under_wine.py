@@ -37,7 +37,7 @@ def clear_settings(windows):
 def windows():
     """A user who has Excel, going by the registry, and has never started it."""
     with wine.windows() as rig:
-        shutil.rmtree(rig.appdata() / "Microsoft" / "Excel", ignore_errors=True)
+        shutil.rmtree(rig.addin().parents[1], ignore_errors=True)
         clear_settings(rig)
         rig.run("reg", "add", r"HKCR\Excel.Application\CLSID", "/ve", "/d", "{0}", "/f")
         yield rig

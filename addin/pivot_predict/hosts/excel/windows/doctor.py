@@ -67,8 +67,8 @@ def _trial(built: Installation) -> Finding:
     formula = "=PIVOT_PREDICT(10, 0.3, 0.4, 0.975)"
     right = NormalDist(10, math.hypot(0.3, 0.4)).inv_cdf(0.975)
     try:
-        with server.started(built) as call:
-            got = call("PIVOT_PREDICT", 10.0, 0.3, 0.4, 0.975)
+        with server.started(built) as python:
+            got = server.call_udf(python, "PIVOT_PREDICT", (10.0, 0.3, 0.4, 0.975))
     except HostError as error:
         return _why_no_answer(built, str(error))
     if isinstance(got, float) and math.isclose(got, right):

@@ -77,6 +77,6 @@ def _explained(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise HostError(
-            f"Cannot change {path} ({error.strerror}), so it is as it was. Excel holds that file "
-            "while it runs: close every Excel window, and try again."
+            f"Cannot change {path} ({error.strerror}), so it is as it was. If Excel is open, it "
+            "holds that file: close every Excel window, and try again."
         ) from error

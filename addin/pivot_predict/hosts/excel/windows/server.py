@@ -2,7 +2,7 @@
 
 import ctypes
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,6 +12,7 @@ from pivot_predict.hosts.report import HostError
 assert sys.platform == "win32"
 
 _START, _STOP = 1, -1
+_DISPATCH_METHOD = 1
 
 
 class _Variant(ctypes.Structure):
@@ -25,8 +26,8 @@ class _Variant(ctypes.Structure):
 
 
 @contextmanager
-def started(installation: Installation) -> Iterator[Callable[..., Any]]:
-    """A server of its own, as a function `call(name, *cells)`. Raises HostError on any failure."""
+def started(installation: Installation) -> Iterator[Any]:
+    """A COM server of its own. Raises HostError if it does not start, or a call to it fails."""
     try:
         # Imported late: a broken pywin32 is one of the faults to report.
         import pythoncom
@@ -41,15 +42,17 @@ def started(installation: Installation) -> Iterator[Callable[..., Any]]:
             raise HostError(ctypes.wstring_at(result.pointer).splitlines()[0])
         return ctypes.c_void_p(result.pointer).value
 
-    def call(name: str, *cells: object) -> Any:
-        method = server.GetIDsOfNames("CallUDF")
-        return server.Invoke(method, 0, pythoncom.DISPATCH_METHOD, True, UDFS, name, cells)
-
     try:
-        server = pythoncom.ObjectFromAddress(activate(_START), pythoncom.IID_IDispatch)
-        yield call
+        yield pythoncom.ObjectFromAddress(activate(_START), pythoncom.IID_IDispatch)
     except pythoncom.com_error as error:
         described = error.excepinfo[2] if error.excepinfo else error.strerror
         raise HostError(str(described).splitlines()[0]) from error
     finally:
         activate(_STOP)
+
+
+def call_udf(server: Any, *arguments: object) -> Any:
+    """Late bound, as in VBA. The arguments are the function's name, then a tuple of its own."""
+    return server.Invoke(
+        server.GetIDsOfNames("CallUDF"), 0, _DISPATCH_METHOD, True, UDFS, *arguments
+    )
