@@ -4,6 +4,7 @@ It answers one line of JSON, [method, arguments...], with one line: [result, fai
 """
 
 import json
+import re
 import sys
 import time
 import traceback
@@ -57,9 +58,7 @@ class Session:
         return {
             each["Name"]: {
                 "help": each["Description"],
-                "arguments": [
-                    [a.Name, a.Description, a.IsOptional] for a in each["Arguments"] or ()
-                ],
+                "arguments": [[a.Name, a.Description] for a in each["Arguments"] or ()],
             }
             for each in described
             if each["Name"].startswith("PIVOT_")
@@ -112,7 +111,7 @@ class Session:
 
     def errors(self, book, address):
         found = self.cells(book, address).queryFormulaCells(ERROR).RangeAddressesAsString
-        return found.split(";") if found else []
+        return re.findall("[^;,]+", found)
 
     def formula(self, book, address):
         return self.cells(book, address).getCellByPosition(0, 0).FormulaLocal

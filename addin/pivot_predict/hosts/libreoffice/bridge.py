@@ -1,7 +1,7 @@
 """The part of the extension that runs inside LibreOffice, whose Python has no scipy.
 
 It hands each call to the engine, a child process in the product's own Python. This file is copied
-into the extension, so it imports nothing of ours and keeps to what Python 3.9 can run.
+into the extension, so it imports nothing of ours and keeps to what Python 3.8 can run.
 """
 
 from __future__ import annotations
@@ -106,17 +106,60 @@ class Engine:
             self.child = None
 
 
-def getComponentFactory(implementation: str, *_: object) -> object:
-    """What LibreOffice's loader asks for: an object with one method for each function."""
+def implementation(interface: str, methods: dict[str, Callable[..., object]]) -> object:
     import uno
     import unohelper
 
+    return type("Implementation", (unohelper.Base, uno.getClass(interface)), methods)()
+
+
+class TextResults:
+    """Results of the functions that give text, which are declared to return `any`, not rows.
+
+    Calc finds the text in an add-in's array unequal to the same text elsewhere, so as an array of
+    one, PIVOT_CHECK(…)="OK" would be FALSE. But pyuno cannot return rows as an `any`. They go as a
+    volatile result that answers once. Calc keeps each until the workbook closes, so equal results
+    share one.
+    """
+
+    def __init__(self) -> None:
+        self.held: dict[bytes, object] = {}
+
+    def deliver(self, rows: Any) -> object:
+        import uno
+
+        if len(rows) == len(rows[0]) == 1:
+            return rows[0][0]
+        key = pickle.dumps(rows)  # errors are NaNs, which differ only in their bytes
+
+        def add(source: object, listener: Any) -> None:
+            event = uno.createUnoStruct("com.sun.star.sheet.ResultEvent")
+            event.Source, event.Value = source, uno.Any("[][]any", rows)
+            listener.modified(event)
+
+        def remove(*_: object) -> None:
+            self.held.pop(key, None)
+
+        if key not in self.held:
+            methods = {"addResultListener": add, "removeResultListener": remove}
+            self.held[key] = implementation("com.sun.star.sheet.XVolatileResult", methods)
+        return self.held[key]
+
+
+def getComponentFactory(name: str, *_: object) -> object:
+    """What LibreOffice's loader asks for: an object with one method for each function."""
+    import unohelper
+
     settings = json.loads(Path(__file__).with_name(SETTINGS).read_bytes())
-    engine = Engine(settings["command"])
+    engine, texts = Engine(settings["command"]), TextResults()
 
-    def method(name: str) -> Callable[..., object]:
-        return lambda _, *arguments: engine.call(name, arguments)
+    def method(function: str, gives_text: bool) -> Callable[..., object]:
+        def call(_: object, *arguments: object) -> object:
+            rows = engine.call(function, arguments)
+            return texts.deliver(rows) if gives_text else rows
 
-    methods = {name: method(name) for name in settings["functions"]}
-    functions = type("Functions", (unohelper.Base, uno.getClass(INTERFACE)), methods)()
-    return unohelper.createSingleServiceFactory(lambda _: functions, implementation, (SERVICE,))
+        return call
+
+    methods = {each: method(each, text) for each, text in settings["gives_text"].items()}
+    functions = implementation(INTERFACE, methods)
+    return unohelper.createSingleServiceFactory(lambda _: functions, name, (SERVICE,))

@@ -19,18 +19,13 @@ _FOR_CALC: dict[object, object] = (
 
 def with_blanks(function: Function, cells: Sequence[Any]) -> list[Any]:
     """Calc passes a reference to one blank cell as 0. Where 0 cannot be meant, it was a blank."""
-    if function is PIVOT_WHY and isinstance(name := lone(cells[0]), str) and (asked := find(name)):
-        return [name, *with_blanks(asked, cells[1:])]
+    if function is PIVOT_WHY and isinstance(cells[0], str) and (asked := find(cells[0])):
+        return [cells[0], *with_blanks(asked, cells[1:])]
     restored = [
         None if cell == 0 and argument.zero_is_blank else cell
         for argument, cell in zip(function.arguments, cells, strict=False)
     ]
     return [*restored, *cells[len(restored) :]]
-
-
-def lone(value: Any) -> Any:
-    """The first cell: text that another function returns arrives as a range of one."""
-    return value[0][0] if type(value) is tuple else value
 
 
 def calc_rows(result: Result) -> tuple[tuple[object, ...], ...]:

@@ -3,7 +3,7 @@
 import json
 import sys
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -34,18 +34,22 @@ DESCRIPTION = """<description xmlns="http://openoffice.org/extensions/descriptio
 </description>"""
 
 
+def gives_text(function: Function) -> bool:
+    return isinstance(function.call(*function.example), str)
+
+
+def signature(function: Function) -> str:
+    """An `any` takes a number, text or a range, and may be left out."""
+    arguments = (f"[in] any argument{index}" for index, _ in enumerate(function.arguments))
+    result = "any" if gives_text(function) else "sequence< sequence< any > >"
+    return f"{result} {function.name}({', '.join(arguments)});\n"
+
+
 def interface(functions: Iterable[Function]) -> str:
-    """An `any` takes a number, text or a range, and may be left out. Results are always rows."""
-    methods = "".join(
-        f"  sequence< sequence< any > > {function.name}("
-        + ", ".join(f"[in] any argument{index}" for index, _ in enumerate(function.arguments))
-        + ");\n"
-        for function in functions
-    )
     domain, module, name = bridge.INTERFACE.split(".")
     return (
-        f"module {domain} {{ module {module} {{\n"
-        f"interface {name} : com::sun::star::uno::XInterface {{\n{methods}}}; }}; }};\n"
+        f"module {domain} {{ module {module} {{ interface {name} : com::sun::star::uno::XInterface"
+        f" {{\n{''.join(map(signature, functions))}}}; }}; }};\n"
     )
 
 
@@ -83,18 +87,19 @@ def registration(functions: Iterable[Function]) -> str:
     )
 
 
-def write_extension(path: Path, functions: Mapping[str, Function] = FUNCTIONS) -> None:
+def write_extension(path: Path) -> None:
     """An extension that calculates in the Python that is running now."""
     # -E ignores the PYTHONPATH that LibreOffice sets, and -P the folder that it was started in.
     command = [sys.executable, "-E", "-P", "-m", f"{__package__}.engine"]
+    text = {name: gives_text(function) for name, function in FUNCTIONS.items()}
     files = {
         "META-INF/manifest.xml": MANIFEST,
         "description.xml": DESCRIPTION.format(identifier=IDENTIFIER, version=__version__),
-        "types.idl": interface(functions.values()),
-        "CalcAddIns.xcu": registration(functions.values()),
+        "types.idl": interface(FUNCTIONS.values()),
+        "CalcAddIns.xcu": registration(FUNCTIONS.values()),
         "bridge.components": COMPONENTS,
         "bridge.py": Path(bridge.__file__).read_text("utf-8"),
-        bridge.SETTINGS: json.dumps({"command": command, "functions": list(functions)}),
+        bridge.SETTINGS: json.dumps({"command": command, "gives_text": text}),
     }
     with zipfile.ZipFile(path, "w") as archive:
         for name, text in files.items():

@@ -11,7 +11,7 @@ from python_calamine import CalamineWorkbook
 
 from pivot_predict.hosts.libreoffice.program import Program
 
-CALL = "PIVOT_PREDICT(10, 0.3, 0.4, 0.975)"
+CALL = "MAX(PIVOT_INTERVAL(10, 0.3, 0.4))"  # an array, which takes the longer way back
 EXPECTED = NormalDist(10, 0.5).inv_cdf(0.975)
 
 
@@ -39,7 +39,6 @@ def call_through(program: Program, environment: Mapping[str, str]) -> Answers | 
         if not (answered / asked.name).exists():
             return None
         with CalamineWorkbook.from_path(answered / asked.name) as saved:
-            [[result, version, why, _]] = saved.get_sheet_by_index(0).to_python(
-                skip_empty_area=False
-            )
+            cells = saved.get_sheet_by_index(0, load_merged_cells=False)
+            [[result, version, why, _]] = cells.to_python(skip_empty_area=False)
     return Answers(result, str(version), str(why))

@@ -21,7 +21,9 @@ from pivot_predict.hosts.libreoffice.virtual_environment import add_signpost, re
 from pivot_predict.hosts.report import Finding, HostError
 from pivot_predict.version import __version__
 
-OLDEST = 25, 2
+TOO_OLD = 7, 4  # it does not find an add-in's functions by the names in an .xlsx file
+TESTED = 25, 2
+UPGRADE = "LibreOffice {}.{} or later".format(*TESTED)
 REINSTALL = "Close LibreOffice, then run: pivot-predict install libreoffice"
 NOT_FOUND = Finding(
     False,
@@ -40,12 +42,12 @@ def fitness(program: Program | None) -> Finding:
     if program is None:
         return NOT_FOUND
     name = "LibreOffice {}.{}".format(*program.version)
-    if program.version < OLDEST:
+    if program.version[:2] <= TOO_OLD:
         return Finding(
             False,
             f"{name} is too old for the PIVOT_ functions.",
-            "Install LibreOffice {}.{} or later. On Debian 12 it is in bookworm-backports. "
-            "The formulas editions of the workbooks work meanwhile.".format(*OLDEST),
+            f"Install {UPGRADE}. On Debian 12 it is in bookworm-backports. "
+            "The formulas editions of the workbooks work meanwhile.",
         )
     if not program.runs_python:
         return Finding(
@@ -54,7 +56,9 @@ def fitness(program: Program | None) -> Finding:
             "Install python3-uno (Debian, Ubuntu) or libreoffice-pyuno (Fedora, openSUSE). "
             "On Windows, run LibreOffice's installer again and choose a typical installation.",
         )
-    return Finding(True, f"{name} is in {program.soffice.parent}.")
+    untested = f"This version is untested. If the functions give #NAME?, install {UPGRADE}."
+    advice = untested if program.version < TESTED else ""
+    return Finding(True, f"{name} is in {program.soffice.parent}.", advice)
 
 
 def install() -> list[Finding]:

@@ -1,0 +1,70 @@
+"""The install, uninstall and doctor commands, with stand-ins for the two hosts."""
+
+from types import SimpleNamespace
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from pivot_predict.cli import hosts
+from pivot_predict.hosts.report import Finding, HostError
+
+ACTIONS = "install", "uninstall", "doctor"
+
+
+def working():
+    return [Finding(True, "It works.")]
+
+
+def faulty():
+    return [Finding(False, "It has moved.", "Install it again.")]
+
+
+def refusing():
+    raise HostError("Excel is open. Close it.")
+
+
+@pytest.fixture
+def run(monkeypatch):
+    def invoke(*words, **present):
+        def setup_of(host):
+            actions = dict.fromkeys(ACTIONS, present.get(host, faulty))
+            return SimpleNamespace(present=lambda: host in present, **actions)
+
+        monkeypatch.setattr(hosts, "setup_of", setup_of)
+        app = typer.Typer()
+        for action in ACTIONS:
+            app.command()(getattr(hosts, action))
+        return CliRunner().invoke(app, words)
+
+    return invoke
+
+
+@pytest.mark.parametrize("action", ACTIONS)
+def test_with_no_host_named_only_those_present_are_used(run, action):
+    result = run(action, libreoffice=working)
+    assert result.exit_code == 0
+    assert result.output.split() == ["LibreOffice", "ok", "It", "works."]
+
+
+def test_named_host_is_used_alone_in_any_case(run):
+    assert run("install", "LibreOffice", excel=refusing, libreoffice=working).exit_code == 0
+
+
+def test_failure_in_one_host_does_not_stop_the_other(run):
+    result = run("install", excel=refusing, libreoffice=working)
+    assert result.exit_code == 2
+    assert "Close it." in result.output
+    assert "It works." in result.output
+
+
+def test_doctor_prints_the_fix_and_fails(run):
+    result = run("doctor", "excel")
+    assert result.exit_code == 1
+    assert "Install it again." in result.output
+
+
+def test_no_host_at_all_is_a_failure_to_install(run):
+    result = run("install")
+    assert result.exit_code == 2
+    assert "Neither" in result.output
