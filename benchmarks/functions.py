@@ -59,7 +59,8 @@ def measure() -> Iterator[Comparison]:
         log = generator.normal(10, 0.3, (readings, 1)).tolist()
         for size, calls in ((rows, row_by_row(x, y)), (readings, several(log))):
             for name, (cells, peer) in calls.items():
-                ours = timed(lambda _, f=getattr(udfs, name), cells=cells: f(*cells), repeat)
+                udf = getattr(udfs, name)
+                ours = timed(lambda _, udf=udf, cells=cells: udf(*cells), repeat)
                 theirs = timed(lambda _, peer=peer: peer(), repeat)
                 yield Comparison(f"`{name}`, {size:,} in", ours, "`scipy.stats` by hand", theirs)
         array = np.ravel(log)
