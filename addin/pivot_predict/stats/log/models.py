@@ -7,6 +7,7 @@ from pivot_predict.stats.log.baseline import Baseline
 from pivot_predict.stats.log.normal import NormalBaseline
 from pivot_predict.stats.log.rows import Rows
 from pivot_predict.stats.log.settings import Settings
+from pivot_predict.stats.log.shaped.model import ShapedBaseline
 from pivot_predict.stats.noise.kinds import NormalNoise
 from pivot_predict.stats.predictive.sample import is_normal
 from pivot_predict.stats.predictive.scales import prior_on_scale
@@ -23,7 +24,7 @@ def baseline_for(rows: Rows, settings: Settings) -> Baseline:
         prior, factor = prior_on_scale(settings.target_sigma, rows.target, rows.scale)
         if is_normal(rows.noises) and isinstance(prior, NormalNoise) and prior.known and prior.sd:
             return NormalBaseline(rows, settings, prior.sd * factor)
-    raise UnreadableError("The log takes normal or cv noise only.")
+    return ShapedBaseline(rows, settings)
 
 
 def _check_noise(rows: Rows, settings: Settings) -> None:

@@ -1,0 +1,176 @@
+"""The log's model for known noise of any shape: each row gets what `next_reading` would give it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import ndtr
+
+from pivot_predict.stats.arrays import Bools, Floats, Ints
+from pivot_predict.stats.densities.base import quiet
+from pivot_predict.stats.errors import UnreadableError
+from pivot_predict.stats.log.baseline import Plan, Scores
+from pivot_predict.stats.log.entries import Kind
+from pivot_predict.stats.log.normal import SD_PER_RESOLUTION
+from pivot_predict.stats.log.rows import Rows
+from pivot_predict.stats.log.rules import critical, outside
+from pivot_predict.stats.log.settings import Settings
+from pivot_predict.stats.log.shaped.batch import Batch
+from pivot_predict.stats.log.shaped.readings import Readings
+from pivot_predict.stats.log.shaped.shapes import shape_of
+from pivot_predict.stats.noise.kinds import NormalNoise
+from pivot_predict.stats.predictive.scales import additive, on_scale, prior_on_scale
+
+MOST_ROWS = 4096  # in a batch
+FIRST_JOINS = 12  # a batch takes in this many readings, or twice what its baseline holds
+MOST_VALUES = 1_000_000  # of the weights on the lattice
+LEAST_AREA = 1e-4
+
+
+class ShapedBaseline:
+    """Scores come from a batch of rows, which gives their limits too once they are settled."""
+
+    def __init__(self, rows: Rows, settings: Settings) -> None:
+        self._rows, self._settings, size = rows, settings, len(rows)
+        self._log = _with_targets(rows, settings)
+        self._target = self._log.values[size:]
+        self._aimed = ~np.isnan(self._target)
+        self._new_target = self._aimed & (self._target != np.append(np.nan, self._target[:-1]))
+        self._wanted = (rows.kind >= Kind.NEXT) & ~rows.withheld
+        signs = {"both": (-1, 1), "upper": (1,), "lower": (-1,)}[settings.side]
+        sizes = [critical(level, settings.side) for level in (settings.warning, settings.action)]
+        self._scores = np.unique([0.0, *np.outer(signs, sizes).flat])
+        self._limits = np.full((len(self._scores), size), np.nan)
+        self._z = np.full(size, np.nan)  # as last found, whatever the plan was
+        self._batch: Batch | None = None
+        self._origin = 0  # of the batch's baseline
+
+    @quiet
+    def scores(self, plan: Plan, block: slice) -> Scores:
+        start = block.start
+        if self._rows.fixed[start]:
+            return Scores(self._about_target(block))
+        breaks = plan.fresh[start + 1 : block.stop] | self._new_target[start + 1 : block.stop]
+        stop = start + 1 + _first(breaks)
+        if not (plan.n[start] or self._aimed[start]):
+            return Scores(np.full(1 + _first(plan.joins[start : stop - 1]), np.nan))
+        batch = self._batch
+        if not (batch and self._leads_to(batch, plan, start) and start < batch.stop):
+            batch = self._next_batch(plan, start, stop)
+        stop = min(stop, batch.stop)
+        # Past a reading that the rules are sure to take out, the scores only mend their guess.
+        own = slice(start - batch.start, stop - batch.start)
+        differs = plan.joins[start:stop] != batch.joins[own]
+        differs &= ~(plan.joins[start:stop] & self._is_action(batch.z[own]))
+        return Scores(batch.scores(start, start + 1 + _first(differs[:-1])))
+
+    @quiet
+    def limits(self, plan: Plan, scores: Sequence[float]) -> Sequence[Floats]:
+        self._settle(plan, len(self._rows))
+        fixed = np.flatnonzero(self._rows.fixed)
+        coming, upper, tails = self._log.take(fixed), self._scores > 0, ndtr(-np.abs(self._scores))
+        for shape, some in coming.by_shape() if len(fixed) else ():
+            errors = np.append(shape.density.ppf(tails[~upper]), shape.density.isf(tails[upper]))
+            rows = fixed[some]
+            self._limits[:, rows] = self._target[rows] + np.outer(errors, coming.scales[some])
+        limits = self._rows.scale.backward(self._limits) if self._rows.scale else self._limits
+        return [limits[self._scores.tolist().index(score)] for score in scores]
+
+    def _about_target(self, block: slice) -> Floats:
+        """With a known target, the error is known too."""
+        coming = self._log.take(block)
+        errors = (coming.values - self._target[block]) / coming.scales
+        z = np.full(len(errors), np.nan)
+        for shape, some in coming.by_shape():
+            rows = np.arange(len(z))[some][~np.isnan(errors[some])]
+            z[rows] = shape.density.score(errors[rows])
+            for (_, start), (end, _) in zip(shape.support, shape.support[1:], strict=False):
+                gap = rows[(errors[rows] > start) & (errors[rows] < end)]
+                z[gap] = np.copysign(np.inf, z[gap])
+        return z
+
+    def _is_action(self, z: Floats) -> Bools:
+        return outside(z, self._settings.action, self._settings.side)
+
+    def _leads_to(self, batch: Batch, plan: Plan, row: int) -> bool:
+        """Whether the batch has the baseline and target right on reaching this row."""
+        return bool(
+            row <= batch.stop
+            and plan.origin[row] == self._origin
+            and not self._new_target[batch.start + 1 : row + 1].any()
+            and np.array_equal(plan.joins[batch.start : row], batch.joins[: row - batch.start])
+        )
+
+    def _next_batch(self, plan: Plan, start: int, stop: int) -> Batch:
+        self._settle(plan, start)
+        last, members = self._batch, plan.baseline(start)
+        if self._aimed[start]:  # a prior weighs on θ as one more reading would
+            members = np.append(len(self._rows) + start, members)
+        stop = min(stop, start + MOST_ROWS)
+        joins = plan.joins[start:stop] & ~self._likely_action(plan, start, stop)
+        most = 2 * len(members)
+        if last and last.weights:
+            most = min(most, MOST_VALUES // last.weights.lattice.logs[:, :, 0].size)
+        joins = joins[: _first(np.cumsum(joins) > max(most, FIRST_JOINS))]
+        least_area = min(LEAST_AREA, float(ndtr(-np.abs(self._scores).max())))
+        if not (last and self._leads_to(last, plan, start)):
+            last = None
+        self._batch = batch = Batch(self._log, members, start, joins, least_area, last)
+        self._origin, self._z[start : batch.stop] = plan.origin[start], batch.z
+        return batch
+
+    def _settle(self, plan: Plan, stop: int) -> None:
+        """Find the limits of the batch's rows above `stop`, down to where the plan is final."""
+        if batch := self._batch:
+            rows = np.arange(batch.start, min(stop, batch.stop))
+            rows = rows[self._wanted[rows] & (plan.origin[rows] == self._origin)]
+            if len(rows):
+                self._limits[:, rows] = batch.limits(rows, self._scores)
+
+    def _likely_action(self, plan: Plan, start: int, stop: int) -> Bools:
+        """Readings best kept out of a batch, whatever the plan: a typo would wreck its lattice."""
+        rows, log, above = slice(start, stop), self._log, start - 1
+        likely = np.zeros(stop - start, bool)
+        if plan.origin[start] <= above:
+            limits, side = self._limits[:, above], self._settings.side
+            expected = limits[self._scores == 0]
+            errors = (log.values[rows] - expected) * (log.scales[above] / log.scales[rows])
+            likely |= (side != "upper") & (errors < limits[0] - expected)
+            likely |= (side != "lower") & (errors > limits[-1] - expected)
+            likely &= log.kinds[rows] == log.kinds[above]
+            known = ~np.isnan(self._z[rows])
+            likely[known] = self._is_action(self._z[rows][known])
+        return likely
+
+
+def _first(marks: Bools) -> int:
+    """The place of the first mark, or the length if there is none."""
+    return int(np.append(marks, True).argmax())
+
+
+def _with_targets(rows: Rows, settings: Settings) -> Readings:
+    """A reading for each row, and then each row's target, on the scale where noise is additive."""
+    noises, size = rows.noises, len(rows)
+    densities = [additive(kind).density for kind in noises.kinds]
+    scales = noises.scales
+    if settings.resolution:
+        if rows.scale:
+            raise UnreadableError(
+                "resolution does not go with cv noise and a target_sigma that has a df. "
+                "Leave resolution blank, or state target_sigma without df."
+            )
+        normal = np.array([isinstance(kind, NormalNoise) for kind in noises.kinds])[noises.index]
+        scales = np.maximum(scales, normal * settings.resolution * SD_PER_RESOLUTION)
+    target, aimed = rows.target.copy(), ~np.isnan(rows.target)
+    target[aimed] = on_scale(target[aimed], rows.scale, "target")
+    prior_kind, prior_scales = 0, np.ones(size)
+    if settings.target_sigma is not None:
+        prior, factor = prior_on_scale(settings.target_sigma, rows.target, rows.scale)
+        shape, width = prior.density.mirrored().standard()
+        densities += [] if shape in densities else [shape]
+        prior_kind, prior_scales = densities.index(shape), prior_scales * width * factor
+    return Readings(
+        tuple(map(shape_of, densities)),
+        np.append(noises.index, np.full(size, prior_kind)),
+        np.append(scales, prior_scales),
+        np.append(rows.scale.forward(rows.reading) if rows.scale else rows.reading, target),
+    )

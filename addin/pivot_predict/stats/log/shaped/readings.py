@@ -1,0 +1,125 @@
+"""Readings with their noises, and what they say about θ."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from pivot_predict.stats.arrays import Bools, Floats, Ints
+from pivot_predict.stats.densities.base import ZERO, Density
+from pivot_predict.stats.engine.convolution import errors_at
+from pivot_predict.stats.engine.quadrature import blocks
+from pivot_predict.stats.log.shaped.shapes import Intervals, Shape
+
+_CACHED = 40_000  # values that fit in the processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class Readings:
+    """Reading i is values[i], and its noise is shapes[kinds[i]] stretched by scales[i]."""
+
+    shapes: tuple[Shape, ...]
+    kinds: Ints
+    scales: Floats
+    values: Floats
+
+    def __len__(self) -> int:
+        return len(self.kinds)
+
+    def take(self, index: Ints | Bools | slice, reference: float = 0.0) -> Self:
+        values = self.values[index] - reference
+        return replace(self, kinds=self.kinds[index], scales=self.scales[index], values=values)
+
+    def by_shape(self) -> Iterator[tuple[Shape, Bools | slice]]:
+        if len(self.shapes) == 1:
+            yield self.shapes[0], slice(None)
+        else:
+            for kind in np.unique(self.kinds):
+                yield self.shapes[kind], self.kinds == kind
+
+    def densities(self) -> list[Density]:
+        pairs = list(zip(self.kinds.tolist(), self.scales.tolist(), strict=True))
+        distinct = {pair: self.shapes[pair[0]].density.scaled(pair[1]) for pair in set(pairs)}
+        return [distinct[pair] for pair in pairs]
+
+    def detail(self) -> Floats:
+        """The width of the finest feature of each noise."""
+        return self.scales * np.array([shape.detail for shape in self.shapes])[self.kinds]
+
+    def rough_errors(self, score: float) -> Floats:
+        errors = np.empty(len(self))
+        for shape, some in self.by_shape():
+            errors[some] = shape.rough(score) if score else shape.median
+        return errors * self.scales
+
+    def kinks(self, most: int) -> Floats:
+        """The θ at which the likelihood has a kink, in rising order; none if there are too many."""
+        places = [np.empty(0)]
+        for shape, some in self.by_shape():
+            if len(shape.kinks):
+                distinct = np.unique(self.values[some] + 1j * self.scales[some])[:, None]
+                if (most := most - distinct.size * len(shape.kinks)) < 0:
+                    return places[0]
+                places.append((distinct.real - distinct.imag * shape.kinks).ravel())
+        return np.unique(np.concatenate(places))
+
+    def rooms(self) -> Iterator[Intervals]:
+        """For each reading, the θ that could have given it."""
+        supports = [shape.support[::-1] for shape in self.shapes]
+        columns = self.kinds.tolist(), self.scales.tolist(), self.values.tolist()
+        for kind, scale, value in zip(*columns, strict=True):
+            yield [(value - scale * high, value - scale * low) for low, high in supports[kind]]
+
+    def log_likelihoods(self, anchor: Floats, step: Floats) -> Floats:
+        """At θ = anchor + step, but for a constant: an array of panels × nodes × readings."""
+        logs = np.empty((*step.shape, len(self)))
+        for shape, some in self.by_shape():
+            values, scales = self.values[some], self.scales[some]
+            if scales.min() == scales.max():
+                scales = scales[:1]
+            for part in blocks(len(anchor), _CACHED // (step.shape[1] * len(values))):
+                base, offset = errors_at(shape.density, values, anchor[part, None, None], scales)
+                logs[part, :, some] = shape.logpdf(base, offset - step[part, :, None] / scales)
+        return logs
+
+    def log_likelihood(self, anchor: Floats, step: Floats) -> Floats:
+        """That of all the readings together."""
+        total = np.zeros(step.shape)
+        for part in blocks(len(self), max(4 * _CACHED // step.size, 256)):
+            total += self.take(part).log_likelihoods(anchor, step).sum(axis=2)
+        return total
+
+    def areas(self, errors: Floats, upper: bool) -> Floats:
+        """Each noise's area beyond its own line of errors."""
+        areas = np.empty(errors.shape)
+        for shape, some in self.by_shape():
+            area = shape.sf if upper else shape.cdf
+            areas[some] = area(errors[some] / self.scales[some, None], ZERO)
+        return areas
+
+    def heights(self, errors: Floats) -> Floats:
+        """Each noise's density on its own line of errors; 0 at a pole."""
+        logs, scales = np.empty(errors.shape), self.scales[:, None]
+        for shape, some in self.by_shape():
+            logs[some] = shape.logpdf(errors[some] / scales[some], ZERO)
+        return np.where(np.isfinite(logs), np.exp(logs), 0.0) / scales
+
+    def log_areas(self, anchor: Floats, step: Floats, upper: bool) -> Floats:
+        """As `log_likelihoods`, but for the area beyond each reading."""
+        logs = np.empty((*step.shape, len(self)))
+        for shape, some in self.by_shape():
+            area = shape.density.logsf_near if upper else shape.density.logcdf_near
+            errors = (self.values[some] - anchor[:, None, None]) / self.scales[some]
+            logs[:, :, some] = area(errors, step[:, :, None] / -self.scales[some])
+        return logs
+
+
+def overlap(one: Intervals, other: Intervals, slack: float) -> Intervals:
+    """What the two have in common, but for slivers that rounding alone could have left."""
+    return [
+        (low, high)
+        for a, b in one
+        for c, d in other
+        if (high := b if b < d else d) - (low := a if a > c else c) > slack
+    ]

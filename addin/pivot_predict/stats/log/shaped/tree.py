@@ -1,0 +1,154 @@
+"""The next reading's tail area ∫ w(θ) · F(x − θ) dθ, for many weights w and many x.
+
+A weight may need thousands of nodes, but F is mostly smooth across it. So neighbouring panels are
+gathered into cells, and those into larger ones, each with a short rule that is exact for w times
+any polynomial of low degree. An integral starts from the largest cell, and opens only those on
+which F is not such a polynomial.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from pivot_predict.stats.arrays import Bools, Floats, Ints
+from pivot_predict.stats.engine.panels import Panels
+from pivot_predict.stats.log.shaped.lattice import ORDER, POINTS, RULE, TO_SERIES, Lattice, steps
+from pivot_predict.stats.log.shaped.readings import Readings
+
+TOLERANCE = 1e-9
+MAX_DEPTH = 30  # of splits within a panel
+_FAN, _DEGREE = 4, 9
+_BRANCHES = np.arange(_FAN)
+_POINTS = chebyshev.chebpts2(_DEGREE + 1)
+_TO_SERIES = np.linalg.inv(chebyshev.chebvander(_POINTS, _DEGREE))
+_PARTS = ((POINTS + 1 + 2 * _BRANCHES[:, None]) / _FAN - 1).ravel()
+_TO_PARTS = (chebyshev.chebvander(_PARTS, ORDER - 1) @ TO_SERIES).T / _FAN
+
+
+class _Cells(NamedTuple):
+    nodes: Floats  # cells × nodes
+    rules: Floats  # cells × weights × nodes
+    masses: Floats  # cells × weights
+
+
+class Tree:
+    def __init__(self, lattice: Lattice, negligible: float) -> None:
+        self._negligible = negligible
+        sound = ~np.isnan(lattice.totals)
+        lower, upper = lattice.panels.edges()
+        used = np.flatnonzero(((lattice.shares > negligible) & sound).any(axis=1))
+        used = used[np.argsort(lower[used] + upper[used])]
+        self._panels = lattice.panels.take(used)
+        step, stretch = steps(self._panels)
+        self._weights = lattice.logs[used]
+        self._weights -= lattice.totals
+        np.exp(np.maximum(self._weights, -200, out=self._weights), out=self._weights)
+        self._masses = masses = lattice.shares[used]
+        nodes, ends = self._panels.anchor[:, None] + step, np.array([lower[used], upper[used]]).T
+        rules, factors = self._weights.transpose(0, 2, 1), RULE[0] * stretch
+        self._levels: list[_Cells] = []
+        while len(nodes) > 1 or not self._levels:
+            firsts = np.arange(0, len(nodes), _FAN)
+            low, high = (
+                np.minimum.reduceat(ends[:, 0], firsts),
+                np.maximum.reduceat(ends[:, 1], firsts),
+            )
+            middle, half = (high + low)[:, None] / 2, np.maximum(high - low, 1e-300)[:, None] / 2
+            t = (nodes - middle.repeat(_FAN, 0)[: len(nodes)]) / half.repeat(_FAN, 0)[: len(nodes)]
+            basis = chebyshev.chebvander(np.clip(t, -1, 1), _DEGREE) @ _TO_SERIES
+            rules = _gathered(rules @ (basis * factors[:, :, None]))
+            nodes, masses, ends = (
+                middle + half * _POINTS,
+                _gathered(masses),
+                np.array([low, high]).T,
+            )
+            factors = np.ones(nodes.shape)
+            self._levels.insert(0, _Cells(nodes, rules, masses))
+        peak, spread = lattice.peaks()
+        offsets = nodes - peak[:, None]
+        shift, square = (rules[0] * offsets).sum(axis=1), (rules[0] * offsets**2).sum(axis=1)
+        compact = (square > shift**2) & (square < (4 * spread) ** 2)
+        self.centre: Floats = np.where(compact, peak + shift, peak)
+        self.spread: Floats = np.where(compact, np.sqrt(square - shift**2), spread)
+
+    def tail(self, weight: Ints, coming: Readings, upper: bool, size: Floats | None) -> Floats:
+        """Two rows: the area beyond each coming reading, and the density there.
+
+        `size` is the area that is expected. Without it, the density is left at 0.
+        """
+        sums = _Sums(len(weight), size, self._negligible)
+        query, cell = np.arange(len(weight)), np.zeros(len(weight), np.intp)
+        below = [*(cells.masses for cells in self._levels[1:]), self._masses]
+        for cells, finer in zip(self._levels, below, strict=True):
+            own, which = coming.take(query), weight[query]
+            errors = own.values[:, None] - cells.nodes[cell]
+            areas, rules = own.areas(errors, upper), cells.rules[cell, which]
+            doubt = np.abs(_TO_SERIES[-2:] @ areas.T).sum(axis=0) * cells.masses[cell, which]
+            rough = sums.enter(query, own, errors, rules, areas, doubt)
+            query, cell = query[rough].repeat(_FAN), (_FAN * cell[rough, None] + _BRANCHES).ravel()
+            held = (cell < len(finer)) & (
+                finer[np.minimum(cell, len(finer) - 1), weight[query]] > self._negligible
+            )
+            query, cell = query[held], cell[held]
+            if not len(query):
+                return sums.found
+        panels = self._panels.take(cell)
+        weights = self._weights[cell, :, weight[query]] * steps(panels)[1]
+        for _ in range(MAX_DEPTH):
+            own = coming.take(query)
+            errors = (own.values - panels.anchor)[:, None] - steps(panels)[0]
+            areas = own.areas(errors, upper)
+            change = weights * (areas - areas[:, ORDER // 2, None])
+            doubt = 5 * np.abs(RULE[1:] @ change.T).sum(axis=0)
+            rough = sums.enter(query, own, errors, weights * RULE[0], areas, doubt)
+            if not rough.any():
+                return sums.found
+            query, panels = query[rough].repeat(_FAN), _parts(panels.take(np.flatnonzero(rough)))
+            weights = (weights[rough] @ _TO_PARTS).reshape(-1, ORDER)
+        sums.found[:, query] = np.nan
+        return sums.found
+
+
+class _Sums:
+    """The integrals so far."""
+
+    def __init__(self, count: int, size: Floats | None, negligible: float) -> None:
+        self.found, self._size, self._negligible = np.zeros((2, count)), size, negligible
+
+    def enter(
+        self,
+        query: Ints,
+        coming: Readings,
+        errors: Floats,
+        rules: Floats,
+        areas: Floats,
+        doubt: Floats,
+    ) -> Bools:
+        """Add the cells whose doubt is slight, and return the others."""
+        count, parts = self.found.shape[1], np.einsum("cn,cn->c", rules, areas)
+        size = self._size
+        if size is None:
+            size = self.found[0] + np.bincount(query, np.maximum(parts - 30 * doubt, 0), count)
+        rough: Bools = doubt > TOLERANCE * size[query] + self._negligible
+        self.found[0] += np.bincount(query, np.where(rough, 0, parts), count)
+        if self._size is not None and len(done := np.flatnonzero(~rough)):
+            heights = coming.take(done).heights(errors.take(done, axis=0))
+            parts = np.einsum("cn,cn->c", rules.take(done, axis=0), heights)
+            self.found[1] += np.bincount(query[done], parts, count)
+        return rough
+
+
+def _gathered(values: Floats) -> Floats:
+    """The sum over each run of neighbours."""
+    total = values[::_FAN].copy()
+    for branch in range(1, _FAN):
+        total[: len(values[branch::_FAN])] += values[branch::_FAN]
+    return total
+
+
+def _parts(panels: Panels) -> Panels:
+    row, anchor, arm, start, end = (each.repeat(_FAN) for each in panels)
+    length = (end - start) / _FAN
+    start = start + length * np.tile(_BRANCHES, len(panels.row))
+    return Panels(row, anchor, arm, start, start + length)

@@ -1,0 +1,145 @@
+"""The weight of θ as a baseline grows, and the next reading's distribution under each."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.special import log_ndtr, ndtri, ndtri_exp
+
+from pivot_predict.stats.arrays import Bools, Floats, Ints
+from pivot_predict.stats.engine.panels import Panels
+from pivot_predict.stats.engine.quadrature import blocks
+from pivot_predict.stats.engine.roots import solve
+from pivot_predict.stats.log.shaped.lattice import Lattice, first_panels, refine, steps
+from pivot_predict.stats.log.shaped.readings import Readings
+from pivot_predict.stats.log.shaped.shapes import Intervals
+from pivot_predict.stats.log.shaped.tree import Tree
+
+_NEGLIGIBLE = 1e-10  # of the least tail area
+_MAX_KINKS = 20_000
+_AT_ONCE = 2048
+
+
+class Weights:
+    """Weight k takes in the first `held` + k readings, and leaves θ the room rooms[k].
+
+    `last` is an earlier set of weights, and the one among them that took in `held` readings.
+    Tail areas below `least_area` take longer. All results are NaN where they cannot be vouched for.
+    """
+
+    def __init__(
+        self,
+        readings: Readings,
+        held: int,
+        rooms: list[Intervals],
+        least_area: float,
+        last: tuple[Self, int] | None,
+    ) -> None:
+        self.readings, self._held, self.rooms, self._least_area = readings, held, rooms, least_area
+        self._laid_for, self._detail = held, float(readings.detail().min())
+        if last and rooms[0] == rooms[-1] and held < 2 * last[0]._laid_for:
+            earlier, k = last
+            alive = np.flatnonzero((earlier.lattice.logs[:, :, k] > -np.inf).any(axis=1))
+            self._laid_for, panels = earlier._laid_for, earlier.lattice.panels.take(alive)
+            logs = self._logs(panels.anchor, steps(panels)[0], earlier.lattice.logs[alive, :, k])
+        else:
+            peak = last and (last[0].tree.centre[last[1]], 1.5 * last[0].tree.spread[last[1]])
+            panels = first_panels(readings, held, rooms, peak)
+            logs = self._logs(panels.anchor, steps(panels)[0])
+        self.lattice = refine(
+            self._logs,
+            panels,
+            logs,
+            kinks=lambda: self._kinks,
+            detail=self._detail,
+            negligible=_NEGLIGIBLE * least_area,
+        )
+        self.sound: Bools = ~np.isnan(self.lattice.totals)
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(self.lattice, _NEGLIGIBLE * self._least_area)
+
+    def scores(self, weight: Ints, coming: Readings) -> Floats:
+        """The normal score of each coming reading, under its own weight."""
+        z = np.full(len(weight), np.nan)
+        above = coming.values > self.tree.centre[weight] + coming.rough_errors(0.0)
+        for upper, sign in ((False, 1), (True, -1)):
+            side = np.flatnonzero((above == upper) & self.sound[weight])
+            for rows in (side[part] for part in blocks(len(side), _AT_ONCE) if len(side)):
+                area = self.tree.tail(weight[rows], coming.take(rows), upper, None)[0]
+                z[rows] = sign * ndtri(np.where(area < 0.99, area, np.nan))
+                far = rows[area < self._least_area]
+                for some in (far[part] for part in blocks(len(far), 256) if len(far)):
+                    z[some] = sign * ndtri_exp(self._far(weight[some], coming.take(some), upper))
+        return z
+
+    def quantiles(self, weight: Ints, coming: Readings, scores: Floats) -> Floats:
+        """A line for each normal score: the value that would give it to each coming reading."""
+        found = np.full((len(scores), len(weight)), np.nan)
+        centre, spread = self.tree.centre[weight], self.tree.spread[weight]
+        median = coming.rough_errors(0.0)
+        errors = np.array([coming.rough_errors(z) for z in scores.tolist()]) - median
+        start = (
+            centre + median + np.sign(scores)[:, None] * np.hypot(errors, np.outer(scores, spread))
+        )
+        width = np.hypot(spread, coming.detail())
+        for upper in (False, True):
+            lines, rows = np.nonzero(np.outer((scores > 0) == upper, self.sound[weight]))
+            for part in blocks(len(rows), _AT_ONCE) if len(rows) else ():
+                line, row = lines[part], rows[part]
+                first = replace(coming.take(row), values=start[line, row])
+                areas = log_ndtr(-np.abs(scores))[line]
+                found[line, row] = self._search(weight[row], first, areas, width[row], upper)
+        return found
+
+    def _search(
+        self, weight: Ints, first: Readings, log_areas: Floats, width: Floats, upper: bool
+    ) -> Floats:
+        """An upper tail is searched as the lower tail of the mirror image."""
+        sign, areas, open_end = (
+            -1 if upper else 1,
+            np.exp(log_areas),
+            np.full(len(weight), math.inf),
+        )
+
+        def tail(x: Floats, rows: Ints) -> Floats:
+            coming = replace(first.take(rows), values=sign * x)
+            return np.log(np.maximum(self.tree.tail(weight[rows], coming, upper, areas[rows]), 0))
+
+        return sign * solve(
+            tail, log_areas, sign * first.values, (-open_end, open_end), width, 1e-11
+        )
+
+    @cached_property
+    def _kinks(self) -> Floats:
+        return self.readings.kinks(_MAX_KINKS)
+
+    def _logs(self, anchor: Floats, step: Floats, first: Floats | None = None) -> Floats:
+        if first is None:
+            first = self.readings.take(slice(self._held)).log_likelihood(anchor, step)
+        logs = self.readings.take(slice(self._held - 1, None)).log_likelihoods(anchor, step)
+        logs[:, :, 0] = first
+        return np.cumsum(logs, axis=2, out=logs)
+
+    def _far(self, weight: Ints, coming: Readings, upper: bool) -> Floats:
+        """The log of a small area, to which a θ that is otherwise negligible may give the most."""
+        distinct, index = np.unique(weight, return_inverse=True)
+
+        def tilted(anchor: Floats, step: Floats, logs: Floats | None = None) -> Floats:
+            logs = self._logs(anchor, step) if logs is None else logs
+            areas = logs[:, :, weight] + coming.log_areas(anchor, step, upper)
+            return np.concatenate([logs[:, :, distinct], areas], axis=2)
+
+        panels: Panels = self.lattice.panels
+        lattice: Lattice = refine(
+            tilted,
+            panels,
+            tilted(panels.anchor, steps(panels)[0], self.lattice.logs),
+            kinks=lambda: np.union1d(self._kinks, coming.kinks(_MAX_KINKS)),
+            detail=self._detail,
+            negligible=_NEGLIGIBLE,
+        )
+        return np.asarray(lattice.totals[len(distinct) :] - lattice.totals[index])
