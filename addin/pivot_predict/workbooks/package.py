@@ -10,6 +10,8 @@ from xml.sax.saxutils import escape
 from xlsxwriter.utility import xl_col_to_name
 
 _SHEET = re.compile(r"xl/worksheets/sheet\d+\.xml")
+_CHART = re.compile(r"xl/charts/chart\d+\.xml")
+_AFTER_PLOT = re.compile(rb"<c:extLst>|</c:chart>")
 _EMPTY_RESULT = re.compile(rb'(<c r="\w+"(?: s="\d+")?)(><f[^<]*</f><v></v>)')
 
 
@@ -58,6 +60,10 @@ def finished(xlsx: bytes, fills: Mapping[int, FillDown]) -> bytes:
     )
     for name in filter(_SHEET.fullmatch, parts):
         parts[name] = _EMPTY_RESULT.sub(rb'\1 t="str"\2', parts[name])  # else previews show 0
+    for name in filter(_CHART.fullmatch, parts):
+        # Left unsaid, LibreOffice smooths every line and draws every gap as 0.
+        parts[name] = parts[name].replace(b"</c:yVal>", b'</c:yVal><c:smooth val="0"/>')
+        parts[name] = _AFTER_PLOT.sub(rb'<c:dispBlanksAs val="gap"/>\g<0>', parts[name], count=1)
     for index, fill in fills.items():
         name = f"xl/worksheets/sheet{index + 1}.xml"
         parts[name] = fill.added_to(parts[name])

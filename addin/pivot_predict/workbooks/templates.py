@@ -23,8 +23,18 @@ TEMPLATES: Mapping[str, Template] = {
     "measurement_log": Template(
         "a check standard or control sample over time", "logbook.build:measurement_log"
     ),
+    "duplicate_check": Template(
+        "pairs: repeats, two instruments, two labs or serial results",
+        "duplicate_check.build:duplicate_check",
+    ),
+    "quick_check": Template(
+        "a few readings, and whether the next is all right", "quick_check.build:quick_check"
+    ),
     "drift_log": Template(
         "a standard that ages, and when it will cross a tolerance", "logbook.build:drift_log"
+    ),
+    "validation": Template(
+        "a lab's acceptance test of its own installation", "validation.build:validation", ("addin",)
     ),
 }
 

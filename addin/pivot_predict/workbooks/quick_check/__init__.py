@@ -1,0 +1,1 @@
+"""The template for a few readings, and whether the next is all right."""

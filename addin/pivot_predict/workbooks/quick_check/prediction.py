@@ -1,0 +1,230 @@
+"""The workings: the readings as numbers, where the next should fall, and its verdict."""
+
+from collections.abc import Mapping, Sequence
+
+from pivot_predict.stats.log import notes
+from pivot_predict.workbooks import checks, styles
+from pivot_predict.workbooks.checks import UNREADABLE
+from pivot_predict.workbooks.formulas import first_of, literal, sentence
+from pivot_predict.workbooks.inputs import CV, Input, Rule
+from pivot_predict.workbooks.numerals import replaced
+from pivot_predict.workbooks.templates import Edition
+from pivot_predict.workbooks.workings import Column, Value
+from pivot_predict.worksheet.catalogue import FUNCTIONS
+
+# Each pair of limits: the prefix of its names, its level, and the function that gives it.
+INTERVALS = [
+    ("", "warning", "PIVOT_NEXT_INTERVAL"),
+    ("action_", "action", "PIVOT_NEXT_INTERVAL"),
+    ("mean_", "warning", "PIVOT_MEAN_INTERVAL"),
+]
+TOO_FEW = "One reading has no scatter to learn from. Add another, or enter the SD or the CV."
+NO_SCATTER = "The readings are all the same, so their SD cannot be learned. Enter the SD or the CV."
+INSIDE = "Inside the warning limits: it agrees with the readings so far."
+_TYPE_NEXT = "Type the next reading in the cream cell above."
+_NOT_A_NUMBER = "Reading No. {entry} is not a usable number. Correct it, or delete it."
+_NOT_POSITIVE = "A CV cannot describe a reading of zero or less. Correct it, or use an SD."
+_TOO_LARGE = "The limits are too wide to calculate. Check the readings, or enter the SD or the CV."
+_NO_READING_WORDS = "na nd nan null none nil missing inf bdl bql lod loq not no"
+_CONFLICTS = [
+    ('AND({sd}<>"",{cv}<>"")', "Both an SD and a CV are entered. Keep one, and delete the other."),
+    (
+        'AND({df}<>"",COUNT({sd},{cv})=0)',
+        "Degrees of freedom go with an SD or a CV entered as a number. Enter one, or delete them.",
+    ),
+]
+
+
+def inputs(edition: Edition) -> list[Input]:
+    learnable = Rule(f'OR({CV.test},@="?")', f"{CV.demand}, or ? to learn it from the readings")
+    return [
+        Input("sd", "SD", rule=checks.SD_RULES[edition], style={"shrink": True}),
+        Input("cv", "CV", rule=learnable, style=styles.PERCENT),
+        checks.DEGREES,
+        checks.WARNING,
+        checks.ACTION,
+    ]
+
+
+def columns() -> list[Column]:
+    """`{reading:all}` holds the numbers. A heading pasted with them is skipped."""
+    text, cell = "{typed_text}", "{typed:cell}"
+    bare = replaced(text, {".": "", "/": ""})
+    word = f'LEFT({bare},FIND(" ",{bare}&" ")-1)'
+    no_reading = f'ISNUMBER(FIND(" "&{word}&" "," {_NO_READING_WORDS} "))'
+    element = f'OR(EXACT(LEFT({cell},2),"Na"),EXACT(LEFT({cell},2),"Nd"))'
+    lettered = f"NOT(EXACT(UPPER(LEFT({text})),LEFT({text})))"
+    heading = f"IF(AND({{entry}}=1,{lettered}),OR({element},NOT({no_reading})),FALSE)"
+    return [
+        *checks.typed_number("typed"),
+        Column("reading", 'IF(ISNUMBER({typed}),{typed},"")'),
+        Column("unreadable", f'IF({{typed}}={UNREADABLE},IF({heading},"",{{entry}}),"")'),
+        Column(
+            "on_scale",
+            'IF({reading}="","",IF({proportional},IFERROR(LN({reading}),""),{reading}))',
+        ),
+        Column("decimals", checks.decimals_in("{reading}")),
+    ]
+
+
+def _standardised(x: str) -> str:
+    return f"(IF({{proportional}},LN({x}),{x})-{{mean}})/{{spread}}"
+
+
+def density(x: str) -> str:
+    """The next reading's density, in the formulas edition."""
+    t = _standardised(x)
+    standard = f'IF({{sd_df}}="",NORM.S.DIST({t},FALSE),T.DIST({t},{{sd_df}},FALSE))'
+    return f"{standard}/{{spread}}/IF({{proportional}},{x},1)"
+
+
+def _below(edition: Edition, x: str) -> str:
+    """The probability that the next reading is at most x."""
+    if edition == "addin":
+        return f"PIVOT_NEXT_DIST({{reading:all}},{x},TRUE,{{noise}})"
+    t = _standardised(x)
+    return f'IF({{sd_df}}="",NORM.S.DIST({t},TRUE),T.DIST({t},{{sd_df}},TRUE))'
+
+
+def _by_formulas() -> dict[str, str]:
+    def in_units(y: str) -> str:
+        return f"IF({{proportional}},EXP({y}),{y})"
+
+    found = {
+        "mean": "AVERAGE({on_scale:all})",
+        "sd_df": 'IF({stated}="",{n}-1,IF({df}="","",{df}+{n}-1))',
+        "sd_used": 'IF({sd_df}="",{stated},SQRT((N({df})*N({stated})^2+{squares})/{sd_df}))',
+        "spread": "{sd_used}*SQRT(1+1/{n})",
+        "found_expected": in_units("{mean}"),
+    }
+    for prefix, level, _ in INTERVALS:
+        scale = "{sd_used}/SQRT({n})" if prefix == "mean_" else "{spread}"
+        reach = f"{checks.factor(f'{{{level}_level}}', '{sd_df}')}*{scale}"
+        found[f"found_{prefix}lower"] = in_units(f"{{mean}}-{reach}")
+        found[f"found_{prefix}upper"] = in_units(f"{{mean}}+{reach}")
+    return found
+
+
+def _by_addin() -> dict[str, str]:
+    found = {
+        "noise": checks.noise_text("{sd}", "{cv}"),
+        "found_expected": "PIVOT_NEXT({reading:all},0.5,{noise})",
+    }
+    for prefix, level, function in INTERVALS:
+        call = f"{function}({{reading:all}},{{{level}_level}},{{noise}})"
+        found |= {f"found_{prefix}lower": f"INDEX({call},1,1)"}
+        found |= {f"found_{prefix}upper": f"INDEX({call},1,2)"}
+    return found
+
+
+def _readings() -> list[Value]:
+    """`fault` is what is wrong with the sheet, and `want` what it still needs."""
+    fault = first_of(
+        ('{refusal}<>""', "{refusal}"),
+        ('{misplaced}<>""', "{misplaced}"),
+        ("COUNT({unreadable:all})>0", sentence(_NOT_A_NUMBER, entry="MIN({unreadable:all})")),
+        ("COUNT({on_scale:all})<{n}", literal(_NOT_POSITIVE)),
+    )
+    ties = "MAX({reading:all})-MIN({reading:all})<=4E-16*ABS(MAX({reading:all}))"
+    want = first_of(
+        ("OR({n}=0,NOT({learned}))", '""'),
+        ("{n}=1", literal(TOO_FEW)),
+        (f"OR({ties},{{squares}}=0)", literal(NO_SCATTER)),
+    )
+    stated = (
+        f'IF(ISNUMBER({{cv}}),SQRT({checks.log_variance("{cv}")}),IF(ISNUMBER({{sd}}),{{sd}},""))'
+    )
+    return [
+        Value("proportional", 'IFERROR({cv}<>"",FALSE)'),
+        Value("stated", f'IF({{refusal}}="",{stated},"")'),
+        Value("learned", 'IFERROR(AND({sd}="",{stated}=""),FALSE)'),
+        Value("n", "COUNT({reading:all})"),
+        Value("squares", "IFERROR(DEVSQ({on_scale:all}),0)"),
+        Value("fault", fault),
+        Value("want", want),
+        Value("usable", 'AND({n}>0,{fault}="",{want}="")'),
+        Value("scatter", 'IF(AND({n}>1,{fault}=""),STDEV.S({reading:all}),"")'),
+    ]
+
+
+def _verdict(edition: Edition) -> list[Value]:
+    """`{next}` is the typed reading as `checks.typed_number` reads it."""
+    if edition == "addin":
+        arguments = '{reading:all},{next},{noise},"",{warning_level},{action_level}'
+        checked = f'PIVOT_NEXT_CHECK({arguments})&""'
+        invalid = f'IFERROR(PIVOT_WHY("PIVOT_NEXT_CHECK",{arguments}),"")'
+    else:
+        checked = first_of(
+            ("AND({proportional},{next}<=0)", '"INVALID"'),
+            ("OR({next}<{action_lower},{next}>{action_upper})", '"ACTION"'),
+            ("OR({next}<{lower},{next}>{upper})", '"WARNING"'),
+            otherwise='"OK"',
+        )
+        invalid = '""'
+    verdict = first_of(
+        (f"{{next}}={UNREADABLE}", '"INVALID"'),
+        ('OR({next}="",NOT({ready}))', '""'),
+        otherwise=f'IFERROR({checked},"INVALID")',
+    )
+    explanation = first_of(
+        (f"{{next}}={UNREADABLE}", literal("The next reading is not a usable number. Correct it.")),
+        ("NOT({ready})", '""'),
+        ('{next}=""', literal(_TYPE_NEXT)),
+        ("AND({proportional},{next}<=0)", literal(_NOT_POSITIVE)),
+        ('{verdict}="INVALID"', invalid),
+        ('{verdict}="OK"', literal(INSIDE)),
+        ("{next}>{action_upper}", literal(notes.ABOVE_ACTION)),
+        ("{next}<{action_lower}", literal(notes.BELOW_ACTION)),
+        ('{verdict}="ACTION"', literal(notes.IMPOSSIBLE)),
+        ("{next}>{upper}", literal(notes.ABOVE_WARNING)),
+        otherwise=literal(notes.BELOW_WARNING),
+    )
+    below = f'IF(OR({{verdict}}="",{{verdict}}="INVALID"),"",{_below(edition, "{next}")})'
+    held = f"{_below(edition, '{mean_upper}')}-{_below(edition, '{mean_lower}')}"
+    return [
+        Value("verdict", verdict),
+        Value("explanation", explanation),
+        Value("below", f'IFERROR({below},"")'),
+        Value("chance", 'IF({below}="","",2*MIN({below},1-{below}))'),
+        Value("held", f'IF({{ready}},IFERROR({held},""),"")'),
+    ]
+
+
+def values(edition: Edition) -> list[Value]:
+    """Limits are shown only if all of them were found. If not, `failure` says why."""
+    found = _by_addin() if edition == "addin" else _by_formulas()
+    shown = [name.removeprefix("found_") for name in found if name.startswith("found_")]
+    why = literal(_TOO_LARGE)
+    if edition == "addin":
+        asked = 'PIVOT_WHY("PIVOT_NEXT_INTERVAL",{reading:all},{action_level},{noise})'
+        why = f'IFERROR(IF({asked}&""="OK",{why},{asked}),{why})'
+    every = ",".join(f"{{found_{name}}}" for name in shown)
+    return [
+        *checks.settings_values(edition, inputs(edition), *_CONFLICTS),
+        *_readings(),
+        *(Value(name, f'IF({{usable}},IFERROR({x},""),"")') for name, x in found.items()),
+        Value("ready", f"COUNT({every})={len(shown)}"),
+        Value("failure", f'IF(AND({{usable}},NOT({{ready}})),{why},"")'),
+        *(Value(name, f'IF({{ready}},{{found_{name}}},"")') for name in shown),
+        *(Value(each.name, each.formula) for each in checks.typed_number("next")),
+        *_verdict(edition),
+        Value("reading_decimals", f"MAX({{decimals:all}},{checks.decimals_in('{next}')})"),
+        Value("limit_decimals", checks.LIMIT_DECIMALS),
+    ]
+
+
+def engine(name: str, *cells: object) -> list[float]:
+    """The numbers that a worksheet function returns."""
+    result = FUNCTIONS[name].call(*cells)
+    rows = result if isinstance(result, list) else [[result]]
+    return [float(cell or 0) for row in rows for cell in row]
+
+
+def from_engine(readings: Sequence[float]) -> Mapping[str, float]:
+    """The limits that previews show, by the names that the formulas use."""
+    [expected] = engine("PIVOT_NEXT", readings, 0.5)
+    limits = {"expected": expected}
+    for prefix, level, function in INTERVALS:
+        ends = engine(function, readings, checks.LEVELS[level])
+        limits[f"{prefix}lower"], limits[f"{prefix}upper"] = ends
+    return limits
