@@ -41,14 +41,18 @@ class DateOrder(StrEnum):
     ymd = "ymd"
 
 
-def option(metavar: str | None, help: str, panel: str | None = None) -> Any:
+def option(metavar: str, help: str, panel: str | None = None) -> Any:
     return typer.Option(
         metavar=metavar, help=help, rich_help_panel=panel, show_default=False, case_sensitive=False
     )
 
 
+def flag(name: str, help: str, panel: str | None = None) -> Any:
+    return typer.Option(name, metavar=" ", help=help, rich_help_panel=panel, show_default=False)
+
+
 Text = str | None
-Force = Annotated[bool, typer.Option("--force", help="Replace a file that exists.")]
+Force = Annotated[bool, flag("--force", "Replace a file that exists.")]
 
 
 def show_version(asked: bool) -> None:
@@ -73,10 +77,10 @@ def check(
     out: Annotated[
         Path | None, option("FILE", "Write a live logbook (.xlsx, .xlsm) or a table (.csv).")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print every row as JSON.")] = False,
+    as_json: Annotated[bool, flag("--json", "Print every row as JSON.")] = False,
     every: Annotated[
         bool,
-        typer.Option("--all", help="Let any reading set the exit status, not just the latest."),
+        flag("--all", "Let any reading set the exit status, not just the latest."),
     ] = False,
     force: Force = False,
     column: Annotated[Text, option("NAME", "The readings: a heading or a letter.", COLUMNS)] = None,
@@ -98,7 +102,8 @@ def check(
     freeze: Annotated[Text, option("N", "Close the baseline at N readings.", SETTINGS)] = None,
     resolution: Annotated[Text, option("STEP", "The display's smallest step.", SETTINGS)] = None,
     carry_sd: Annotated[
-        bool | None, option(None, "Pool earlier lots' scatter into a new lot.", SETTINGS)
+        bool | None,
+        flag("--carry-sd/--no-carry-sd", "Pool earlier lots' scatter into a new lot.", SETTINGS),
     ] = None,
     decimal: Annotated[Decimal | None, option("MARK", "point or comma.", LAYOUT)] = None,
     dates: Annotated[DateOrder | None, option("ORDER", "dmy, mdy or ymd.", LAYOUT)] = None,
@@ -180,3 +185,5 @@ def main() -> None:
     except Exception as error:  # Python's own status, 1, would read as a verdict
         tell(f"Error: pivot-predict failed unexpectedly ({error!r}). Please report this fault.")
         sys.exit(BAD_INPUT)
+    finally:
+        gc.freeze()  # or Python searches everything for cycles on its way out

@@ -37,7 +37,10 @@ def run_check(
     for notice in (*source.entries.notices, *notices):
         tell(notice)
     _print(outcomes, as_json, every)
-    for notice in (*_findings(outcomes, source.is_split), *written):
+    for outcome in outcomes:
+        for finding in outcome.findings:
+            tell(f"Model fit{f' of {outcome.source.name}' * source.is_split}: {finding}")
+    for notice in written:
         tell(notice)
     return int(any(outcome.fails(every=every) for outcome in outcomes))
 
@@ -75,7 +78,3 @@ def _print(outcomes: Sequence[Outcome], as_json: bool, every: bool) -> None:
             display.show(outcomes, every=every)
     except BrokenPipeError:  # the reader has seen enough, and the verdict still sets the status
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def _findings(outcomes: Sequence[Outcome], is_split: bool) -> list[str]:
-    return []

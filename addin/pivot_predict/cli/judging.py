@@ -12,23 +12,25 @@ from pivot_predict.stats.arrays import Ints
 from pivot_predict.stats.errors import PivotError
 from pivot_predict.stats.log.report import Judged
 from pivot_predict.stats.log.result import COLUMNS
+from pivot_predict.stats.log.summary.table import findings
 from pivot_predict.worksheet.cells import Cell
 from pivot_predict.worksheet.log import judged_cells
 
 FAILING = ("ACTION", "SHIFT", "INVALID")
-_CELL = re.compile(r"(?:Cell|Row) (\d+) of (\w+)|(?<=blank in row )(\d+)")
-_COLUMN_WORDS = {"times": "dates", "sigma": "noise"}
+_ENTRY = re.compile(r"\b([Cc]ell|[Rr]ow) (\d+)(?: of (?:the )?(\w+))?")
+_COLUMN_WORDS = {"readings": "", "times": " of the dates", "sigma": " of the noise"}
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """A position counts a log's entries from 0. `judged` has one blank row before them."""
+    """A position counts a log's entries from 0."""
 
     source: NamedLog
     judged: Judged
+    findings: list[str]  # on whether the model fits
 
     def column(self, name: str) -> Any:
-        return getattr(self.judged.log, name)[1:]
+        return getattr(self.judged.log, name)
 
     @cached_property
     def positions(self) -> Ints:
@@ -61,17 +63,20 @@ class Outcome:
 
 
 def judge(log: NamedLog) -> Outcome:
-    # Under a blank row, text in the first reading's place cannot pass for a heading.
-    arguments: dict[str, Any] = {
-        name: [None, *value] if isinstance(value, list) else value
-        for name, value in log.content.log_arguments().items()
-    }
-
-    def in_the_file(match: re.Match[str]) -> str:
-        row = log.row_numbers[int(match[1] or match[3]) - 2]
-        return f"Row {row} of the {_COLUMN_WORDS.get(match[2], match[2])}" if match[1] else str(row)
-
     try:
-        return Outcome(log, judged_cells(**arguments))
+        judged = judged_cells(**log.content.log_arguments())
     except PivotError as error:
-        raise PivotError(_CELL.sub(in_the_file, str(error))) from error
+        raise PivotError(_by_file_rows(str(error), log)) from error
+    return Outcome(log, judged, [_by_file_rows(finding, log) for finding in findings(judged)])
+
+
+def _by_file_rows(message: str, log: NamedLog) -> str:
+    """The log counts its own entries, but the user is looking at the file's rows."""
+
+    def renumbered(match: re.Match[str]) -> str:
+        word, entry, column = match.groups()
+        row = log.row_numbers[min(int(entry), len(log.row_numbers)) - 1]
+        place = _COLUMN_WORDS.get(column, f" of the {column}") if column else ""
+        return f"{'row' if word.islower() else 'Row'} {row}{place}"
+
+    return _ENTRY.sub(renumbered, message)

@@ -46,9 +46,9 @@ def write_logbooks(
     for path, reason, edition in zip(paths, reasons, editions, strict=True):
         written.setdefault((reason, edition), []).append(str(path))
     return [
-        " ".join(
-            filter(None, (f"Wrote {', '.join(names)}.", reason, requirement(edition, paths[0])))
-        )
+        f"Wrote {', '.join(names)}. "
+        + f"Formulas alone will not do, since {reason}. " * bool(reason)
+        + requirement(edition, paths[0])
         for (reason, edition), names in written.items()
     ]
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from pivot_predict.files import limits
-from pivot_predict.files.columns import NO_COLUMN, OPTIONS
-from pivot_predict.files.dates import Dates
+from pivot_predict.files.columns import DECLINABLE, NO_COLUMN, OPTIONS
+from pivot_predict.files.dates import Dates, as_text
 from pivot_predict.files.entries import Entries, Request, read_entries, rows_in_words
-from pivot_predict.files.headings import columns_named
+from pivot_predict.files.headings import columns_named, role_of
 from pivot_predict.files.reading import read_bytes, table_in_text, table_in_workbook
 from pivot_predict.files.sheet import text_of
 from pivot_predict.files.table import Table
@@ -60,7 +60,7 @@ class Choices:
 class NamedLog:
     name: str
     row_numbers: Sequence[int]
-    written_dates: list[Cell]  # as the file has them
+    written_dates: list[Cell]  # as the file shows them
     content: Logbook
 
 
@@ -70,6 +70,7 @@ class Source:
 
     entries: Entries
     blank: Logbook  # has no entries
+    written_dates: Sequence[Cell]
     target: float | None = None
 
     @property
@@ -123,11 +124,10 @@ class Source:
             for role in ENTRY_COLUMNS
             if role in columns
         }
+        others = {heading: taken(column) for heading, column in self.entries.others.items()}
         title = f"{self.blank.title}: {name}" if self.is_split else self.blank.title
-        content = replace(self.blank, title=title, **cells)
-        return NamedLog(
-            name, taken(self.entries.row_numbers), taken(self.entries.dates.cells), content
-        )
+        content = replace(self.blank, title=title, other=others, **cells)
+        return NamedLog(name, taken(self.entries.row_numbers), taken(self.written_dates), content)
 
     @cached_property
     def _groups(self) -> tuple[Mapping[str, Sequence[int]], list[str]]:
@@ -162,10 +162,12 @@ def read_source(path: Path, choices: Choices) -> Source:
     if not is_workbook(data):
         source = _from_table(table_in_text(data, request), path, choices)
     else:
+        from pivot_predict.workbooks.logbook.log_sheet import SHEET
         from pivot_predict.workbooks.logbook.read import read_logbook
 
         with Workbook(data) as workbook:
-            if logbook := read_logbook(workbook):
+            own_sheet = (request.sheet or SHEET).casefold() == SHEET.casefold()
+            if own_sheet and (logbook := read_logbook(workbook)):
                 source = _from_logbook(logbook, path, choices)
             else:
                 source = _from_table(table_in_workbook(workbook, request), path, choices)
@@ -191,7 +193,7 @@ def _from_table(table: Table, path: Path, choices: Choices) -> Source:
     entries = read_entries(table, replace(choices.request, named=named))
     blank = Logbook(title=entries.title or path.stem, unit=entries.unit, settings=choices.settings)
     return _with_values(
-        Source(entries, blank),
+        Source(entries, blank, entries.dates.cells),
         None if "sigma" in named else choices.noise,
         None if "target" in named else choices.target,
     )
@@ -202,16 +204,17 @@ def _from_logbook(logbook: Logbook, path: Path, choices: Choices) -> Source:
 
     columns = {role: cells for role in ENTRY_COLUMNS if (cells := getattr(logbook, role))}
     columns.setdefault("reading", [])
+    typed = {**logbook.other, **columns, logbook.title: columns["reading"]}
     for role, name in choices.request.named.items():
-        found = [ENTRY_COLUMNS[each] for each in columns_named(name, list(ENTRY_COLUMNS))]
-        if name.casefold() == NO_COLUMN and role not in ("reading", "by"):
+        found = [list(typed)[each] for each in columns_named(name, list(typed))]
+        if name.casefold() == NO_COLUMN and role in DECLINABLE:
             columns.pop(role, None)
-        elif found and found[0] in columns and role in (found[0], "by", "lot"):
-            columns[role] = columns[found[0]]
-        elif role != "reading":
+        elif (heading := found[0] if found else role_of(name)) in typed:
+            columns[role] = typed[heading]
+        else:
             raise UnreadableError(
-                f"{OPTIONS[role]} is {quoted(name)}, but this is a logbook, with entries in "
-                f"{', '.join(columns)}. Leave out {OPTIONS[role]}."
+                f"{OPTIONS[role]} is {quoted(name)}, but this logbook has entries only under "
+                f"{', '.join(map(quoted, [*columns, *logbook.other]))}."
             )
     if choices.noise is not None:
         columns.pop("sigma", None)
@@ -221,8 +224,9 @@ def _from_logbook(logbook: Logbook, path: Path, choices: Choices) -> Source:
     empty: dict[str, Any] = {role: [] for role in ENTRY_COLUMNS}
     settings = {**logbook.settings, **choices.settings}
     blank = replace(logbook, title=logbook.title or path.stem, settings=settings, **empty)
-    entries = Entries(rows, columns, dates, blank.title, blank.unit, notices)
-    return _with_values(Source(entries, blank), choices.noise, choices.target)
+    entries = Entries(rows, columns, logbook.other, dates, blank.title, blank.unit, notices)
+    source = Source(entries, blank, list(map(as_text, dates.cells)))
+    return _with_values(source, choices.noise, choices.target)
 
 
 def _with_values(source: Source, noise: str | None, target: str | None) -> Source:

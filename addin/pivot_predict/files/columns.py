@@ -1,12 +1,13 @@
 """Which column holds what."""
 
+import re
 from collections.abc import Mapping
 from itertools import groupby
 
 from pivot_predict.files.contents import Kind
 from pivot_predict.files.dates import is_time_of_day
-from pivot_predict.files.headings import role_of
-from pivot_predict.files.sheet import letter, text_of
+from pivot_predict.files.headings import key, role_of
+from pivot_predict.files.sheet import text_of
 from pivot_predict.files.table import Table, cell_at
 from pivot_predict.stats.errors import TooFewError, UnreadableError
 from pivot_predict.stats.numerals import number_in
@@ -20,8 +21,9 @@ OPTIONS = {
     "target": "--target",
     "sigma": "--noise",
 }
-NO_COLUMN = "none"
-_RECOGNISED = ("operator", "lot", "exclusion", "action_taken", "reviewer")
+NO_COLUMN, DECLINABLE = "none", {"date", "lot", "exclusion"}
+_RECOGNISED = ("operator", "lot", "exclusion", "action_taken", "reviewer", "comment")
+_OTHER_DATE = re.compile(r"\bexp(?!er|ort)|birth|\bd(?:ob|ue)\b|valid", re.IGNORECASE)
 _SHORTEST_BATCH = 5
 
 
@@ -32,7 +34,7 @@ class SeveralColumnsError(UnreadableError):
 def choose_columns(table: Table, named: Mapping[str, str], *, trend: bool) -> dict[str, int]:
     """Each role's column: the one that the user named, or else the one that is recognised."""
     declined = {role for role, name in named.items() if name.casefold() == NO_COLUMN}
-    declined &= {"date", "lot", "exclusion"}
+    declined &= DECLINABLE
     columns = {
         role: table.column(OPTIONS[role], name)
         for role, name in named.items()
@@ -44,6 +46,7 @@ def choose_columns(table: Table, named: Mapping[str, str], *, trend: bool) -> di
                 f"--column and {OPTIONS[role]} both name {table.name(column)}, "
                 "but must name different columns."
             )
+    declined |= {"time", "month", "year"} if "date" in declined else set()
     free = [column for column in range(table.width) if column != columns.get("reading")]
     recognised = _dates(table, free, columns.get("date"))
     for role in _RECOGNISED:
@@ -68,29 +71,33 @@ def _headed(table: Table, columns: list[int], *roles: str) -> list[int]:
 
 
 def _dates(table: Table, free: list[int], named: int | None) -> dict[str, int]:
-    """The date, and the time of day if that has a column of its own."""
+    """The date, and any parts of it that have columns of their own."""
     dated = [each for each in free if 2 * table.kinds[each][Kind.DATE] > table.kinds[each].total()]
     clocks = [
         column
         for column in dated
         if any(is_time_of_day(text_of(cell_at(row, column))) for row in table.sample[:5])
     ]
-    days = [column for column in dated if column not in clocks]
-    serials = [
+    days = [column for column in dated if column not in clocks] + [
         column
         for column in _headed(table, free, "date")
-        if all(value > 20_000 for value in _numbers(table, column) or [0])
+        if key(table.heading(column)) != "data" and min(_numbers(table, column), default=0) > 20_000
     ]
-    # A column of dates under another heading counts too, unless it is a date of another kind.
-    unfamiliar = [column for column in days if not role_of(table.heading(column))]
-    unfamiliar = [each for each in unfamiliar if "exp" not in table.heading(each).casefold()]
-    found = _headed(table, days, "date", "time", "elapsed") + serials + unfamiliar
-    found = found if named is None else [named]
-    clocks = [each for each in clocks if not table.heading(each)] + _headed(table, clocks, "time")
-    if not found:
+    days = [column for column in days if not _OTHER_DATE.search(table.heading(column))]
+    # "Date" comes before "Calibration date", and that before a heading with no such word.
+    days.sort(
+        key=lambda each: (not role_of(table.heading(each)), len(key(table.heading(each)).split()))
+    )
+    parts = {key(table.heading(column)): column for column in free}
+    if named is not None or days:
+        found = {"date": days[0] if named is None else named}
+    elif {"year", "month", "day"} <= parts.keys():
+        found = {"date": parts["day"], "month": parts["month"], "year": parts["year"]}
+    else:
         return {}
-    has_clock = any(":" in text_of(cell_at(row, found[0])) for row in table.sample)
-    return {"date": found[0]} | ({"time": clocks[0]} if clocks and not has_clock else {})
+    has_clock = any(":" in text_of(cell_at(row, found["date"])) for row in table.sample)
+    clocks = [each for each in clocks if not table.heading(each)] + _headed(table, clocks, "time")
+    return found | ({"time": clocks[0]} if clocks and not has_clock else {})
 
 
 def _numbers(table: Table, column: int) -> list[float]:
@@ -130,11 +137,7 @@ def _reading(table: Table, taken: set[int]) -> int:
     familiar = [column for column in familiar if column in numeric] or [
         column for column in familiar if not table.kinds[column][Kind.TEXT]
     ]
-    measured = [
-        column
-        for column in numeric
-        if not role_of(table.heading(column)) and not _counts_rows(table, column)
-    ]
+    measured = [column for column in numeric if not _is_bookkeeping(table, column)]
     headed = [column for column in measured if table.heading(column)]
     candidates = familiar or headed or measured or numeric
     if not candidates:
@@ -142,14 +145,18 @@ def _reading(table: Table, taken: set[int]) -> int:
             f"No column holds numeric readings. It has {table.names(range(table.width))}."
         )
     if len(candidates) > 1:
-        example = table.heading(candidates[-1]) or letter(candidates[-1])
         raise SeveralColumnsError(
             f"The readings might be in any of {table.names(candidates)}. "
-            f'Choose one with --column, such as --column "{example}".'
+            f"Choose one with --column {'NAME' if table.headings else 'LETTER'}."
         )
     return candidates[0]
 
 
-def _counts_rows(table: Table, column: int) -> bool:
-    values = _numbers(table, column)
+def _is_bookkeeping(table: Table, column: int) -> bool:
+    """Whether numbers count rows, name samples, keep time or state what a reading should be."""
+    role, values = role_of(table.heading(column)), _numbers(table, column)
+    if role in ("date", "time", "elapsed"):
+        return values == sorted(values) or key(table.heading(column)) in ("day", "hour")
+    if role in ("target", "noise") or (role and all(value.is_integer() for value in values)):
+        return True
     return len(values) > 2 and values in ([*range(len(values))], [*range(1, len(values) + 1)])

@@ -22,7 +22,7 @@ _FAILURE = re.compile(r"(?:fail(?:ed)?|err(?:or)?|invalid|lost|over(?:flow|load)
 _NAME_FROM_A_SIGN = re.compile(r"\d+\s*[^\W\d]|#(?:\s|$)")  # "63Cu", "2024 result", "# of runs"
 _UNIT = re.compile(
     r"""[\[(].*[\])] | \S*[/%‰°µμΩ·²³]\S* | (?:yy|dd|mm|hh|tt)[-./:ymdhsjt ]+ | deg\ ?[cf] | units?
-    | [pnumckhd]?(?:g|l|m|s|v|a|w|j|n|pa|hz|mol|ohm|bar|b|bq|gy|sv|eq)[23]? | ohm.?cm
+    | [pnumckhd]?(?:g|l|m[23]?|s|v|a|w|j|n|pa|hz|mol|ohm|bar|b|bq|gy|sv|eq) | ohm.?cm
     | pp[mbt] | [cfkhd] | min | sec | ntu | psu | cps | counts | au | abs | rpm | psi | iu | cfu""",
     re.IGNORECASE | re.VERBOSE,
 )

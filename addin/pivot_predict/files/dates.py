@@ -5,50 +5,56 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
-
-from dateutil import parser
+from typing import TYPE_CHECKING
 
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import number_in, quoted
 from pivot_predict.worksheet.cells import Cell, serial
 
+if TYPE_CHECKING:
+    from dateutil.parser import parser
+
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
-_CLOCK = re.compile(r"(?:^|[T_\s,]+)(\d{1,2}:\d\d.*|\d{1,2}\s*[ap]m)$", re.IGNORECASE)
+_CLOCK = re.compile(
+    r"(?:^|[T_ ,]{1,3})"
+    r"(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?[ a-z.]{0,10}(?:[-+][\d:]{1,5})?|\d\d? ?[ap]m)$",
+    re.IGNORECASE,
+)
 _ISO_CLOCK = re.compile(r"(?:[01]\d|2[0-3])(?::[0-5]\d){1,2}(?:\.\d+)?")
 _IN_FIGURES = re.compile(
     r"(?:[^\W\d]{2,10}[.,]? )?(\d{1,4})(?:([-/.]) ?|年)(\d{1,2})(?:\2 ?|月)(\d{1,4})[.日]?"
 )
 _WITH_A_MONTH = re.compile(r"(?=.*[^\W\d]{3}).*(?:\d{4}|\d\D+\d\d)|\d{4}[-/]\d\d|\d\d/\d{4}")
 _LATEST_SERIAL = 2_958_465  # 31 December 9999
+# In English, German, French, Spanish, Italian, Portuguese and Dutch.
+_MONTHS = (
+    "jan january januar janv janvier ene enero gen gennaio janeiro januari",
+    "feb february februar févr février febrero febbraio fev fevereiro februari",
+    "mar march mär mrz märz mars marzo março mrt maart",
+    "apr april avr avril abr abril aprile",
+    "may mai mayo mag maggio maio mei",
+    "jun june juni juin junio giu giugno junho",
+    "jul july juli juil juillet julio lug luglio julho",
+    "aug august août ago agosto augustus",
+    "sep sept september septembre septiembre set settembre setembro",
+    "oct october okt oktober octobre octubre ott ottobre out outubro",
+    "nov november novembre noviembre novembro",
+    "dec december dez dezember déc décembre dic diciembre dicembre dezembro",
+)
 
 
-class _Names(parser.parserinfo):
-    """Months in English, German, French, Spanish, Italian, Portuguese and Dutch."""
+@cache
+def _parser() -> "parser":
+    from dateutil.parser import parser, parserinfo  # most logs are dated in figures alone
 
-    JUMP = [*parser.parserinfo.JUMP, "de"]  # noqa: RUF012
-    MONTHS = [  # noqa: RUF012
-        tuple(names.split())  # type: ignore[misc]
-        for names in (
-            "jan january januar janv janvier ene enero gen gennaio janeiro januari",
-            "feb february februar févr février febrero febbraio fev fevereiro februari",
-            "mar march mär mrz märz mars marzo março mrt maart",
-            "apr april avr avril abr abril aprile",
-            "may mai mayo mag maggio maio mei",
-            "jun june juni juin junio giu giugno junho",
-            "jul july juli juil juillet julio lug luglio julho",
-            "aug august août ago agosto augustus",
-            "sep sept september septembre septiembre set settembre setembro",
-            "oct october okt oktober octobre octubre ott ottobre out outubro",
-            "nov november novembre noviembre novembro",
-            "dec december dez dezember déc décembre dic diciembre dicembre dezembro",
-        )
-    ]
-
-
-_PARSER = parser.parser(_Names())
+    words = {
+        "MONTHS": [tuple(names.split()) for names in _MONTHS],
+        "JUMP": [*parserinfo.JUMP, "de"],
+    }
+    return parser(type("Words", (parserinfo,), words)())
 
 
 @lru_cache(maxsize=2**16)
@@ -59,11 +65,12 @@ def _day(text: str, order: str) -> float | None:
             order = "ymd" if len(figures[1]) == 4 else order
             parts = dict(zip(order, figures.group(1, 3, 4), strict=True))
             if len(parts["y"]) in (2, 4):
-                year = _PARSER.info.convertyear(int(parts["y"]))
+                year = int(parts["y"])
+                year += 0 if year > 99 else 1900 if year > 68 else 2000  # as POSIX has it
                 return serial(datetime.date(year, int(parts["m"]), int(parts["d"])))
         elif len(text) < 40 and _WITH_A_MONTH.fullmatch(text):
             first, second = (
-                _PARSER.parse(text, datetime.datetime(2000 + turn, turn, 1), dayfirst=True)
+                _parser().parse(text, datetime.datetime(2000 + turn, turn, 1), dayfirst=True)
                 for turn in (1, 2)
             )
             return serial(first) if first == second else None  # the text gave year and month
@@ -77,14 +84,14 @@ def _clock(text: str) -> tuple[float, float] | None:
         if _ISO_CLOCK.fullmatch(text):
             clock = datetime.time.fromisoformat(text)
         else:
-            clock = _PARSER.parse(text, tzinfos=lambda _, offset: offset or 0).timetz()
+            clock = _parser().parse(text, tzinfos=lambda _, offset: offset or 0).timetz()
         seconds = clock.hour * 3600 + clock.minute * 60 + clock.second + clock.microsecond / 1e6
         return seconds / 86400, (clock.utcoffset() or datetime.timedelta()).total_seconds() / 86400
     return None
 
 
 def _parts(text: str) -> tuple[str, str]:
-    day, *clock = _CLOCK.split(text.strip())
+    day, *clock = _CLOCK.split(text.strip().replace("\u202f", " "))
     return day, clock[0] if clock else ""
 
 
@@ -121,10 +128,13 @@ class Dates:
     cells: Sequence[Cell]
     order: str | None  # the user's word for it
     where: Callable[[int], str]
+    in_years: bool = False  # numbers such as 1975.884
 
     def newest_first(self, positions: Sequence[int]) -> bool:
         """Whether these rows are dated wholly newest first."""
-        backwards = {order for order in ORDERS if _backwards(self._times(positions, order))}
+        # An order that reads none of the first dates would be tried on every row in vain.
+        likely = [order for order in ORDERS if any(self._times(positions[:100], order))]
+        backwards = {order for order in likely if _backwards(self._times(positions, order))}
         if not backwards or not backwards & set(self.orders):
             return False
         if not backwards >= set(self.orders):
@@ -189,7 +199,23 @@ class Dates:
                 home = moment[1] if home is None else home
                 yield moment[0] + (home - moment[1])
             else:
-                yield _from_number(number_in(cell) if isinstance(cell, str) else cell)
+                value = number_in(cell) if isinstance(cell, str) else cell
+                yield _from_year(value) if self.in_years else _from_number(value)
+
+
+def as_text(cell: Cell) -> Cell:
+    """A serial number as the date that a spreadsheet shows, to the second."""
+    if type(cell) is not float or not 0 < cell <= _LATEST_SERIAL:
+        return cell
+    moment = datetime.datetime(1899, 12, 30) + datetime.timedelta(seconds=round(cell * 86400))
+    return str(moment).removesuffix(" 00:00:00")
+
+
+def _from_year(value: float | None) -> float | None:
+    """With years of equal length, so that a straight line stays straight."""
+    if value is None or value < 1900:
+        return value
+    return serial(datetime.date(2000, 1, 1)) + (value - 2000) * 365.2425
 
 
 def _from_number(value: float | None) -> float | None:

@@ -1,12 +1,10 @@
 """CSV and other delimited text."""
 
 import csv
-import io
 import locale
 import re
-from itertools import islice, pairwise
-
-import chardet
+from itertools import pairwise, repeat
+from operator import add
 
 from pivot_predict.files import limits
 from pivot_predict.files.contents import Kind, kind_of
@@ -21,35 +19,47 @@ _SEPARATORS = ",;\t|"
 _NAMED = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "none": ""}
 _DECLARED = re.compile(r'"?sep=(.)', re.IGNORECASE)
 _NOT_A_TABLE = re.compile(r"\s*(?:<(?:\?xml|!doctype|html|table)|%PDF|\{\\rtf|\[?\s*\{\s*\")", re.I)
+_CELLS = re.compile(r"[,;\t|]|\d +[-+]?\d")
 _SAMPLE_LINES = 200
 _SNIFFED_CHARACTERS = 4000
 
 
 def read_delimited(data: bytes, encoding: str | None, separator: str | None) -> Sheet:
     text = _decoded(data, encoding)
-    lines = io.StringIO(text, newline=None)
-    sample = [line.rstrip("\n")[:_SNIFFED_CHARACTERS] for line in islice(lines, _SAMPLE_LINES)]
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    line_count = text.count("\n")
+    limits.check_count("The file", line_count, limits.ROWS, "rows")
+    lines = text.removesuffix("\n").split("\n")
+    sample = [line[:_SNIFFED_CHARACTERS] for line in lines[:_SAMPLE_LINES]]
     separator = _separator(sample) if separator is None else _NAMED.get(separator, separator)
     if len(separator) > 1:
         raise UnreadableError(
             f"--separator is {quoted(separator)}, but must be one character or one of "
             f"{', '.join(_NAMED)}."
         )
-    line_count = max(text.count("\n"), text.count("\r"))
-    limits.check_count("The file", line_count, limits.ROWS, "rows")
-    if separator.strip(" "):
-        limits.check_count("The file", text.count(separator) + line_count, limits.CELLS, "cells")
-    lines.seek(0)
+    if separator == " ":
+        text = re.sub(" +", " ", text).replace(" \n", "\n")
+        lines = text.split("\n")
+    cell_count = line_count + (text.count(separator) if separator else 0)
+    limits.check_count("The file", cell_count, limits.CELLS, "cells")
     return Sheet(_rows(lines, separator), separator=separator)
 
 
-def _decoded(data: bytes, encoding: str | None) -> str:
+def _encoding(data: bytes) -> str:
+    if data.isascii() and b"\0" not in data:
+        return "ascii"
+    import chardet  # slow to load, and needed only when there is a choice
+
     candidates = (*_ENCODINGS, *_CODE_PAGES, locale.getencoding())
-    encoding = encoding or chardet.detect(
-        data, max_bytes=len(data), include_encodings=candidates
-    ).get("encoding")
-    if not encoding:
+    found = chardet.detect(data, max_bytes=len(data), include_encodings=candidates)
+    if not found["encoding"]:
         raise UnreadableError("It is neither text nor a workbook. Save the log as CSV or .xlsx.")
+    return found["encoding"]
+
+
+def _decoded(data: bytes, encoding: str | None) -> str:
+    encoding = encoding or _encoding(data)
     try:
         text = data.decode(encoding).removeprefix("\ufeff").rstrip("\x1a")
     except (LookupError, UnicodeError) as error:
@@ -75,6 +85,8 @@ def _separator(sample: list[str]) -> str:
     text = "\n".join(lines)[-_SNIFFED_CHARACTERS:]
     text = text.partition("\n")[2] if len(text) == _SNIFFED_CHARACTERS and "\n" in text else text
     present = [separator for separator in _SEPARATORS if separator in text]
+    if any(_only_decimal_commas(text, other) for other in present if other != ","):
+        present = [separator for separator in present if separator != ","]
     if len(present) > 1:
         import clevercsv  # slow to load, and needed only when there is a choice
 
@@ -85,25 +97,35 @@ def _separator(sample: list[str]) -> str:
     return present[0] if present else " "
 
 
+def _only_decimal_commas(text: str, separator: str) -> bool:
+    cells = text.replace("\n", separator).split(separator)
+    return all(kind_of(cell) is Kind.NUMBER for cell in cells if "," in cell)
+
+
 def _one_column(lines: list[str]) -> bool:
     """Whether the lines are single readings, so that "10,2" is 10.2 and not 10 and 2."""
-    kinds = [kind_of(line) for line in lines]
-    numbers = [line for line, kind in zip(lines, kinds, strict=True) if kind is Kind.NUMBER]
-    if 2 * len(numbers) < len(lines) - kinds.count(Kind.GAP) - 3 or not numbers:
+    numbers = [line.strip() for line in lines if kind_of(line) is Kind.NUMBER]
+    if not numbers:
         return False
-    heading = lines[: kinds.index(Kind.NUMBER)][-1:]
-    if any(re.search(r"[;\t|]|,(?! )", line) for line in heading) or "\t" in "".join(numbers):
+    first = list(map(str.strip, lines)).index(numbers[0])
+    heading, body = "".join(lines[:first][-1:]), lines[first:]
+    separated = [line for line in body if kind_of(line) is not Kind.NUMBER and _CELLS.search(line)]
+    if re.search(r"[;\t|]|,(?! )", heading) or 2 * len(separated) >= len(numbers):
         return False
-    if not all(re.fullmatch(r"\s*\d+,.*", line) for line in numbers):
-        return True
-    counts = [int(line.partition(",")[0]) for line in numbers]
-    return len(counts) < 3 or any(later != earlier + 1 for earlier, later in pairwise(counts))
+    if len(heading.split()) == 2 and all(re.fullmatch(r"\d+ \d\S*", line) for line in numbers):
+        raise UnreadableError(
+            f"{quoted(numbers[0])} might be one number or two. "
+            "Add --separator none for one, or --separator space for two."
+        )
+    # A first column that counts the rows is no whole part of a decimal number.
+    counts = [int(count[0]) for line in numbers if (count := re.match(r"\d+(?=[, ]\d)", line))]
+    counting = all(later == earlier + 1 for earlier, later in pairwise(counts))
+    return not (counting and 2 < len(counts) == len(numbers))
 
 
-def _rows(lines: io.StringIO, separator: str) -> list[Row]:
-    if separator == " ":
-        lines = io.StringIO("".join(line.strip() + "\n" for line in lines))
-    reader = csv.reader(lines, delimiter=separator or "\x1f", skipinitialspace=True)
+def _rows(lines: list[str], separator: str) -> list[Row]:
+    ended = map(add, lines, repeat("\n"))
+    reader = csv.reader(ended, delimiter=separator or "\x1f", skipinitialspace=True)
     try:
         rows: list[Row] = list(reader)  # type: ignore[arg-type]
     except csv.Error as error:
@@ -124,7 +146,8 @@ def _refuse_swallowed_rows(rows: list[Row], separator: str) -> None:
             if isinstance(cell, str) and "\n" in cell:
                 parts = cell.partition("\n")[2].replace(separator or "\n", "\n").split("\n")
                 has_values = any(kind_of(part) in (Kind.NUMBER, Kind.DATE) for part in parts)
-                if has_values and cell.count(separator) >= width - 1:
+                is_ditto = cell.startswith(separator or "\n")
+                if (has_values or is_ditto) and cell.count(separator) >= width - 1:
                     raise UnreadableError(
                         f"Row {number} opens a quotation mark that takes in the rows below it: "
                         f"{quoted(cell)}. Close or remove it."

@@ -4,14 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from pivot_predict.files.columns import choose_columns
+from pivot_predict.files.contents import Kind, kind_of
 from pivot_predict.files.dates import Dates
-from pivot_predict.files.headings import role_of, unit_in
+from pivot_predict.files.headings import key, role_of, unit_in
 from pivot_predict.files.margins import UNITS, Margins
 from pivot_predict.files.numbers import Spelling, read_numbers
 from pivot_predict.files.sheet import text_of
 from pivot_predict.files.table import Table, cell_at
 from pivot_predict.stats.numerals import quoted
 from pivot_predict.worksheet.cells import Cell
+from pivot_predict.worksheet.text import bound_in
 
 _NUMERIC = ("reading", "target", "sigma")
 _NOT_EXCLUDED = {"", "0", "0.0", "-", "n", "no", "false", "nein", "falsch", "non", "faux", "falso"}
@@ -38,6 +40,7 @@ class Entries:
 
     row_numbers: Sequence[int]
     columns: dict[str, list[Cell]]
+    others: Mapping[str, list[Cell]]  # columns that are only carried along, by heading
     dates: Dates
     title: str
     unit: str
@@ -63,7 +66,7 @@ def read_entries(table: Table, request: Request) -> Entries:
         request.decimal, table.sheet.separator, [cell for row in table.sample for cell in row]
     )
     unit = _unit(table, chosen["reading"], margins)
-    for role in cells.keys() - _NUMERIC:
+    for role in cells.keys() - {*_NUMERIC, "date"}:
         cells[role] = _labels(cells[role], _exclusion if role == "exclusion" else _label)
     for role in filter(cells.__contains__, _NUMERIC):
         cells[role], typed_unit, remark = read_numbers(cells[role], spelling, where(role))
@@ -74,6 +77,11 @@ def read_entries(table: Table, request: Request) -> Entries:
             notices.append(f"Each number in {table.name(chosen[role])} is in {typed_unit}.")
         if remark and not request.decimal:
             notices.append(f"In {table.name(chosen[role])}, {remark}. --decimal changes that.")
+    if "" in cells.get("date", ()):
+        cells["date"] = [cell if cell != "" else None for cell in cells["date"]]
+    if "year" in cells:
+        parts = zip(cells.pop("year"), cells.pop("month"), cells["date"], strict=True)
+        cells["date"] = ["-".join(map(text_of, date)) if all(date) else None for date in parts]
     if clocks := cells.pop("time", None):
         cells["date"] = _with_clocks(cells["date"], clocks)
     unread = sorted(
@@ -82,13 +90,31 @@ def read_entries(table: Table, request: Request) -> Entries:
     )
     if unread:
         notices.append(f"No reading in {rows_in_words(unread)}.")
-    dates = Dates(cells.get("date", []), request.date_order, where("date"))
-    return Entries(row_numbers, cells, dates, table.heading(chosen["reading"]), unit, notices)
+    notices += _not_numbers(cells["reading"], row_numbers)
+    in_years = "date" in chosen and key(table.heading(chosen["date"])) == "year"
+    dates = Dates(cells.get("date", []), request.date_order, where("date"), in_years)
+    others = {"Comment": cells.pop("comment")} if "comment" in cells else {}
+    title = table.heading(chosen["reading"])
+    return Entries(row_numbers, cells, others, dates, title, unit, notices)
 
 
 def rows_in_words(numbers: Sequence[int]) -> str:
     more = f" and {len(numbers) - _LISTED:,} more" if len(numbers) > _LISTED else ""
     return f"row{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:_LISTED]))}{more}"
+
+
+def _not_numbers(readings: list[Cell], row_numbers: Sequence[int]) -> list[str]:
+    if str not in set(map(type, readings)):
+        return []
+    texts = {
+        row: cell
+        for row, cell in zip(row_numbers, readings, strict=True)
+        if isinstance(cell, str) and not bound_in(cell)
+    }
+    if not texts:
+        return []
+    example = quoted(next(iter(texts.values())))
+    return [f"Text such as {example} cannot be judged as a number: {rows_in_words(list(texts))}."]
 
 
 def _blanks(cells: list[Cell], blank: Cell) -> list[int]:
@@ -105,7 +131,7 @@ def _empty_positions(cells: Mapping[str, list[Cell]]) -> set[int]:
 
 
 def _has_values(table: Table, position: int) -> bool:
-    return any(map(text_of, table.rows[position]))
+    return not set(map(kind_of, table.rows[position])) <= {Kind.BLANK, Kind.TEXT}
 
 
 def _label(cell: Cell) -> Cell:

@@ -17,7 +17,7 @@ _NUMBERED = "(?: (?:no|nr|number|id|code|name|nummer))?"
 _PATTERNS = {
     "reading": "(?:measured |qc |control |test )?(?:readings?|values?|results?)|measurements?"
     "|measured|(?:mess)?wert|ergebnis|valeur|resultat|mesure|valore?|resultado|risultato|waarde",
-    "date": rf"(?!.*(?:expir|birth|due|valid))(?:.* )?(?:{_DATE})(?: .*)?"
+    "date": rf"(?:.* )?(?:{_DATE})(?: .*)?"
     "|.*datum|(?:measured|analy[sz]ed|created|run) (?:at|on)|when",
     "time": rf"(?:(?:start|analysis|run|sample) )?(?:{_TIME})(?: stamp| of day)?",
     "elapsed": "elapsed(?: .*)?|years?|days?|hours?|weeks?|age",
@@ -34,7 +34,8 @@ _PATTERNS = {
     "target": "(?:target|nominal|expected|certified|assigned|reference)(?: value)?|sollwert",
     "noise": "sd|sigma|std ?dev|stdev|standard deviation|(?:standard )?uncertainty",
     "label": f"(?:sample|specimen|run|row|record|test|seq|sequence|probe|replicate){_NUMBERED}"
-    "|id|no|nr|number|index|name|month|minute|comments?|remarks?|notes?|units?",
+    "|id|no|nr|number|index|name|month|minute|units?",
+    "comment": "comments?|remarks?|notes?|bemerkung(?:en)?|kommentar|commentaires?|comentarios?",
 }
 _ROLES = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in _PATTERNS.items()))
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]\s*$")

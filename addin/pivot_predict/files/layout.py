@@ -1,5 +1,6 @@
 """Where the table lies on a sheet, among titles, preambles and other tables."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,8 @@ from pivot_predict.stats.errors import DomainError
 
 # A table starts near the top or after an empty row, so only those rows need a close look.
 _TOP_ROWS, _ROWS_AFTER_A_GAP, _GAPS = 300, 8, 300
+
+_WORDY_READING = re.compile(r"(?:^|\s)-?\d+[.,]\d")  # "about 10.2"
 
 Shape = frozenset[tuple[int, Kind]]
 
@@ -129,7 +132,7 @@ def _lines(rows: list[Row], top: int) -> list[_Line]:
 
 def _blocks(lines: list[_Line], wanted: str | None) -> list[_Block]:
     has_values = {
-        line.index: bool(line.shape) and not _is_numbered_heading(lines, place)
+        line.index: bool(line.shape) and not _is_numbered_heading(lines, place, wanted)
         for place, line in enumerate(lines)
     }
     blocks: list[_Block] = []
@@ -147,13 +150,13 @@ def _blocks(lines: list[_Line], wanted: str | None) -> list[_Block]:
     return blocks
 
 
-def _is_numbered_heading(lines: list[_Line], place: int) -> bool:
+def _is_numbered_heading(lines: list[_Line], place: int, wanted: str | None) -> bool:
     """Headings may be numbers, as in "Sample, 260, 280"."""
     line, below = lines[place], lines[place + 1 : place + 3]
     return (
         (line.after_gap or not lines[place - 1].shape)
         and Kind.DATE not in line.kinds.values()
-        and line.roles.get(min(line.kinds)) in ("date", "time", "label")
+        and (line.roles.get(min(line.kinds)) in ("date", "time", "label") or line.names(wanted))
         and bool(below)
         and line.shape <= below[0].shape
         and not line.resembles(below)
@@ -162,7 +165,11 @@ def _is_numbered_heading(lines: list[_Line], place: int) -> bool:
 
 def _heading(block: _Block, wanted: str | None) -> _Line | None:
     """Of the rows of words above some values, the one that names their columns."""
+    # Numbers beyond an empty column are often sums at the side, with no heading.
+    filled = {column for line in block.lines for column in line.kinds}
     columns = block.numeric or {column for column, _ in block.shape}
+    edge = next(column for column in count(min(columns)) if column not in filled)
+    columns = {column for column in columns if column < edge}
 
     def covered(line: _Line) -> int:
         return sum(line.kinds.get(column) in (Kind.TEXT, Kind.NUMBER) for column in columns)
@@ -177,7 +184,9 @@ def _heading(block: _Block, wanted: str | None) -> _Line | None:
     def rank(line: _Line) -> tuple[int, ...]:
         units = 2 * sum(is_unit(text) for text in line.texts if len(text) > 1) >= len(line.kinds)
         width = min(len(line.kinds), max(len(entry.kinds) for entry in block.lines))
-        return line.names(wanted), not units, covered(line), fitting(line), width, line.index
+        entry = not line.after_gap and any(map(_WORDY_READING.search, line.texts))
+        clues = line.names(wanted), not units, covered(line), fitting(line), width, not entry
+        return *clues, line.index
 
     candidates = [
         line

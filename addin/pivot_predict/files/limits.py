@@ -8,12 +8,16 @@ UNPACKED_BYTES = 1000 * MEGABYTE
 ROWS = 1_048_576  # a full Excel sheet
 COLUMNS = 16_384
 CELLS = 15_000_000
-WORKBOOK_MEMORY = 1000 * MEGABYTE
 WORKBOOK_SECONDS = 120
 OUT_OF_MEMORY, OUT_OF_TIME = 3, 4  # how the process that reads a workbook says why it stopped
 
 SMALLER = "Save only the rows and columns of the log in a new file."
 STRAY_CELL = "If the log is smaller, a stray cell lies far from it: Ctrl+End goes there."
+
+
+def workbook_memory(unpacked_bytes: int) -> int:
+    """A workbook's cells need memory in proportion to its size, unless most of them are empty."""
+    return min(300 * MEGABYTE + 20 * unpacked_bytes, 2000 * MEGABYTE)
 
 
 def check_count(subject: str, count: int, limit: int, things: str, advice: str = SMALLER) -> None:

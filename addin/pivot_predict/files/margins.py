@@ -30,7 +30,7 @@ _SHORT_SUMMARY = re.compile(
     rf"(?:s\.?d|%? ?cv|n|count|m(?:in|ax)(?:imum)?|range|[ul][cw]l){_END}", re.IGNORECASE
 )
 _COMMENT = re.compile(r"\s*(?:#+ |//|\\[A-Z]|```|={3}|[-*]{2,} ?[^\W\d]|end\b|:?-{3,}:?\s*$)", re.I)
-_NOT_A_NUMERAL = re.compile(r"\s*[^-+.,\d\s]|\s*--")
+_ANY_TEXT = re.compile(r"\s*\S")
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Margins:
 
     def _matching(self, column: int, pattern: re.Pattern[str]) -> list[int]:
         cells = self.table.cells(column)
-        hits = {cell for cell in set(cells) if type(cell) is str and pattern.match(cell)}
+        hits = set(filter(pattern.match, self.table.words(column)))
         return [position for position, cell in enumerate(cells) if cell in hits] if hits else []
 
     def _words(self) -> Iterator[tuple[int, str]]:
@@ -65,7 +65,7 @@ class Margins:
         rows, reading = self.table.rows, self.columns["reading"]
         heading = self.table.heading(reading).casefold()
         under_heading = 0
-        for position in self._matching(reading, _NOT_A_NUMERAL):
+        for position in self._matching(reading, _ANY_TEXT):
             row, text = rows[position], text_of(rows[position][reading])
             if self._kind(row, "date") is Kind.DATE or Kind.NUMBER in map(kind_of, row):
                 continue
@@ -74,10 +74,14 @@ class Margins:
             if text.casefold() == heading:
                 yield position, "the heading again"
                 under_heading = position + 1
-            elif position <= under_heading + 1 and _is_units_row(text, filled):
+            elif self._is_first_under(under_heading, position) and _is_units_row(text, filled):
                 yield position, UNITS
             elif is_rule or (kind_of(filled[0]) is Kind.TEXT and _COMMENT.match(filled[0])):
                 yield position, "a comment"
+
+    def _is_first_under(self, heading: int, position: int) -> bool:
+        between = self.table.rows[heading:position] if position - heading < 3 else [[0.0]]
+        return not any(Kind.NUMBER in map(kind_of, row) for row in between)
 
     def _summaries(self) -> Iterator[tuple[int, str]]:
         """Totals and means, also between the months of a log."""
@@ -135,7 +139,7 @@ class Margins:
         above = self.table.rows[max(0, position - 50) : position]
         like_above = sum(pattern_of(cell_at(each, column)) == pattern_of(label) for each in above)
         if _ONLY_SUMMARY.match(label) or _SHORT_SUMMARY.match(label):
-            return like_above > max(1, len(above) // 4)
+            return 4 * like_above > len(above)
         if self._is_remark(row) or date is Kind.TEXT:
             return False
         alone = sum(map(bool, map(text_of, row))) == 1
@@ -145,18 +149,21 @@ class Margins:
 
     def _is_remark(self, row: Row) -> bool:
         """Whether a row at the foot is plainly no entry, even with no empty row above it."""
-        label = self._label(row)[1]
+        column, label = self._label(row)
+        keyed = label.endswith(":") and column != self.columns["reading"]
         alone = sum(map(bool, map(text_of, row))) == 1
         prose = alone and self.table.width > 1 and len(label.split()) > 2
         unread = self._kind(row, "reading") is Kind.BLANK and not self._in_use(row, "lot")
-        return bool(prose or unread or label.endswith(":") or _COMMENT.match(label))
+        return bool(prose or unread or keyed or _COMMENT.match(label))
 
     def _is_unlabelled_total(self, position: int) -> bool:
-        """The sum of the readings above it, in a row that lacks their dates or names."""
+        """A number under a lone "Mean", or the readings' sum in a row without their labels."""
         rows, reading = self.table.rows, self.columns["reading"]
         kinds = set(map(kind_of, rows[position]))
         if position < 3 or kinds - {Kind.BLANK} != {Kind.NUMBER}:
             return False
+        if _ONLY_SUMMARY.match("".join(map(text_of, rows[position - 1]))):
+            return True
         if not set(map(kind_of, rows[0])) & {Kind.TEXT, Kind.DATE}:
             return False
         *values, last = (_number(cell_at(row, reading)) for row in rows[: position + 1])
@@ -174,12 +181,15 @@ class Margins:
                 raise UnreadableError(
                     f"Row {table.row_number(position)} has {len(row)} cells under {width} "
                     f"headings: {quoted(table.sheet.separator.join(map(str, row)))}. Put quotation "
-                    "marks round a cell that holds the separator, or give each column a heading."
+                    "marks round a cell that holds the separator, give each column a heading, "
+                    "or name the --separator."
                 )
 
 
 def _is_units_row(text: str, filled: list[str]) -> bool:
-    return is_unit(text) or any(map(is_unit, (cell for cell in filled if len(cell) > 1)))
+    others = [cell for cell in filled if len(cell) > 2 and is_unit(cell)]
+    dashes = len(filled) > 1 and all(cell in "--–—" or is_unit(cell) for cell in filled)
+    return is_unit(text) or dashes or (bool(others) and kind_of(text) is Kind.TEXT)
 
 
 def _is_split_number(row: Row, reading: int) -> bool:

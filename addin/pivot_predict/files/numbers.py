@@ -38,7 +38,9 @@ def quantity_in(text: str) -> Quantity | None:
     if not text.isascii():  # full-width digits and typographic spaces, but 10² is not 102
         text = re.sub(r"[\s\uff01-\uff5e]", lambda m: unicodedata.normalize("NFKC", m[0]), text)
         text = text.translate(_DASHES)
-    if len(text) > 64 or not (match := _QUANTITY.fullmatch(text.strip())):
+    if (text := text.strip()).endswith("-"):  # as business software writes a minus
+        text = "-" + text[:-1]
+    if len(text) > 64 or not (match := _QUANTITY.fullmatch(text)):
         return None
     bound, digits, unit = match.groups()
     if _SPACED_THOUSAND.fullmatch(digits):
@@ -150,6 +152,8 @@ class _Column:
             return mark == self.spelling.decimal
         if mark in self.marks:
             return True
+        if mark in self.group_marks:
+            return False
         if self.typical:
             near_as_decimal = 1 / _NEAR < size / self.typical < _NEAR
             near_as_whole = 1 / _NEAR < size * 1000 / self.typical < _NEAR
@@ -168,6 +172,11 @@ class _Column:
     @cached_property
     def marks(self) -> set[str]:
         return _decimal_marks(self.numerals)
+
+    @cached_property
+    def group_marks(self) -> set[str]:
+        sure = "".join(text for text in self.numerals if not _EITHER_WAY.fullmatch(text))
+        return {mark for mark in MARKS.values() if mark in sure} - self.marks
 
     @cached_property
     def typical(self) -> float | None:

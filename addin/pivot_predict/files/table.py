@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from operator import itemgetter
 
@@ -16,6 +16,7 @@ from pivot_predict.worksheet.cells import Cell
 
 _SAMPLE_ROWS = 60
 _LISTED = 40
+_WORD = re.compile(r"\n(?![-+]?[\d.,]|\n)")
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Table:
     headings: list[str]  # empty if it has none
     indices: range  # of its rows on the sheet, below the heading
     other_tables: Sequence[int] = ()  # an index within each
+    _columns: dict[int, list[Cell]] = field(default_factory=dict)
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -65,10 +67,19 @@ class Table:
         return ", ".join(map(self.name, columns[:_LISTED])) + more
 
     def cells(self, column: int) -> list[Cell]:
-        try:
-            return list(map(itemgetter(column), self.rows))
-        except IndexError:
-            return [cell_at(row, column) for row in self.rows]
+        if column not in self._columns:
+            try:
+                self._columns[column] = list(map(itemgetter(column), self.rows))
+            except IndexError:
+                self._columns[column] = [cell_at(row, column) for row in self.rows]
+        return self._columns[column]
+
+    def words(self, column: int) -> set[str]:
+        """A column's distinct texts, other than those that start as a number or a date does."""
+        cells = self.cells(column)
+        if self.sheet.separator and not _WORD.search("\n" + "\n".join(cells)):  # type: ignore[arg-type]
+            return set()
+        return {cell for cell in set(cells) if type(cell) is str and _WORD.match("\n" + cell)}
 
     def column(self, option: str, name: str) -> int:
         """The column that an option names, by its heading or its letter."""

@@ -29,13 +29,13 @@ class Workbook(Mapping[str, list[Row]]):
     """Each sheet's plain cells by its name, read when first asked for. Use it in `with`."""
 
     def __init__(self, data: bytes) -> None:
-        _check_container(data)
+        self._memory = limits.workbook_memory(_unpacked_size(data))
         self._data = data
         self._saved: dict[str, list[list[Any]]] = {}
 
     def __enter__(self) -> Self:
         self._reader = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.workbook_reader"],
+            [sys.executable, "-P", "-m", f"{__package__}.workbook_reader", str(self._memory)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -92,7 +92,7 @@ class Workbook(Mapping[str, list[Row]]):
             requests.flush()
             answer = pickle.load(answers)
         except (EOFError, OSError, pickle.UnpicklingError):
-            raise _failure(subject, self._reader.wait()) from None
+            raise _failure(subject, self._reader.wait(), self._memory) from None
         if isinstance(answer, str):
             raise UnreadableError(
                 f"{subject} is damaged, locked with a password or not a spreadsheet ({answer}). "
@@ -105,25 +105,26 @@ def _converted(cell: int | datetime.date | datetime.time | datetime.timedelta) -
     return float(cell) if isinstance(cell, int) else str(cell)
 
 
-def _check_container(data: bytes) -> None:
+def _unpacked_size(data: bytes) -> int:
     if data.startswith(_COMPOUND_FILE):
         if _ENCRYPTED in data:
             raise UnreadableError(
                 "The workbook is encrypted. Open it and save a copy with no password."
             )
-        return
+        return len(data)
     try:
         parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise UnreadableError(
             f"The workbook is truncated or damaged, as after a broken download. {_SAVE_AGAIN}"
         ) from error
-    unpacked = sum(part.file_size for part in parts) // limits.MEGABYTE
+    unpacked = sum(part.file_size for part in parts)
     limit = limits.UNPACKED_BYTES // limits.MEGABYTE
-    limits.check_count("The workbook", unpacked, limit, "MB when unpacked")
+    limits.check_count("The workbook", unpacked // limits.MEGABYTE, limit, "MB when unpacked")
+    return unpacked
 
 
-def _failure(subject: str, status: int) -> DomainError:
+def _failure(subject: str, status: int, memory: int) -> DomainError:
     if status == limits.OUT_OF_TIME:
         return DomainError(
             f"{subject} takes more than the limit of {limits.WORKBOOK_SECONDS} seconds to read. "
@@ -131,7 +132,7 @@ def _failure(subject: str, status: int) -> DomainError:
         )
     too_large = (
         f"spans more than the limit of {limits.CELLS:,} cells or "
-        f"{limits.WORKBOOK_MEMORY // limits.MEGABYTE:,} MB of memory"
+        f"{memory // limits.MEGABYTE:,} MB of memory"
     )
     cause = too_large if status == limits.OUT_OF_MEMORY else f"is damaged, or {too_large}"
     return DomainError(f"{subject} {cause}. {limits.STRAY_CELL} {limits.SMALLER}")

@@ -10,6 +10,7 @@ import pickle
 import sys
 import threading
 import time
+from collections.abc import Sequence
 
 import psutil
 from python_calamine import (
@@ -25,28 +26,31 @@ from pivot_predict.files import limits
 _busy_since: float | None = None
 
 
-def _watch() -> None:
+def _watch(memory: int) -> None:
     process = psutil.Process()
-    while process.memory_info().rss < limits.WORKBOOK_MEMORY:
+    while process.memory_info().rss < memory:
         if (since := _busy_since) and time.monotonic() - since > limits.WORKBOOK_SECONDS:
             os._exit(limits.OUT_OF_TIME)
         time.sleep(0.01)
     os._exit(limits.OUT_OF_MEMORY)
 
 
-def _rows(workbook: CalamineWorkbook, name: str) -> list[list[object]]:
+def _rows(workbook: CalamineWorkbook, name: str) -> Sequence[Sequence[object]]:
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
     last_row, last_column = sheet.end or (0, 0)
     if (last_row + 1) * (last_column + 1) > limits.CELLS:
         raise MemoryError
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    return [[cell.value if type(cell) is CellError else cell for cell in row] for row in rows]
+    for row in rows:
+        if CellError in map(type, row):
+            row[:] = (cell.value if isinstance(cell, CellError) else cell for cell in row)
+    return rows
 
 
 def _serve() -> None:
     """Answer a workbook's bytes with its sheets, and then each sheet's name with its rows."""
     global _busy_since
-    threading.Thread(target=_watch, daemon=True).start()
+    threading.Thread(target=_watch, args=[int(sys.argv[1])], daemon=True).start()
     workbook, answer = None, object()
     while True:
         request = pickle.load(sys.stdin.buffer)

@@ -1,0 +1,111 @@
+"""The command from a cold start, beside starting Python, importing pandas and reading the file."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.harness import Comparison, timed
+
+COMMAND = [sys.executable, "-m", "pivot_predict"]
+EUROPEAN = {"sep": ";", "decimal": ",", "encoding": "cp1252"}
+
+
+def log(rows: int) -> pd.DataFrame:
+    generator = np.random.default_rng(rows)
+    minutes = np.cumsum(generator.integers(1, 30, rows))
+    return pd.DataFrame(
+        {
+            "date": pd.Timestamp("1995-01-01") + pd.to_timedelta(minutes, "min"),
+            "operator": generator.choice(["AB", "CD", "EF"], rows),
+            "lot": [f"L{row // 5000}" for row in range(rows)],
+            "reading": generator.normal(10, 0.3, rows).round(4),
+        }
+    )
+
+
+def seconds(arguments: list[object], repeat: int) -> float:
+    def run(_: int) -> None:
+        done = subprocess.run(list(map(str, arguments)), capture_output=True)
+        assert done.returncode in (0, 1), done.stderr
+        assert b"Traceback" not in done.stderr, done.stderr
+
+    return timed(run, repeat)
+
+
+def compare(
+    work: str,
+    arguments: list[object],
+    peer: str,
+    code: str,
+    goal: float | None = None,
+    repeat: int = 5,
+) -> Comparison:
+    ours = seconds([*COMMAND, *arguments], repeat)
+    theirs = seconds([sys.executable, "-c", f"import pandas as pd; {code}"], repeat)
+    return Comparison(work, ours, peer, theirs, goal)
+
+
+def measure() -> Iterator[Comparison]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        out = folder / "out.xlsx"
+
+        def saved(rows: int, **dialect: str) -> tuple[Path, str]:
+            path = folder / f"{rows}{'-european' * bool(dialect)}.csv"
+            spelling = "%d.%m.%Y %H:%M" if dialect else None
+            table = log(rows).replace("EF", "Müller") if dialect else log(rows)
+            table.to_csv(path, index=False, date_format=spelling, **dialect)
+            return path, f"pd.read_csv({str(path)!r}, **{dialect})"
+
+        reads = "pandas reads it"
+        path, read = saved(100_000)
+        yield compare("check, 100,000-row CSV", ["check", path], reads, read, 0.5)
+        yield compare(
+            "the same, --json",
+            ["check", path, "--json"],
+            "pandas reads it and prints JSON",
+            f"print({read}.to_json(orient='records'))",
+        )
+        yield compare("the same, --by operator", ["check", path, "--by", "operator"], reads, read)
+        yield compare(
+            "the same, --model trend",
+            ["check", path, "--model", "trend"],
+            "pandas reads it and its dates",
+            f"pd.to_datetime({read}['date'])",
+        )
+        yield compare(
+            "the same, --out table.csv",
+            ["check", path, "--force", "--out", out.with_suffix(".csv")],
+            "pandas copies its 4 columns",
+            f"{read}.to_csv({str(out.with_suffix('.csv'))!r})",
+        )
+        path, read = saved(100_000, **EUROPEAN)
+        yield compare("the same, saved in German Excel", ["check", path], reads, read, 0.5)
+        path, read = saved(1_000_000)
+        yield compare("check, 1,000,000-row CSV", ["check", path], reads, read, repeat=3)
+        path, read = saved(25)
+        yield compare("check, 25-row CSV", ["check", path], reads, read)
+        yield compare(
+            "the same, --out logbook.xlsx",
+            ["check", path, "--force", "--out", out],
+            "pandas copies it to a plain sheet",
+            f"{read}.to_excel({str(out)!r})",
+        )
+        for rows in (25, 100_000):
+            log(rows).to_excel(path := folder / f"{rows}.xlsx", index=False)
+            read = f"pd.read_excel({str(path)!r}, engine='calamine')"
+            yield compare(
+                f"check, {rows:,}-row workbook",
+                ["check", path],
+                f"{reads} with calamine",
+                read,
+                repeat=3,
+            )
+        new: list[object] = ["new", "measurement_log", out, "--force"]
+        yield compare("new measurement_log", new, "importing pandas", "")
+        yield compare("--help", ["--help"], "importing pandas", "")

@@ -1,0 +1,100 @@
+import datetime
+import io
+import zipfile
+from pathlib import Path
+
+import pytest
+import xlsxwriter
+from msoffcrypto.format.ooxml import OOXMLFile
+
+from pivot_predict.files import limits
+from pivot_predict.files.reading import read_bytes
+from pivot_predict.stats.errors import PivotError
+from tests.files import read, readings, xlsx
+
+LOG = [["Value"], [10.1], [10.3], [9.9]]
+
+
+def test_errors_stay_in_place_and_a_reading_made_into_a_date_is_no_number():
+    day = datetime.date(2024, 3, 15)
+    rows = [[], ["", "Date", "Cu"], *(["", day, cell] for cell in (10.1, "#N/A", 0, day, True))]
+    entries = read(xlsx(Log=rows))
+    assert entries.columns["reading"] == [10.1, "#N/A", 0, "2024-03-15", True]
+    assert list(entries.row_numbers) == [3, 4, 5, 6, 7]
+    assert entries.dates.serials() == [45366] * 5
+
+
+@pytest.mark.parametrize("suffix", [".xls", ".ods"])
+def test_other_formats_keep_their_dates_errors_and_bounds(suffix):
+    """LibreOffice saved these from a title, a heading, and the four rows below."""
+    entries = read(Path(__file__).with_name(f"balance{suffix}").read_bytes())
+    assert entries.columns["reading"] == [10.1, "#DIV/0!", "<0.5", 9.9]
+    assert entries.dates.serials() == [45366, 45367, 45368, 45369]
+    assert list(entries.row_numbers) == [4, 5, 6, 7]
+
+
+def test_the_only_sheet_with_a_log_is_chosen_and_named():
+    cover = [["Balance", "B7"], ["Serial", 4471]]
+    entries = read(xlsx(Cover=cover, Data=LOG, Old=LOG, Empty=[], hidden=["Old"]))
+    assert entries.columns["reading"] == [10.1, 10.3, 9.9]
+    assert 'sheet "Data"' in entries.notices[0]
+
+
+def test_one_of_several_logs_must_be_named():
+    workbook = xlsx(May=LOG, June=[*LOG, [10.4]])
+    with pytest.raises(PivotError, match='Sheets "May", "June" each hold readings'):
+        read(workbook)
+    with pytest.raises(PivotError, match='--sheet is "July", but the sheets are "May", "June"'):
+        read(workbook, sheet="July")
+    assert readings(workbook, sheet="june")[-1] == 10.4
+
+
+def test_a_truncated_workbook_is_refused():
+    with pytest.raises(PivotError, match="truncated or damaged"):
+        read(xlsx(Log=LOG)[:-300])
+
+
+def test_an_encrypted_workbook_is_refused():
+    encrypted = io.BytesIO()
+    OOXMLFile(io.BytesIO(xlsx(Log=LOG))).encrypt("secret", encrypted)
+    with pytest.raises(PivotError, match=r"encrypted.*no password"):
+        read(encrypted.getvalue())
+
+
+def archive(part, megabytes):
+    file = io.BytesIO()
+    with (
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as zipped,
+        zipped.open(part, "w") as entry,
+    ):
+        entry.write(b" " * limits.MEGABYTE * megabytes)
+    return file.getvalue()
+
+
+def test_an_archive_that_is_no_workbook_is_refused():
+    with pytest.raises(PivotError, match="not a spreadsheet"):
+        read(archive("word/document.xml", 0))
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 2 * limits.MEGABYTE)
+    with pytest.raises(PivotError, match="3 MB when unpacked, but the limit is 2"):
+        read(archive("xl/sharedStrings.xml", 3))
+
+
+def test_a_file_past_the_size_limit_is_refused(tmp_path):
+    with (path := tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(limits.FILE_BYTES + 1)
+    with pytest.raises(PivotError, match="larger than the limit of 100 MB"):
+        read_bytes(path)
+
+
+@pytest.mark.parametrize("far_cell", ["XFD1048576", "CM1048576"])
+def test_one_far_away_cell_is_refused(far_cell):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet("Log")
+        sheet.write_column("A1", ["Value", 10.1, 10.3])
+        sheet.write(far_cell, "x")
+    with pytest.raises(PivotError, match=r'Sheet "Log" .*limit of 15,000,000 cells.*stray cell'):
+        read(file.getvalue())
