@@ -10,6 +10,7 @@ name. Formulas are typed in Excel's notation. Nothing is recalculated unless Cal
 
 import json
 import os
+import select
 import shutil
 import signal
 import subprocess
@@ -26,6 +27,7 @@ from pivot_predict.hosts.libreoffice.program import find_program
 from tests.rigs import require
 
 SYSTEM_PYTHON = "/usr/bin/python3"
+PATIENCE_SECONDS = 180
 SCREEN = 1600, 1000
 SETTINGS = {
     "Office.Calc/Formula/Syntax": {
@@ -147,6 +149,9 @@ class Office:
 
     def ask(self, *request):
         print(json.dumps(request), file=self.client.stdin, flush=True)
+        if not select.select([self.client.stdout], [], [], PATIENCE_SECONDS)[0]:
+            os.killpg(self.process.pid, signal.SIGKILL)
+            raise TimeoutError(f"LibreOffice did not answer {request[0]}")
         result, failure = json.loads(self.client.stdout.readline())
         if failure:
             raise RuntimeError(failure)

@@ -12,7 +12,7 @@ import struct
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -106,11 +106,11 @@ class Engine:
             self.child = None
 
 
-def implementation(interface: str, methods: dict[str, Callable[..., object]]) -> object:
+def implementation(interface: str, methods: Mapping[str, object]) -> object:
     import uno
     import unohelper
 
-    return type("Implementation", (unohelper.Base, uno.getClass(interface)), methods)()
+    return type("Implementation", (unohelper.Base, uno.getClass(interface)), dict(methods))()
 
 
 class TextResults:

@@ -91,7 +91,7 @@ def write_extension(path: Path) -> None:
     """An extension that calculates in the Python that is running now."""
     # -E ignores the PYTHONPATH that LibreOffice sets, and -P the folder that it was started in.
     command = [sys.executable, "-E", "-P", "-m", f"{__package__}.engine"]
-    text = {name: gives_text(function) for name, function in FUNCTIONS.items()}
+    kinds = {name: gives_text(function) for name, function in FUNCTIONS.items()}
     files = {
         "META-INF/manifest.xml": MANIFEST,
         "description.xml": DESCRIPTION.format(identifier=IDENTIFIER, version=__version__),
@@ -99,7 +99,7 @@ def write_extension(path: Path) -> None:
         "CalcAddIns.xcu": registration(FUNCTIONS.values()),
         "bridge.components": COMPONENTS,
         "bridge.py": Path(bridge.__file__).read_text("utf-8"),
-        bridge.SETTINGS: json.dumps({"command": command, "gives_text": text}),
+        bridge.SETTINGS: json.dumps({"command": command, "gives_text": kinds}),
     }
     with zipfile.ZipFile(path, "w") as archive:
         for name, text in files.items():

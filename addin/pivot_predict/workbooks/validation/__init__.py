@@ -1,0 +1,1 @@
+"""The validation template: a lab's acceptance test of its own installation."""
