@@ -15,6 +15,7 @@ from pivot_predict.stats.log.summary.table import summarise
 from pivot_predict.worksheet.cells import Cell
 from pivot_predict.worksheet.log_entries import Column, read_entries, read_settings
 
+BLOCK = 4096
 NO_SETTINGS: Mapping[str, Cell] = MappingProxyType({})
 
 
@@ -31,7 +32,8 @@ def judged_cells(
     if not readings:
         raise TooFewError("readings has no cells. Give the range that holds the readings.")
     chosen = read_settings(settings)
-    return Judged.of(read_entries(readings, sigma, exclude, lot, target, times), chosen)
+    entries = read_entries(readings, sigma, exclude, lot, target, times, chosen.model)
+    return Judged.of(entries, chosen)
 
 
 def judge_cells(
@@ -69,11 +71,14 @@ def summarise_cells(
 
 
 def log_rows(log: Log) -> list[list[Cell]]:
-    """The log as rows of cells, with "" for an empty one."""
-    table = np.empty((len(log), len(COLUMNS)), object)
-    for place, name in enumerate(COLUMNS):
-        table[:, place] = column = getattr(log, name)
-        if column.dtype != object:
-            table[np.isnan(column), place] = ""
-    rows: list[list[Cell]] = table.tolist()
+    """The log as rows of cells, with "" for an empty one. Blocks keep a long log's memory down."""
+    rows: list[list[Cell]] = []
+    for start in range(0, len(log), BLOCK):
+        columns = [getattr(log, name)[start : start + BLOCK] for name in COLUMNS]
+        table = np.empty((len(columns[0]), len(columns)), object)
+        for place, column in enumerate(columns):
+            table[:, place] = column
+            if column.dtype != object:
+                table[np.isnan(column), place] = ""
+        rows += table.tolist()
     return rows

@@ -17,7 +17,7 @@ from pivot_predict.stats.log.entries import (
     lot_numbers,
     noise_column,
 )
-from pivot_predict.stats.log.settings import NAMES, Settings
+from pivot_predict.stats.log.settings import NAMES, Model, Settings
 from pivot_predict.stats.noise.kinds import LEARNED, Noise, ReadingNoises
 from pivot_predict.stats.noise.text import parse_noise
 from pivot_predict.stats.numerals import quoted
@@ -55,13 +55,13 @@ def read_settings(cells: Mapping[str, Cell]) -> Settings:
             raise UnreadableError(
                 f"There is no setting {quoted(typed)}.{near} The settings are {', '.join(NAMES)}."
             )
-        if (cell := _unless_error(raw, name)) is not None:
+        if (cell := unless_error(raw, name)) is not None:
             values[name] = _SETTINGS[name](cell, name)
     return Settings(**values)
 
 
 def setting_name(cell: Cell) -> str:
-    return "_".join(str(_unless_error(cell, "settings")).lower().split())
+    return "_".join(str(unless_error(cell, "settings")).lower().split())
 
 
 def read_entries(
@@ -71,13 +71,14 @@ def read_entries(
     lot: Column,
     target: Column,
     times: Column,
+    model: Model,
 ) -> Entries:
     """The rows in use and one blank for NEXT, which is added if need be. No more are read."""
     kind, value = _readings([*readings[: _rows_in_use(readings)], None])
     size, heading = len(kind), kind[0] == Kind.HEADING
 
     def column(given: Column, name: str) -> list[Cell]:
-        cells = given if _is_column(given) else [plain(given)]
+        cells = given if _is_column(given) else [unless_error(given, name)]
         check_length(name, len(cells), len(readings))
         used = [*cells[:size], None][:size]
         if heading and _is_title(used[0], name):
@@ -85,19 +86,20 @@ def read_entries(
         return used
 
     def labels(cells: Column, name: str) -> list[Cell] | None:
-        return None if cells is None else _labels(column(cells, name), name)
+        if not _is_column(cells) and not plain(cells):
+            return None
+        return _labels(column(cells, name), name)
 
     noise: Noise | ReadingNoises = LEARNED
     if _is_column(sigma):
         noise = _noises(column(sigma, "sigma"), kind)
     elif (cell := plain(sigma)) is not None:
         noise = readers.noise(cell, "sigma")
+    targets = None
     if _is_column(target):
         targets = _numbers(column(target, "target"), "target")
-    else:
-        targets = np.full(
-            size, np.nan if plain(target) is None else number(plain(target), "target")
-        )
+    elif (cell := plain(target)) is not None:
+        targets = np.full(size, number(cell, "target"))
     reasons, lots = labels(exclude, "exclude"), labels(lot, "lot")
     return Entries(
         kind,
@@ -106,7 +108,7 @@ def read_entries(
         excluded=None if reasons is None else exclusions(reasons),
         lot=None if lots is None else lot_numbers(lots),
         target=targets,
-        time=None if times is None else _times(column(times, "times")),
+        time=None if times is None else _times(column(times, "times"), model),
     )
 
 
@@ -137,7 +139,7 @@ def _is_title(cell: Cell, name: str) -> bool:
     return isinstance(cell, str) and number_in(cell) is None
 
 
-def _unless_error(raw: object, name: str) -> Cell:
+def unless_error(raw: object, name: str) -> Cell:
     if isinstance(cell := plain(raw), str) and cell in ERRORS:
         raise CellError(name, cell)
     return cell
@@ -179,13 +181,14 @@ def _numbers(cells: Sequence[Cell], name: str) -> Floats:
     return values
 
 
-def _times(cells: Sequence[Cell]) -> Floats | None:
-    times = _numbers(cells, "times")
+def _times(cells: Sequence[Cell], model: Model) -> Floats | None:
+    """Only a trend rests on the times, so only there is an unreadable one a fault."""
+    times = _numbers(cells, "times") if model == "trend" else numbers_among(_labels(cells, "times"))
     return None if np.isnan(times).all() else times
 
 
-def _labels(cells: list[Cell], name: str) -> list[Cell]:
-    meanings = {cell: _unless_error(cell, name) for cell in dict.fromkeys(cells)}
+def _labels(cells: Sequence[Cell], name: str) -> list[Cell]:
+    meanings = {cell: unless_error(cell, name) for cell in dict.fromkeys(cells)}
     return list(map(meanings.__getitem__, cells))
 
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pivot_predict.stats.log import guessing
+from pivot_predict.stats.log import guessing, rules
 from pivot_predict.stats.log.result import COLUMNS
 from pivot_predict.worksheet.log import judge_cells
 from tests import cases
@@ -88,3 +88,15 @@ def test_appending_rows_never_changes_an_earlier_one(seed, size, share):
     same = ~np.isin(early.verdict, ["NEXT", ""])
     for name in COLUMNS:
         np.testing.assert_array_equal(getattr(early, name)[same], getattr(late, name)[:rows][same])
+
+
+@pytest.mark.parametrize("sd", [0.01, None])
+@pytest.mark.parametrize("pattern", ["drift", "alternating", "step in each lot"])
+def test_hostile_logs_equal_the_reference_in_few_tries(monkeypatch, pattern, sd):
+    row = np.arange(1200)
+    change = {"drift": row, "alternating": row % 2, "step in each lot": row % 100 > 8}[pattern]
+    readings = (5 * change + np.random.default_rng(0).normal(0, 0.02, len(row))).tolist()
+    tries, decide = [], rules.History.decide
+    monkeypatch.setattr(rules.History, "decide", lambda *given: tries.append(1) or decide(*given))
+    assert_equals_reference(Case(readings, sd, lot=[str(each) for each in row // 100]))
+    assert len(tries) < len(row) / 20

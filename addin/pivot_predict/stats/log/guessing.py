@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pivot_predict.stats.log.baseline import Baseline
 from pivot_predict.stats.log.rules import History
 from pivot_predict.stats.log.settings import YOUNG
 from pivot_predict.stats.log.stretches import latest
@@ -11,7 +12,7 @@ TRIES = 6  # failed guesses before a block is given up for a shorter one
 OFTEN = 30  # restarts are rehearsed if they came more than once in this many rows
 
 
-def settle(history: History) -> None:
+def settle(history: History, model: Baseline) -> None:
     """Work through the log a block at a time, with longer blocks while guesses hold."""
     plan, size = history.plan, len(history.rows)
     start = planned = 0  # rows are settled above the one, and the plan is final above the other
@@ -19,20 +20,20 @@ def settle(history: History) -> None:
     while start < size:
         begin, stop, failed = start, min(start + length, size), 0
         if restarting:
-            _rehearse(history, start, slice(planned, stop))
+            _rehearse(history, model, start, slice(planned, stop))
         else:
             _guess(history, slice(planned, stop))
         while start < stop and failed < TRIES:
-            start, planned = _try(history, slice(start, stop))
+            start, planned = _try(history, model, slice(start, stop))
             failed += planned > start
         length = 4 * length if start == stop else 2 * (start - begin)
         length = min(max(length, SHORTEST_BLOCK), LONGEST_BLOCK)
         restarting = plan.restarts[begin:planned].sum() > 1 + (planned - begin) / OFTEN
 
 
-def _try(history: History, block: slice) -> tuple[int, int]:
+def _try(history: History, model: Baseline, block: slice) -> tuple[int, int]:
     """Keep what the guess had right and mend the rest. Returns the rows settled and planned."""
-    plan, decision = history.plan, history.decide(block)
+    plan, decision = history.plan, history.decide(model, block)
     block, joins = decision.block, decision.joins
     guessed = plan.joins[block].copy()
     wrong = (joins != guessed) | (decision.restarts != plan.restarts[block])
@@ -61,7 +62,7 @@ def _guess(history: History, block: slice) -> None:
         plan.joins[block] &= history.rows.lot_start[block] > last
 
 
-def _rehearse(history: History, start: int, block: slice) -> None:
+def _rehearse(history: History, model: Baseline, start: int, block: slice) -> None:
     """Guess a chain of restarts, as when the stated SD is far too small.
 
     Each restart hangs on the one before. But only a young baseline restarts, so a few tries show
@@ -74,7 +75,7 @@ def _rehearse(history: History, start: int, block: slice) -> None:
     for phase in range(YOUNG):
         plan.restarts[block] = False
         plan.restarts[readings[phase::YOUNG]] = True
-        failing = (start + np.flatnonzero(history.decide(whole).restarts))[::-1]
+        failing = (start + np.flatnonzero(history.decide(model, whole).restarts))[::-1]
         failing = failing[failing >= block.start]
         firsts = plan.joined[plan.origin[failing]]
         ends.update(zip(firsts.tolist(), plan.joined[failing].tolist(), strict=True))

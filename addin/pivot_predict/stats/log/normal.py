@@ -29,19 +29,19 @@ class NormalBaseline:
         assert isinstance(noise, NormalNoise)
         self._rows, self._settings, self._noise = rows, settings, noise
         self._y = rows.scale.forward(rows.reading) if rows.scale else rows.reading
-        self._target = rows.target.copy()
         aimed = ~np.isnan(rows.target)
-        self._target[aimed] = on_scale(rows.target[aimed], rows.scale, "target")
+        on_scale(rows.target[aimed], rows.scale, "target")  # refuses one that has no place there
+        self._target = rows.scale.forward(rows.target) if rows.scale else rows.target
         self._target_sd = np.broadcast_to(target_sd, size) if aimed.any() else None
         self._floor_after = resolutions(rows, settings) * SD_PER_RESOLUTION
         empty = (settings.resolution or 0.0) * SD_PER_RESOLUTION
         self._floor = above(self._floor_after, rows.new_lot, empty)
         # Each reading's variance in units of σ², which is that of the first row.
-        self._variance = np.ones(size)
+        variance = np.broadcast_to(1.0, size)
         if rows.noise_per_row:
             sds = np.fmax(rows.noises.scales, self._converted(self._floor, self._y))
-            self._variance = (sds / rows.noises.scales[0]) ** 2
-        self._fit = FITS[settings.model](rows, self._y, self._variance)
+            variance = (sds / rows.noises.scales[0]) ** 2
+        self._fit = FITS[settings.model](rows, self._y, variance)
         self._sums = Sums(size)
         self._centre, self._spread, self._df = np.empty((3, size))
 

@@ -11,17 +11,13 @@ from pivot_predict.stats.log import notes
 from pivot_predict.stats.log.entries import Entries, Kind
 from pivot_predict.stats.log.guessing import settle
 from pivot_predict.stats.log.models import baseline_for
-from pivot_predict.stats.log.result import Log, Texts
+from pivot_predict.stats.log.result import NUMBERS, Log, Texts
 from pivot_predict.stats.log.rows import Rows, prepare
-from pivot_predict.stats.log.rules import History, critical, outside
+from pivot_predict.stats.log.rules import History, limit_scores, outside
 from pivot_predict.stats.log.run_rules import Signal
 from pivot_predict.stats.log.settings import FEW_DEGREES, Settings
 from pivot_predict.stats.log.stretches import latest
 
-VERDICTS = (
-    *("OK", "WARNING", "SHIFT", "ACTION"),
-    *("LEARNING", "EXCLUDED", "INVALID", "CENSORED", "NEXT"),
-)
 _UNJUDGED = {
     Kind.EXCLUDED: notes.EXCLUDED,
     Kind.TEXT: notes.NOT_A_NUMBER,
@@ -44,22 +40,16 @@ class Judged:
     @classmethod
     def of(cls, entries: Entries, settings: Settings) -> Self:
         rows = prepare(entries, settings)
-        model = baseline_for(rows, settings)
-        history = History(rows, settings, model)
-        settle(history)
-        scores = _limit_scores(settings)
-        found = dict(zip(scores, model.limits(history.plan, list(scores.values())), strict=True))
-        return cls(rows, settings, history, _Report(rows, settings, history, found).log())
+        history, limits = _worked_out(rows, settings)
+        return cls(rows, settings, history, _Report(rows, settings, history, limits).log())
 
 
-def _limit_scores(settings: Settings) -> dict[str, float]:
-    """The normal score at each limit that the log shows."""
-    warning, action = (
-        critical(each, settings.side) for each in (settings.warning, settings.action)
-    )
-    lower = {} if settings.side == "upper" else {"lower": -warning, "action_lower": -action}
-    upper = {} if settings.side == "lower" else {"upper": warning, "action_upper": action}
-    return {"expected": 0.0, **lower, **upper}
+def _worked_out(rows: Rows, settings: Settings) -> tuple[History, dict[str, Floats]]:
+    model, history = baseline_for(rows, settings), History(rows, settings)
+    settle(history, model)
+    scores = limit_scores(settings)
+    limits = model.limits(history.plan, list(scores.values()))
+    return history, dict(zip(scores, limits, strict=True))
 
 
 class _Report:
@@ -69,26 +59,21 @@ class _Report:
         self.rows, self.settings, self.history = rows, settings, history
         self.shown: Bools = rows.kind >= Kind.NEXT
         self.limited: Bools = self.shown & ~rows.withheld & ~np.isnan(found["expected"])
-        self.limits = {
-            name: np.where(self.limited, found.get(name, np.nan), np.nan)
-            for name in ("expected", "lower", "upper", "action_lower", "action_upper")
-        }
+        # One allocation: a long log's working memory can then be given back while it lives on.
+        self.numbers = dict(zip(NUMBERS, np.full((len(NUMBERS), len(rows)), np.nan), strict=True))
+        for name, values in {**found, "z": history.z}.items():
+            np.copyto(self.numbers[name], values, where=self.limited & np.isfinite(values))
+        np.copyto(self.numbers["n"], history.plan.n, where=self.shown)
         self.action = outside(history.z, settings.action, settings.side)
         self.warning = history.differs | outside(history.z, settings.warning, settings.side)
         below, above = rows.kind == Kind.BELOW, rows.kind == Kind.ABOVE
         self.censored: Bools = below | above
-        self.far_bound: Bools = (below & (rows.bound <= self.limits["action_lower"])) | (
-            above & (rows.bound >= self.limits["action_upper"])
+        self.far_bound: Bools = (below & (rows.bound <= self.numbers["action_lower"])) | (
+            above & (rows.bound >= self.numbers["action_upper"])
         )
 
     def log(self) -> Log:
-        return Log(
-            n=np.where(self.shown, self.history.plan.n, np.nan),
-            **{name: _finite(limit) for name, limit in self.limits.items()},
-            z=_finite(self.history.z),
-            verdict=self._verdicts(),
-            note=self._notes(),
-        )
+        return Log(**self.numbers, verdict=self._verdicts(), note=self._notes())
 
     def _verdicts(self) -> Texts:
         kind = self.rows.kind
@@ -168,7 +153,3 @@ class _Report:
         yield notes.CLOSED_BY_FREEZE, plan.joins & ~plan.restarts & (plan.n + 1 == freeze)
         yield notes.STAYS_CLOSED, was_closed & ((history.signals > 0) | (rows.kind == Kind.NEXT))
         yield notes.WIDE, self.limited & (history.df < FEW_DEGREES)
-
-
-def _finite(values: Floats) -> Floats:
-    return np.where(np.isinf(values), np.nan, values)

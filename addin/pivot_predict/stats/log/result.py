@@ -29,3 +29,4 @@ class Log:
 
 
 COLUMNS = tuple(column.name for column in fields(Log))
+NUMBERS = COLUMNS[:-2]

@@ -44,13 +44,13 @@ def prepare(entries: Entries, settings: Settings) -> Rows:
         noises = noise
     else:
         standard, width = noise.standard()
-        noises = ReadingNoises((standard,), np.zeros(size, np.intp), np.full(size, width))
+        noises = ReadingNoises((standard,), np.zeros(size, np.intp), np.broadcast_to(width, size))
     scale = common_scale(kinds_of(noise, size))
     kind = _kinds(entries, settings, scale)
     lot = np.zeros(size) if entries.lot is None else np.nan_to_num(continued(entries.lot))
     new_lot = np.diff(lot, prepend=-1) != 0
     lot_start = latest(new_lot)
-    target = np.full(size, np.nan) if entries.target is None else continued(entries.target)
+    target = np.broadcast_to(np.nan, size) if entries.target is None else continued(entries.target)
     fixed = ~np.isnan(target) & (noises.kinds[0].known and settings.target_sigma is None)
     return Rows(
         kind=kind,

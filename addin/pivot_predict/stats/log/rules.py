@@ -23,6 +23,16 @@ def critical(level: float, side: Side) -> float:
     return -float(ndtri(tail_area(level, side)))
 
 
+def limit_scores(settings: Settings) -> dict[str, float]:
+    """The normal score at each limit that the log shows."""
+    warning, action = (
+        critical(each, settings.side) for each in (settings.warning, settings.action)
+    )
+    lower = {} if settings.side == "upper" else {"lower": -warning, "action_lower": -action}
+    upper = {} if settings.side == "lower" else {"upper": warning, "action_upper": action}
+    return {"expected": 0.0, **lower, **upper}
+
+
 def outside(z: Floats, level: float, side: Side) -> Bools:
     """Beyond a limit, or on either side impossible for the noise."""
     watched = np.abs(z) if side == "both" else z if side == "upper" else -z
@@ -42,8 +52,8 @@ class Decision:
 class History:
     """What happened at each row of a log. `guessing.settle` fills it in."""
 
-    def __init__(self, rows: Rows, settings: Settings, model: Baseline) -> None:
-        self.rows, self.settings, self._model = rows, settings, model
+    def __init__(self, rows: Rows, settings: Settings) -> None:
+        self.rows, self.settings = rows, settings
         self._rule = run_rule(settings)
         size = len(rows)
         self.numeric: Bools = ~np.isnan(rows.reading)
@@ -55,11 +65,11 @@ class History:
         self.signals: Ints = np.zeros(size, np.intp)
         self.closed: Bools = np.zeros(size, bool)  # by a signal at this row or earlier in its lot
 
-    def decide(self, block: slice) -> Decision:
+    def decide(self, model: Baseline, block: slice) -> Decision:
         """Apply the rules to as much of the block as the model answers for."""
         rows, settings = self.rows, self.settings
         self.plan.lay_out(block)
-        scores = self._model.scores(self.plan, block)
+        scores = model.scores(self.plan, block)
         block = slice(block.start, block.start + len(scores.z))
         n, withheld = self.plan.n[block], rows.withheld[block]
         self.z[block] = np.where(withheld, np.nan, scores.z)

@@ -11,7 +11,7 @@ from pivot_predict.worksheet.cells import Cell, Range, as_range, plain
 from pivot_predict.worksheet.declaration import worksheet_function
 from pivot_predict.worksheet.kinds import Whole
 from pivot_predict.worksheet.log import NO_SETTINGS, judged_cells, log_rows, summarise_cells
-from pivot_predict.worksheet.log_entries import Column, setting_name
+from pivot_predict.worksheet.log_entries import Column, setting_name, unless_error
 
 
 def _column(value: Cell | Range, name: str) -> Sequence[Cell]:
@@ -31,6 +31,7 @@ def _cell_or_column(value: Cell | Range, name: str) -> Column:
 def _settings(value: Cell | Range, name: str) -> Mapping[str, Cell]:
     given = as_range(value)
     if given.shape[1] != 2:
+        unless_error(given.cells[0], name)
         raise UnreadableError(
             f'{name} must be a range of two columns, names and values, such as {{"freeze", 20}}.'
         )

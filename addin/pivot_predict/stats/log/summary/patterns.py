@@ -16,6 +16,11 @@ NOTABLE_RUNS = 1.4  # the overall SD over that within runs
 SEARCHED = 1000  # the latest readings, among which runs are sought if no times mark them
 
 
+def _dot(first: Floats, second: Floats) -> float:
+    """Not `@`, whose threads take longer to start than the sum does."""
+    return float((first * second).sum())
+
+
 def lag_one(error: Floats, lot: Ints) -> tuple[float, bool]:
     """The lag-1 autocorrelation, and whether it is high beyond doubt.
 
@@ -26,15 +31,16 @@ def lag_one(error: Floats, lot: Ints) -> tuple[float, bool]:
         return math.nan, False
     error = error / np.abs(error).max()
     products = (error[1:] * error[:-1])[lot[1:] == lot[:-1]]
-    r = float(products.sum() / (error @ error))
-    sure = products.sum() > -special.ndtri(CHANCE) * np.linalg.norm(products)
-    return r, bool(sure and r >= NOTABLE_CORRELATION)
+    r = float(products.sum() / _dot(error, error))
+    sure = products.sum() > -special.ndtri(CHANCE) * math.sqrt(_dot(products, products))
+    blatant = r > 0.6 and r * math.sqrt(len(error)) > 4  # a few readings in a row, all far out
+    return r, bool(blatant or (sure and r >= NOTABLE_CORRELATION))
 
 
 def _about_line(residuals: Residuals) -> tuple[float, Floats]:
     """One slope for all lots, and what it leaves."""
     error, lead = residuals.error[residuals.kept], residuals.lead[residuals.kept]
-    slope = float(lead @ error / (lead @ lead)) if lead.any() else 0.0
+    slope = _dot(lead, error) / _dot(lead, lead) if lead.any() else 0.0
     return slope, error - slope * lead
 
 
@@ -45,8 +51,9 @@ def drift(residuals: Residuals) -> float | None:
         return None
     lead = residuals.lead[residuals.kept]
     r = max(0.0, lag_one(rest, residuals.lot[residuals.kept])[0])
+    r = min(r * (1 + 8 / residuals.df), 0.999)  # fitting a line takes some wandering with it
     df = (residuals.df - 1) * (1 - r) / (1 + r)
-    explained, left = slope**2 * float(lead @ lead), float(rest @ rest)
+    explained, left = slope**2 * _dot(lead, lead), _dot(rest, rest)
     notable = 12 * explained > NOTABLE_DRIFT**2 * left  # a line's range is √12 of its SD
     sure = not left or special.fdtrc(1, df, df * explained / left) < CHANCE
     return slope if notable and sure else None
@@ -92,13 +99,13 @@ def _runs_from(
     if not between_df or within_df < 3:
         return None
     inside = error - (np.bincount(run, error) / np.bincount(run))[run]
-    total, df = float(error @ error), between_df + within_df
-    within = max(float(inside @ inside), 1e-20 * total) / within_df
+    total, df = _dot(error, error), between_df + within_df
+    within = max(_dot(inside, inside), 1e-20 * total) / within_df
     between = (total - within * within_df) / between_df
     if total / df <= NOTABLE_RUNS**2 * within:
         return None
     r = max(0.0, lag_one(rest, lot)[0])
-    rival = max(float(rest @ rest) * (1 - r * r), 1e-20 * total) / df
+    rival = max(_dot(rest, rest) * (1 - r * r), 1e-20 * total) / df
     advantage = df * math.log(rival) - within_df * math.log(within) - between_df * math.log(between)
     if advantage <= cost:
         return None

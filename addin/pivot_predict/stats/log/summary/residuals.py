@@ -98,16 +98,17 @@ def smallest_step(steps: Floats) -> float:
 
 def _sum(values: Floats, lot: Ints) -> Floats:
     """For each element, the sum over its lot."""
-    return np.bincount(lot, values).astype(float).take(lot)
+    return np.asarray(np.bincount(lot, values)[lot], float)
 
 
 def _quantile(values: Floats, lot: Ints, q: float) -> Floats:
     """For each element, that order statistic of its lot."""
     counts = np.bincount(lot)
-    places = np.cumsum(counts) - counts + (q * (counts - 1)).astype(np.intp)
+    places: Ints = np.cumsum(counts) - counts + (q * (counts - 1)).astype(np.intp)
     if len(counts) == 1:
         return np.full(len(values), np.partition(values, places)[places[0]])
-    return values.take(np.lexsort((values, lot))[places[lot]])
+    ranked: Floats = values[np.lexsort((values, lot))]
+    return ranked[places][lot]
 
 
 def _gross(offsets: Floats, lot: Ints) -> Bools:

@@ -1,0 +1,76 @@
+import datetime
+import doctest
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from pivot_predict import PivotError, judge
+from pivot_predict.stats.log import judge as module
+
+approx = pytest.approx
+SIX = [26.6, 38.5, 34.4, 34, 31, 23.6]
+
+
+def test_the_docstring_example_runs():
+    assert doctest.testmod(module) == (0, 1)
+
+
+@pytest.mark.parametrize("blank", [None, np.nan])
+def test_a_last_blank_gives_the_prediction_interval_of_the_six_reading_example(blank):
+    log = judge([*SIX[:3], blank, *SIX[3:], blank])
+    assert log.verdict[[3, -1]].tolist() == ["", "NEXT"]
+    assert (log.lower[-1], log.upper[-1]) == approx((16.132, 46.568), abs=5e-4)
+
+
+def test_a_noise_for_each_row_may_mix_numbers_text_and_blanks():
+    log = judge(np.array([10, 11, 12, np.nan]), [1, None, "normal(2)", 0.5])
+    # Weights 1, 1 and 1/4.
+    assert log.expected[-1] == approx(24 / 2.25)
+    assert log.upper[-1] - log.expected[-1] == approx(1.959964 * np.sqrt(0.25 + 1 / 2.25))
+
+
+@pytest.mark.parametrize("convert", [list, lambda dates: np.array(dates, "datetime64[D]")])
+def test_times_may_be_dates(convert):
+    days = np.array([0, 3, 4, 10, 12, 30])
+    dates = [datetime.date(2024, 1, 1) + datetime.timedelta(int(day)) for day in days]
+    log = judge([*SIX[:5], None], model="trend", times=convert(dates))
+    line = stats.linregress(days[:5], SIX[:5])
+    assert log.expected[-1] == approx(line.intercept + 30 * line.slope)
+
+
+def test_lots_and_exclusions_may_be_arrays():
+    lot, exclude = np.array([1, np.nan, 1, 2, 2, np.nan]), np.arange(6) == 1
+    assert judge(SIX, 5, lot=lot, exclude=exclude).n.tolist() == [0, 1, 1, 0, 1, 2]
+
+
+def test_an_infinite_reading_is_invalid():
+    assert judge([1, np.inf, 1e200, 1.1], 1).verdict.tolist()[1:] == ["INVALID", "INVALID", "OK"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"readings": []}, "readings is empty"),
+        ({"readings": [1, "n/a"]}, "readings is .* only numbers"),
+        ({"readings": [[1, 2], [3, 4]]}, r"shape \(2, 2\)"),
+        ({"noise": -1}, "noise is -1"),
+        ({"noise": [1, 1]}, "noise has 2 rows and readings has 6"),
+        ({"noise": [0.1] * 5 + [0.0]}, "Row 6 of noise is 0"),
+        ({"noise": [None] + [0.1] * 5}, "noise is blank in row 1"),
+        ({"noise": stats.t(4), "model": "trend"}, "needs normal or cv noise"),
+        ({"warning": 95}, "warning is 95"),
+        ({"warning": "high"}, "warning is .* must be a number"),
+        ({"side": "left"}, 'side is "left", but must be both, upper or lower'),
+        ({"freeze": 2.5}, "freeze is 2.5"),
+        ({"carry_sd": "no"}, "carry_sd is"),
+        ({"lot": "A"}, "lot is .* each row"),
+        ({"lot": [[1]] * 6}, "lot is .* flat"),
+        ({"target": np.inf}, "target is inf"),
+        ({"target": "ten"}, "target is"),
+        ({"times": [1, 2]}, "times has 2 rows"),
+    ],
+)
+def test_bad_input_names_the_argument(arguments, words):
+    with pytest.raises(PivotError, match=words):
+        judge(**{"readings": SIX, **arguments})
