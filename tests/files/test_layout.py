@@ -42,6 +42,7 @@ SETTINGS = "".join(f"Setting {name},{number}\n" for number, name in enumerate("a
         "Date,Cu\n" + DATED + "\nRecords,3\nSigned,Jane\n",
         "Date,Cu\n2024-01-02,10.1\n2024-01-03,10.3\nMean January,10.2\n2024-02-04,9.9\n",
         "Sample,Cu\n" + NAMED + "Average,10.1\nStd dev,0.2\nMax,10.3\n",
+        "Sample,Cu\nS1,10.1\nS2,10.3\nMean,10.2\nSD,0.14\nMax,10.3\nS3,9.9\n",
         "Sample,Cu\n" + NAMED + "Rows exported:,3\n",
         "Cu,Sample\n10.1,S1\n10.3,S2\n9.9,S3\n30.3,TOTAL\n",
         "Cu,Sample\n10.1,S1\n10.3,S2\n9.9,S3\nPrinted by the balance\n",
@@ -87,11 +88,25 @@ def test_text_in_a_readings_place_is_kept(entry, place, row):
         ("Date,Cu,Comment\n" + DATED + "\n,10.4,repeat as above\n", [*THREE, 10.4]),
         ("Cu\nabout 10.2\n" + ALONE, ["about 10.2", *THREE]),
         ("Buffer check\n\npH 7.00\n" + ALONE, THREE),
+        ("Run,Cu\nRun 1:,10.1\nRun 2:,10.3\nRun 3:,9.9\n", THREE),
+        ("Position,Cu\nstart,10.1\nmiddle,10.3\nend,9.9\n", THREE),
+        ("Cu,Comment\n10.1,\n10.3,mean of two\n9.9,average\n", THREE),
+        ("Date,Cu\n" + DATED + "\nMrach 5,19.9\n", [*THREE, 19.9]),
         ("Count\n1\n2\n4\n7\n", [1, 2, 4, 7]),
     ],
 )
 def test_an_entry_is_not_taken_for_a_heading_or_a_total(content, expected):
     assert readings(content) == expected
+
+
+def test_analytes_may_be_called_n_or_total():
+    run = "".join(f"{name},10.{at}\n" for at, name in enumerate(["C", "H", "S", "O", "N", "Total"]))
+    assert len(readings("analyte,value\n" + run * 2, named={"by": "analyte"})) == 12
+
+
+def test_dates_in_an_unknown_spelling_lose_no_reading():
+    content = "week,Cu\nweek 1,10.1\n\nweek 2,10.3\nweek 3,9.9\n"
+    assert readings(content, named={"date": "week"}) == THREE
 
 
 def test_rows_are_numbered_as_a_spreadsheet_shows_them():

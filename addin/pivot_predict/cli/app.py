@@ -116,7 +116,7 @@ def check(
     The exit status is 1 if the latest reading is ACTION, SHIFT or INVALID, and 2 for bad input.
     """
     from pivot_predict.cli.check import run_check
-    from pivot_predict.cli.logs import Choices
+    from pivot_predict.cli.sources import Choices
     from pivot_predict.files.entries import Request
     from pivot_predict.files.numbers import MARKS
 

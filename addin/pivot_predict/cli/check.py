@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pivot_predict.cli.editions import WORKBOOKS
 from pivot_predict.cli.judging import Outcome, judge
-from pivot_predict.cli.logs import Choices, read_source
 from pivot_predict.cli.messages import progress, tell
+from pivot_predict.cli.sources import Choices, read_source
 from pivot_predict.files.saving import check_writable, save_all
 from pivot_predict.stats.errors import PivotError, UnreadableError
 

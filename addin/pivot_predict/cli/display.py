@@ -14,7 +14,7 @@ from pivot_predict.cli.judging import FAILING, Outcome
 from pivot_predict.cli.messages import printable
 from pivot_predict.files.sheet import text_of
 from pivot_predict.stats.arrays import Ints
-from pivot_predict.stats.log.report import VERDICTS
+from pivot_predict.stats.log.summary.table import COUNTED
 from pivot_predict.worksheet.cells import Cell
 
 _QUIET = ("", "OK", "LEARNING", "NEXT")
@@ -43,7 +43,7 @@ def _show_log(console: Console, outcome: Outcome, most: int) -> None:
         console.print(Text.assemble(*parts), soft_wrap=not console.is_terminal)
 
     counts = Counter(outcome.column("verdict")[outcome.positions].tolist())
-    tally = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in VERDICTS if counts[verdict])
+    tally = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in COUNTED if counts[verdict])
     readings = f"{counts.total():,} reading{'s' * (counts.total() != 1)}"
     line(Text(printable(outcome.source.name), "bold"), f": {readings}", f" ({tally})" * bool(tally))
     flagged = sum(count for verdict, count in counts.items() if verdict not in _QUIET)
@@ -102,12 +102,13 @@ def _flagged_rows(outcome: Outcome, positions: Ints) -> tuple[Table, dict[str, i
 
 
 def _overview(outcomes: Sequence[Outcome]) -> Table:
-    table = _table("log", "readings", "latest", "verdict", "next warning limits")
+    table = _table("log", "readings", "/".join(FAILING), "latest", "verdict", "next warning limits")
     for outcome in outcomes:
         latest = outcome.latest
         table.add_row(
             _short(outcome.source.name),
             f"{len(outcome.positions):,}",
+            f"{sum(verdict in FAILING for verdict in outcome.column('verdict')):,}",
             "" if latest is None else _short(outcome.source.content.reading[latest]),
             "" if latest is None else _verdict(outcome.column("verdict")[latest]),
             _limits(outcome, -1)[1],

@@ -1,27 +1,17 @@
-"""From a file and the command's options to its logs, each in the order to be judged."""
+"""From a file's entries to its logs, each in the order to be judged."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from pivot_predict.files import limits
-from pivot_predict.files.columns import DECLINABLE, NO_COLUMN, OPTIONS
-from pivot_predict.files.dates import Dates, as_text
-from pivot_predict.files.entries import Entries, Request, read_entries, rows_in_words
-from pivot_predict.files.headings import columns_named, role_of
-from pivot_predict.files.reading import read_bytes, table_in_text, table_in_workbook
+from pivot_predict.files.entries import Entries, rows_in_words
 from pivot_predict.files.sheet import text_of
-from pivot_predict.files.table import Table
-from pivot_predict.files.workbook import Workbook, is_workbook
-from pivot_predict.stats.errors import TooFewError, UnreadableError
-from pivot_predict.stats.numerals import number_in, quoted
+from pivot_predict.stats.errors import UnreadableError
+from pivot_predict.stats.numerals import quoted
 from pivot_predict.workbooks.logbook.content import Logbook
-from pivot_predict.worksheet import readers
-from pivot_predict.worksheet.cells import Cell, number
-from pivot_predict.worksheet.log_entries import read_settings
+from pivot_predict.worksheet.cells import Cell
 
 ENTRY_COLUMNS = (
     *("date", "operator", "lot", "target", "sigma"),
@@ -29,31 +19,6 @@ ENTRY_COLUMNS = (
 )
 _CONTINUED = ("lot", "target", "sigma")
 _MOST_LOGS = 5000
-
-
-@dataclass(frozen=True)
-class Choices:
-    """The command's options. `noise` and `target` may each be a value or a column's name."""
-
-    request: Request
-    noise: str | None
-    target: str | None
-    settings: Mapping[str, Cell]
-
-    @classmethod
-    def of(
-        cls, request: Request, noise: str | None, target: str | None, flags: Mapping[str, Cell]
-    ) -> Self:
-        """Each setting becomes the cell that a person would type in a logbook."""
-        settings: dict[str, Cell] = {}
-        for name, flag in flags.items():
-            if isinstance(flag, str) and name in ("warning", "action"):
-                settings[name] = readers.level(flag, f"--{name}")
-            elif flag is not None:
-                settings[name] = _typed(flag.strip().lower()) if isinstance(flag, str) else flag
-        return cls(
-            replace(request, trend=settings.get("model") == "trend"), noise, target, settings
-        )
 
 
 @dataclass(frozen=True)
@@ -155,89 +120,6 @@ class Source:
         for position, label in enumerate(labels):
             groups[name_of[label]].append(position)
         return groups, notices
-
-
-def read_source(path: Path, choices: Choices) -> Source:
-    data, request = read_bytes(path), choices.request
-    if not is_workbook(data):
-        source = _from_table(table_in_text(data, request), path, choices)
-    else:
-        from pivot_predict.workbooks.logbook.log_sheet import SHEET
-        from pivot_predict.workbooks.logbook.read import read_logbook
-
-        with Workbook(data) as workbook:
-            own_sheet = (request.sheet or SHEET).casefold() == SHEET.casefold()
-            if own_sheet and (logbook := read_logbook(workbook)):
-                source = _from_logbook(logbook, path, choices)
-            else:
-                source = _from_table(table_in_workbook(workbook, request), path, choices)
-    read_settings(source.blank.settings)
-    readings = source.entries.columns["reading"]
-    if not any(number_in(text_of(cell)) is not None for cell in readings):
-        first = next(filter(None, readings), None)
-        example = f" Its first entry is {quoted(first)}." if first else ""
-        raise TooFewError(f"{quoted(source.blank.title)} holds no numeric reading.{example}")
-    return source
-
-
-def _from_table(table: Table, path: Path, choices: Choices) -> Source:
-    named = dict(choices.request.named)
-    for role, text in (("sigma", choices.noise), ("target", choices.target)):
-        is_value = text is None or number_in(text.rstrip("%")) is not None
-        if (
-            text
-            and not is_value
-            and (columns_named(text, table.headings) or not re.search(r"[(\d]", text))
-        ):
-            named[role] = text
-    entries = read_entries(table, replace(choices.request, named=named))
-    blank = Logbook(title=entries.title or path.stem, unit=entries.unit, settings=choices.settings)
-    return _with_values(
-        Source(entries, blank, entries.dates.cells),
-        None if "sigma" in named else choices.noise,
-        None if "target" in named else choices.target,
-    )
-
-
-def _from_logbook(logbook: Logbook, path: Path, choices: Choices) -> Source:
-    from pivot_predict.workbooks.logbook.read import FIRST_ROW
-
-    columns = {role: cells for role in ENTRY_COLUMNS if (cells := getattr(logbook, role))}
-    columns.setdefault("reading", [])
-    typed = {**logbook.other, **columns, logbook.title: columns["reading"]}
-    for role, name in choices.request.named.items():
-        found = [list(typed)[each] for each in columns_named(name, list(typed))]
-        if name.casefold() == NO_COLUMN and role in DECLINABLE:
-            columns.pop(role, None)
-        elif (heading := found[0] if found else role_of(name)) in typed:
-            columns[role] = typed[heading]
-        else:
-            raise UnreadableError(
-                f"{OPTIONS[role]} is {quoted(name)}, but this logbook has entries only under "
-                f"{', '.join(map(quoted, [*columns, *logbook.other]))}."
-            )
-    if choices.noise is not None:
-        columns.pop("sigma", None)
-    rows = range(FIRST_ROW, FIRST_ROW + len(columns["reading"]))
-    dates = Dates(columns.get("date", []), choices.request.date_order, lambda at: f"Row {rows[at]}")
-    notices = ["This is a logbook: its entries and settings are used, unless an option differs."]
-    empty: dict[str, Any] = {role: [] for role in ENTRY_COLUMNS}
-    settings = {**logbook.settings, **choices.settings}
-    blank = replace(logbook, title=logbook.title or path.stem, settings=settings, **empty)
-    entries = Entries(rows, columns, logbook.other, dates, blank.title, blank.unit, notices)
-    source = Source(entries, blank, list(map(as_text, dates.cells)))
-    return _with_values(source, choices.noise, choices.target)
-
-
-def _with_values(source: Source, noise: str | None, target: str | None) -> Source:
-    if noise is not None:
-        readers.noise(noise, "--noise")
-        source = replace(source, blank=replace(source.blank, noise=_typed(noise.strip())))
-    return source if target is None else replace(source, target=number(target, "--target"))
-
-
-def _typed(text: str) -> Cell:
-    return text if (value := number_in(text)) is None else value
 
 
 def _filled_down(cells: Sequence[Cell]) -> list[Cell]:

@@ -134,12 +134,12 @@ class Dates:
         """Whether these rows are dated wholly newest first."""
         # An order that reads none of the first dates would be tried on every row in vain.
         likely = [order for order in ORDERS if any(self._times(positions[:100], order))]
-        backwards = {order for order in likely if _backwards(self._times(positions, order))}
-        if not backwards or not backwards & set(self.orders):
+        if not any(next(_steps(self._times(positions, order)), 0) < 0 for order in likely):
             return False
-        if not backwards >= set(self.orders):
+        answers = {_backwards(self._times(positions, order)) for order in self.orders}
+        if len(answers) > 1:
             raise UnreadableError(f"{self.doubt} That decides which reading is the latest.")
-        return True
+        return answers.pop()
 
     def serials(self) -> list[Cell]:
         """Excel serial numbers. Text that is no date stays as it is. See `doubt` first."""

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 
 from pivot_predict.files.contents import Kind, is_unit, kind_of, pattern_of
 from pivot_predict.files.sheet import Row, text_of
@@ -25,7 +26,7 @@ _STATISTIC = (
 _END = r"(?: value| of .*)?[ .%:=]*(?:\(.*\):?)?\s*$"
 _SUMMARY = re.compile(rf"\s*{_STATISTIC}\b", re.IGNORECASE)
 _ONLY_SUMMARY = re.compile(rf"\s*{_STATISTIC}{_END}", re.IGNORECASE)
-# These might be an operator or a sample, so they count only at the foot of a table.
+# These might be an operator or a sample, so they count only at the foot or under another summary.
 _SHORT_SUMMARY = re.compile(
     rf"(?:s\.?d|%? ?cv|n|count|m(?:in|ax)(?:imum)?|range|[ul][cw]l){_END}", re.IGNORECASE
 )
@@ -48,10 +49,11 @@ class Margins:
         return kind_of(cell_at(row, self.columns.get(role)))
 
     def _label(self, row: Row) -> tuple[int, str]:
-        """A row's first text and its column, unless that lies to one side of the table."""
+        """A row's first text and its column, other than comments and text beside the table."""
+        comments = [self.columns.get(role) for role in ("comment", "exclusion", "action_taken")]
         for column, cell in enumerate(row):
             within = column <= self.columns["reading"] or self.table.heading(column)
-            if within and kind_of(cell) is Kind.TEXT:
+            if within and column not in comments and kind_of(cell) is Kind.TEXT:
                 return column, text_of(cell)
         return -1, ""
 
@@ -101,7 +103,13 @@ class Margins:
             most = 1 if column == self.columns.get("by") else max(1, len(rows) // 4)
             for position in positions:
                 if labels[text_of(rows[position][column])] <= most:
-                    yield position, "a summary"
+                    more = takewhile(self._continues_summary, range(position + 1, len(rows)))
+                    yield from ((each, "a summary") for each in (position, *more))
+
+    def _continues_summary(self, position: int) -> bool:
+        row = self.table.rows[position]
+        undated = self._kind(row, "date") is not Kind.DATE
+        return undated and bool(_SHORT_SUMMARY.match(self._label(row)[1]))
 
     def _foot(self) -> Iterator[tuple[int, str]]:
         """What follows the last entry."""
@@ -138,14 +146,18 @@ class Margins:
             return not self._is_unlabelled_total(position)
         above = self.table.rows[max(0, position - 50) : position]
         like_above = sum(pattern_of(cell_at(each, column)) == pattern_of(label) for each in above)
-        if _ONLY_SUMMARY.match(label) or _SHORT_SUMMARY.match(label):
+        if _ONLY_SUMMARY.match(label) and not self._in_use(row, "by"):
             return 4 * like_above > len(above)
-        if self._is_remark(row) or date is Kind.TEXT:
+        if _ONLY_SUMMARY.match(label) or _SHORT_SUMMARY.match(label):
+            return bool(like_above) and date is Kind.BLANK
+        if like_above and reading is not Kind.BLANK:
+            return True
+        if self._is_remark(row) or (date is Kind.TEXT and not re.search(r"\d", label)):
             return False
         alone = sum(map(bool, map(text_of, row))) == 1
         if reading is Kind.TEXT and alone:
             return len(label.split()) < 3
-        return reading in (Kind.NUMBER, Kind.GAP) or bool(like_above) or self._in_use(row, "lot")
+        return reading in (Kind.NUMBER, Kind.GAP) or self._in_use(row, "lot")
 
     def _is_remark(self, row: Row) -> bool:
         """Whether a row at the foot is plainly no entry, even with no empty row above it."""
@@ -153,8 +165,10 @@ class Margins:
         keyed = label.endswith(":") and column != self.columns["reading"]
         alone = sum(map(bool, map(text_of, row))) == 1
         prose = alone and self.table.width > 1 and len(label.split()) > 2
-        unread = self._kind(row, "reading") is Kind.BLANK and not self._in_use(row, "lot")
-        return bool(prose or unread or keyed or _COMMENT.match(label))
+        reading = self._kind(row, "reading")
+        unread = reading is Kind.BLANK and not self._in_use(row, "lot")
+        comment = label.startswith("# ") or (reading is not Kind.NUMBER and _COMMENT.match(label))
+        return bool(prose or unread or keyed or comment)
 
     def _is_unlabelled_total(self, position: int) -> bool:
         """A number under a lone "Mean", or the readings' sum in a row without their labels."""
