@@ -49,7 +49,8 @@ def traces(folder):
     return [
         path
         for path in files
-        if "pivot" in path.name or b"org.pivotpredict" in path.read_bytes().lower()
+        if path.name != "log.txt"  # LibreOffice's own history of its extensions
+        and ("pivot" in path.name or b"org.pivotpredict" in path.read_bytes().lower())
     ]
 
 

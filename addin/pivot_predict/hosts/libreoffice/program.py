@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -80,7 +81,10 @@ class Program:
 
     def unopkg(self, action: str, *arguments: str | Path) -> None:
         """Change the user's extensions. Root has none of its own, and changes everyone's."""
-        done = self.run("unopkg", action, *["--shared"] * is_root(), *arguments)
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            # Its working copies would otherwise stay in the user's profile after an uninstall.
+            copies = [f"-env:{x}_EXTENSIONS={Path(folder, x).as_uri()}" for x in ("TMP", "BAK")]
+            done = self.run("unopkg", action, *["--shared"] * is_root(), *copies, *arguments)
         if done.returncode:
             said = " ".join(f"{done.stdout} {done.stderr}".split())
             raise HostError(
