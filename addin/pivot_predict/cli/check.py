@@ -1,13 +1,12 @@
 """pivot-predict check: read, judge, write, report. Nothing is printed until all has worked."""
 
-import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pivot_predict.cli.editions import WORKBOOKS
 from pivot_predict.cli.judging import Outcome, judge
-from pivot_predict.cli.messages import progress, tell
+from pivot_predict.cli.messages import progress, tell, unless_closed
 from pivot_predict.cli.sources import Choices, read_source
 from pivot_predict.files.saving import check_writable, save_all
 from pivot_predict.stats.errors import PivotError, UnreadableError
@@ -67,7 +66,7 @@ def _write(
 
 
 def _print(outcomes: Sequence[Outcome], as_json: bool, every: bool) -> None:
-    try:
+    with unless_closed(sys.stdout):
         if as_json:
             from pivot_predict.cli import exports
 
@@ -76,5 +75,3 @@ def _print(outcomes: Sequence[Outcome], as_json: bool, every: bool) -> None:
             from pivot_predict.cli import display
 
             display.show(outcomes, every=every)
-    except BrokenPipeError:  # the reader has seen enough, and the verdict still sets the status
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

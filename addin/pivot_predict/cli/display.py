@@ -26,16 +26,22 @@ _PIPE_WIDTH = 200
 
 def show(outcomes: Sequence[Outcome], *, every: bool) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
-    if not console.is_terminal:
-        console.width = _PIPE_WIDTH
+    if console.is_terminal:
+        _show_logs(console, outcomes, every)
+        return
+    console.width = _PIPE_WIDTH
     with console.capture() as captured:
-        for outcome in outcomes:
-            console.print()
-            _show_log(console, outcome, _ROWS_SHOWN_WITH_ALL if every else _ROWS_SHOWN)
-        if len(outcomes) > 1:
-            console.print()
-            console.print(_overview(outcomes))
+        _show_logs(console, outcomes, every)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
+
+
+def _show_logs(console: Console, outcomes: Sequence[Outcome], every: bool) -> None:
+    for outcome in outcomes:
+        console.print()
+        _show_log(console, outcome, _ROWS_SHOWN_WITH_ALL if every else _ROWS_SHOWN)
+    if len(outcomes) > 1:
+        console.print()
+        console.print(_overview(outcomes))
 
 
 def _show_log(console: Console, outcome: Outcome, most: int) -> None:

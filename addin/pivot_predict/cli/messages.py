@@ -1,10 +1,12 @@
 """Notices, errors and progress, all on standard error."""
 
+import os
 import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
 import typer
 
@@ -23,8 +25,18 @@ def printable(text: str) -> str:
     )
 
 
+@contextmanager
+def unless_closed(stream: TextIO) -> Iterator[None]:
+    """A pipe's reader may have seen enough. The verdict still sets the exit status."""
+    try:
+        yield
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def tell(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+    with unless_closed(sys.stderr):
+        print(printable(message), file=sys.stderr, flush=True)
 
 
 @contextmanager

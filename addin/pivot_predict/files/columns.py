@@ -134,7 +134,7 @@ def _reading(table: Table, taken: set[int]) -> int:
     ]
     # A column headed "Value" with no number in it is still the one meant.
     familiar = [column for column in free if role_of(table.heading(column)) == "reading"]
-    familiar = [column for column in familiar if column in numeric] or [
+    familiar = [column for column in familiar if table.kinds[column][Kind.NUMBER]] or [
         column for column in familiar if not table.kinds[column][Kind.TEXT]
     ]
     measured = [column for column in numeric if not _is_bookkeeping(table, column)]

@@ -17,6 +17,7 @@ from pivot_predict.stats.errors import DomainError
 # A table starts near the top or after an empty row, so only those rows need a close look.
 _TOP_ROWS, _ROWS_AFTER_A_GAP, _GAPS = 300, 8, 300
 
+_LEFT_COLUMNS = 100
 _WORDY_READING = re.compile(r"(?:^|\s)-?\d+[.,]\d")  # "about 10.2"
 
 Shape = frozenset[tuple[int, Kind]]
@@ -30,7 +31,7 @@ class _Line:
 
     @cached_property
     def kinds(self) -> dict[int, Kind]:
-        kinds = enumerate(map(kind_of, self.cells))
+        kinds = enumerate(map(kind_of, self.cells[:_LEFT_COLUMNS]))
         return {column: kind for column, kind in kinds if kind is not Kind.BLANK}
 
     @cached_property

@@ -144,20 +144,22 @@ class Margins:
             return True
         if not label:
             return not self._is_unlabelled_total(position)
+        if reading is Kind.BLANK:
+            return self._in_use(row, "lot") and not _ONLY_SUMMARY.match(label)
         above = self.table.rows[max(0, position - 50) : position]
         like_above = sum(pattern_of(cell_at(each, column)) == pattern_of(label) for each in above)
         if _ONLY_SUMMARY.match(label) and not self._in_use(row, "by"):
             return 4 * like_above > len(above)
         if _ONLY_SUMMARY.match(label) or _SHORT_SUMMARY.match(label):
             return bool(like_above) and date is Kind.BLANK
-        if like_above and reading is not Kind.BLANK:
+        if like_above:
             return True
         if self._is_remark(row) or (date is Kind.TEXT and not re.search(r"\d", label)):
             return False
         alone = sum(map(bool, map(text_of, row))) == 1
         if reading is Kind.TEXT and alone:
             return len(label.split()) < 3
-        return reading in (Kind.NUMBER, Kind.GAP) or self._in_use(row, "lot")
+        return reading in (Kind.NUMBER, Kind.GAP)
 
     def _is_remark(self, row: Row) -> bool:
         """Whether a row at the foot is plainly no entry, even with no empty row above it."""

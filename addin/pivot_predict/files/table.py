@@ -14,7 +14,7 @@ from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import quoted
 from pivot_predict.worksheet.cells import Cell
 
-_SAMPLE_ROWS = 60
+_SAMPLE_ROWS, _SAMPLE_CELLS = 60, 6000
 _LISTED = 40
 _WORD = re.compile(r"\n(?![-+]?[\d.,]|\n)")
 
@@ -37,7 +37,9 @@ class Table:
     def sample(self) -> list[Row]:
         """Rows from all along the table, which show what each column holds."""
         rows = list(filter(any, self.rows)) or self.rows
-        return rows[:: len(rows) // _SAMPLE_ROWS + 1] + rows[:_SAMPLE_ROWS]
+        widest = max(map(len, rows[:_SAMPLE_ROWS]), default=0)
+        size = min(_SAMPLE_ROWS, 3 + _SAMPLE_CELLS // (widest + 1))
+        return rows[:: len(rows) // size + 1] + rows[:size]
 
     @cached_property
     def width(self) -> int:
