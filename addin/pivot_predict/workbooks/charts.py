@@ -59,7 +59,8 @@ def add_chart(
     """`size` and `offset` are in pixels; the axes take XlsxWriter's options."""
     book = sheet.book
     font = {"name": "Calibri", "size": 9, "color": GREY, "bold": False}
-    axis = {"num_font": font, "name_font": font, "num_format": "General", "crossing": "min"}
+    axis: dict[str, Any] = {"name_font": font, "num_format": "General", "crossing": "min"}
+    axis |= {"num_font": font | {"rotation": 360}, "minor_tick_mark": "none"}  # 360: never slanted
     grid = {"visible": True, "line": {"color": "#E9EDF1", "width": 0.5}}
     chart = book.xlsx.add_chart({"type": "scatter", "subtype": "straight_with_markers"})
     chart.set_size({"width": size[0], "height": size[1]})
@@ -70,7 +71,6 @@ def add_chart(
     chart.set_legend({"position": legend, "font": font, "delete_series": unlabelled})
     chart.set_chartarea({"border": {"color": RULE}, "fill": {"color": WHITE}})
     chart.show_hidden_data()
-    chart.show_na_as_empty_cell()
 
     def draw() -> None:
         for each in series:

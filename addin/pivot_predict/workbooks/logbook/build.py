@@ -68,7 +68,7 @@ def build_logbook(content: Logbook, *, edition: Edition, rows: int | None = None
     sheet = book.sheet(log_sheet.SHEET)
     log_sheet.write_log(sheet, table, content, judged.settings, results)
     notices.write_notice(sheet, table, content, results)
-    plot.draw(sheet, *log_sheet.chart_place(table), content, lines, "right")
+    plot.draw(sheet, *log_sheet.chart_place(table), content, lines, "none" if lines else "right")
     plot.write_chart_sheet(book, content, lines)
     settings.write_settings(book, present, cells)
     add_about(book, "About this logbook", guide(content.drifts))

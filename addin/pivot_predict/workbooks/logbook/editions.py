@@ -87,12 +87,12 @@ def _line() -> list[Column]:
     """For the forecast: the line through the readings that the add-in has let join."""
 
     def logged(name: str) -> str:
-        return f'IFERROR(INDEX({{{name}:all}},{{entry}}),"")'
+        return f"INDEX({{{name}:all}},{{entry}})"
 
-    verdict = f'{logged("verdict")}&""'
-    left_out = f'OR({verdict}="ACTION",AND({verdict}="WARNING",{logged("z")}=""))'
+    verdict, n = f'IFERROR({logged("verdict")}&"","")', logged("n")
+    left_out = f'OR({verdict}="ACTION",AND({verdict}="WARNING",NOT(ISNUMBER({logged("z")}))))'
     joining = in_use(
-        Column("count", f'IF({logged("n")}="",{{count:above}}+{{joins:above}},{logged("n")})', 0),
+        Column("count", f"IF(ISNUMBER({n}),{n},{{count:above}}+{{joins:above}})", 0),
         Column("joins", f"--AND({holds(Kind.NUMBER)},{{count}}<{{fullest}},NOT({left_out}))", 0),
     )
     return entry_columns(drifts=True) + joining + baseline.line_columns()

@@ -29,11 +29,13 @@ HEADINGS = {
 }
 NOTICE_ROW = 9
 BAND = 7  # columns wide; the chart lies to its right
+GUTTER = 8  # pixels between the two
 BAND_HEIGHTS = (32, 22, 22, 28, 28, 24, 24, 22)
 _COUNTED = ("OK", "WARNING", "ACTION", "SHIFT", "INVALID", "EXCLUDED")
 _UNTITLED = {False: "Measurement log", True: "Drift log"}
 _PROMISE = "Each reading is judged against limits from earlier readings only."
 PLAIN = styles.LABEL | styles.CENTRE | {"indent": 0, "shrink": True}
+_FIGURES = styles.CENTRE | {"shrink": True}
 _TEXT = styles.LEFT | styles.WRAP
 
 
@@ -47,16 +49,16 @@ def entry_table(content: Logbook, rows: int) -> Table:
         typed("date", 112 if ":" in str(dates["num_format"]) else 80, dates),
         typed("operator", 66, styles.AS_TYPED | styles.CENTRE | styles.WRAP),
         typed("lot", 76, styles.AS_TYPED | styles.CENTRE | styles.WRAP),
-        *([] if content.drifts else [typed("target", 74, styles.NUMBER)]),
-        *([typed("sigma", 80, styles.NUMBER)] if content.has("sigma") else []),
-        typed("reading", 88, styles.NUMBER | {"bold": True}),
+        *([] if content.drifts else [typed("target", 74, _FIGURES)]),
+        *([typed("sigma", 80, _FIGURES)] if content.has("sigma") else []),
+        typed("reading", 88, _FIGURES | {"bold": True}),
         result("verdict", "Verdict", 80, styles.VERDICT, text=True),
-        result("expected", "Expected", 76),
-        result("lower", "Lower warning", 76),
-        result("upper", "Upper warning", 76),
-        result("action_lower", "Lower action", 76),
-        result("action_upper", "Upper action", 76),
-        result("z", "z", 46, styles.NUMBER | {"num_format": "0.00"}),
+        result("expected", "Expected", 76, _FIGURES),
+        result("lower", "Lower warning", 76, _FIGURES),
+        result("upper", "Upper warning", 76, _FIGURES),
+        result("action_lower", "Lower action", 76, _FIGURES),
+        result("action_upper", "Upper action", 76, _FIGURES),
+        result("z", "z", 46, styles.NUMBER | {"num_format": "0.00_)"}),
         result("note", "Note", 340, _TEXT | {"font_size": 9}, text=True),
         typed("exclusion", 110, _TEXT),
         typed("action_taken", 130, _TEXT),
@@ -90,7 +92,7 @@ def write_log(
     sheet.show_decimals(table.cells("reading"), "reading_decimals", never_round=True)
     sheet.show_decimals(table.cells("expected", "action_upper"), "limit_decimals")
     sheet.heights(*BAND_HEIGHTS)
-    write_title(sheet, "A1:N1", content)
+    write_title(sheet, "A1:G1", content)
     sheet.put("A2:G2", _PROMISE, styles.SUBTITLE | {"valign": "top"})
     _write_next_limits(sheet, settings, results)
     if not content.drifts:  # a drift log has its forecast there
@@ -108,21 +110,22 @@ def chart_place(table: Table) -> tuple[str, tuple[int, int]]:
     """The corner and the size of the space beside the band, as far as the end of the notes."""
     end = [each.name for each in table.fields].index("note") + 1
     width = sum(each.width for each in table.fields[BAND:end])
-    return f"{xl_col_to_name(BAND)}2", (width, sum(BAND_HEIGHTS[1:]))
+    return f"{xl_col_to_name(BAND)}1", (width - GUTTER, sum(BAND_HEIGHTS) - GUTTER)
 
 
 def write_title(sheet: Sheet, at: str, content: Logbook) -> None:
     untitled = _UNTITLED[content.drifts]
     formula = f'IF({{title}}="",{literal(untitled)},{{title}})&IF({{unit}}="",""," ("&{{unit}}&")")'
     cached = (content.title or untitled) + (f" ({content.unit})" if content.unit else "")
-    sheet.formula(at, formula, styles.TITLE, cached=cached)
+    sheet.formula(at, formula, styles.TITLE | {"shrink": True}, cached=cached)
 
 
 def next_values() -> list[Value]:
     """The NEXT row, which the band shows. It is out of date once readings overflow."""
+    cells = {name: f"INDEX({{{name}:all}},{{last}}+1)" for name in ("n", *LIMITS)}
     return [
-        Value(f"next_{name}", f'IF({{overflow}}>0,"",IFERROR(INDEX({{{name}:all}},{{last}}+1),""))')
-        for name in ("n", *LIMITS)
+        Value(f"next_{name}", f'IF(AND({{overflow}}=0,ISNUMBER({cell})),{cell},"")')
+        for name, cell in cells.items()
     ]
 
 
@@ -163,7 +166,8 @@ def _write_record(sheet: Sheet, results: Results) -> None:
     sheet.formula("D7:G7", latest, shown, cached=verdicts[-1] if verdicts else "")
     sheet.colour_verdicts("D7:G7")
     counts = Counter(verdicts)
-    parts = [f'COUNTIF({{verdict:typed}},"{each}")&" {each}"' for each in _COUNTED]
+    given = "INDEX({verdict:column},1):INDEX({verdict:column},{last}+1)"
+    parts = [f'COUNTIF({given},"{each}")&" {each}"' for each in _COUNTED]
     cached = "  ·  ".join(f"{counts[each]} {each}" for each in _COUNTED)
     style = styles.SUBTITLE | styles.CENTRE | {"font_size": 9, "shrink": True}
     sheet.formula("A8:G8", '&"  ·  "&'.join(parts), style, cached=cached)

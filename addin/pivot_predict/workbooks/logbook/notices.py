@@ -63,9 +63,11 @@ def _notices(table: Table, content: Logbook, results: Results) -> str:
 
 
 def notice_values(table: Table, content: Logbook, results: Results) -> list[Value]:
-    scores = "COUNT({z:all})"
-    correlated = f"""IF({scores}<{FEWEST},FALSE,IFERROR(CORREL({{z:earlier}},{{z:later}}),0)
-        >MAX({STRONG},{STANDARD_ERRORS}/SQRT({scores})))"""
+    # Spare rows stay out of these ranges, so that LibreOffice need not calculate them.
+    scores = "COUNT(INDEX({z:all},1):INDEX({z:all},{last}+1))"
+    pairs = "INDEX({z:all},1):INDEX({z:all},{last}-1),INDEX({z:all},2):INDEX({z:all},{last})"
+    correlated = f"""IF({scores}<{FEWEST},FALSE,
+        IFERROR(CORREL({pairs}),0)>MAX({STRONG},{STANDARD_ERRORS}/SQRT({scores})))"""
     raised = [
         (f"{{last}}>{table.rows - LAST_ROWS}", literal(NEARLY_FULL.format(rows=table.rows))),
         ("{unjudged}>0", sentence(UNJUDGED, row="({unjudged}+{heading_row})")),

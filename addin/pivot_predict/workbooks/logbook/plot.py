@@ -13,7 +13,7 @@ from pivot_predict.workbooks.book import MOST_DECIMALS, Book, Sheet
 from pivot_predict.workbooks.charts import GAP, Series, add_chart
 from pivot_predict.workbooks.inputs import Input, add_input, number_rule
 from pivot_predict.workbooks.logbook.content import LIMITS, Logbook, Results
-from pivot_predict.workbooks.logbook.log_sheet import write_title
+from pivot_predict.workbooks.logbook.log_sheet import GUTTER, write_title
 from pivot_predict.workbooks.numerals import digits_of, number_in
 from pivot_predict.workbooks.workings import Column, Value, add_columns
 from pivot_predict.worksheet import text
@@ -43,7 +43,7 @@ _SERIES = [
     ("WARNING", "warned", charts.WARNING_POINTS),
     ("ACTION or SHIFT", "acted", charts.ACTION_POINTS),
     ("Not judged", "aside", charts.EXCLUDED_POINTS),
-    ("Off the scale", "off", charts.points("circle", 14, styles.INK, hollow=True)),
+    ("Off the scale", "off", charts.points("x", 11, styles.INK, hollow=True)),
 ]
 
 
@@ -57,7 +57,8 @@ def _among(verdicts: Sequence[str]) -> str:
 
 def _columns(drifts: bool) -> list[Column]:
     def of(name: str) -> str:
-        return f'IF({{plot_entry}}="","",IFERROR(INDEX({{{name}:all}},{{plot_entry}}),""))'
+        cell = f"INDEX({{{name}:all}},{{plot_entry}})"
+        return f'IF({{plot_entry}}="","",IF(ISNUMBER({cell}),{cell},""))'
 
     def within(limit: str) -> str:
         inside = f"MEDIAN({{plot_low}},{limit},{{plot_high}})={limit}"
@@ -68,7 +69,7 @@ def _columns(drifts: bool) -> list[Column]:
     places = "{" + ",".join(map(str, range(MOST_DECIMALS + 1))) + "}"
     return [
         Column("plot_entry", 'IF({plot_first}+{entry}-1>{plot_end},"",{plot_first}+{entry}-1)'),
-        Column("plot_verdict", of("verdict") + '&""'),
+        Column("plot_verdict",  'IF({plot_entry}="","",IFERROR(INDEX({verdict:all},{plot_entry})&"",""))'),
         Column(
             "plot_text",
             f"""IF(OR({{plot_verdict}}="",{{plot_verdict}}="NEXT"),"",
@@ -205,6 +206,7 @@ def draw(
         if content.drifts
         else {},
         legend=legend,
+        offset=(GUTTER, GUTTER // 2),
     )
 
 
@@ -218,4 +220,4 @@ def write_chart_sheet(book: Book, content: Logbook, more: Sequence[Series]) -> N
         add_input(sheet, cell, entry)
     hint = f"Left blank, both charts show the latest {entries_shown(content)} entries."
     sheet.put("E2", hint, styles.HELP)
-    draw(sheet, "A4", (1038, 556), content, more, "bottom")
+    draw(sheet, "A4", (1024, 548), content, more, "bottom")
