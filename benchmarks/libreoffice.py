@@ -93,7 +93,7 @@ def compare(office: Office, name: str, rows: int) -> Comparison:
     data = columns(rows)
     ranges = {key: f"{letter}1:{letter}{rows}" for key, letter in zip(data, "ABC", strict=True)}
     corners = 0, 4, rows - 1 if name in ROW_BY_ROW else 0, 3 + width
-    work = f"`{name}`, {rows:,} rows in"
+    work = f"`{name}`, {rows:,} rows in" if arguments else f"`{name}`"
     ours = seconds(office, data, {corners: f"{name}({arguments.format(**ranges)})"})
     if peer is None:
         return Comparison(work, ours, "the same call in Python", in_python(name, arguments, data))
@@ -122,6 +122,6 @@ def measure() -> Iterator[Comparison]:
         yield separate_cells(office, 1_000)
         yield separate_cells(office, 10_000)
         yield whole_column(office)
-        for name in FUNCTIONS:
+        for name in ROW_BY_ROW | ONE_ROW:
             for rows in sorted({6, LARGE.get(name, 10_000)}):
                 yield compare(office, name, rows)
