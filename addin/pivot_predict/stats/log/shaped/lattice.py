@@ -15,6 +15,7 @@ from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.densities.base import Landmarks
 from pivot_predict.stats.engine.panels import Panels, binned, span, stretches
 from pivot_predict.stats.engine.quadrature import ROUNDING, blocks, nodes
+from pivot_predict.stats.log.shaped.likelihood import CACHED
 from pivot_predict.stats.log.shaped.readings import Readings
 from pivot_predict.stats.log.shaped.shapes import Intervals
 
@@ -27,7 +28,7 @@ RULE = np.vstack(
     [[0 if k % 2 else 1 / (1 - k * k) for k in range(ORDER)] @ TO_SERIES, TO_SERIES[-2:] / 25]
 )
 
-TOLERANCE = 1e-9  # of the mean of θ, in widths of the noise
+TOLERANCE = 4e-10  # of the mean of θ, in widths of the noise
 MAX_ROUNDS = 50
 MAX_VALUES = 12_000_000
 _RUNGS = np.array([0, 2, 6, 40, 1e3, 1e6, 1e10, np.inf])
@@ -131,7 +132,7 @@ def refine(
         first = sum(map(len, parts))
         parts.append(log_weights(finer.anchor, steps(finer)[0]))
         whole = np.flatnonzero(~split)
-        panels = Panels(*map(np.append, panels.take(whole), finer))
+        panels = Panels(*map(np.concatenate, zip(panels.take(whole), finer, strict=True)))
         measures = np.hstack([measures[:, whole], _measure(finer, parts[-1])])
         kept = np.append(kept[whole], first + np.arange(len(finer.row)))
     totals[rough.any(axis=0)] = np.nan
@@ -153,7 +154,7 @@ def _measure(panels: Panels, logs: Floats) -> Floats:
     """Each panel's log mass, its relative error, and the log mass that a peak could be hiding."""
     measures = np.empty((3, len(logs), logs.shape[2]))
     rules = RULE * steps(panels)[1][:, None, :]
-    for part in blocks(len(logs), 40_000 // logs[0].size):
+    for part in blocks(len(logs), CACHED // logs[0].size):
         some = logs[part]
         top = some.max(axis=1)
         values = some - np.maximum(top, -1e300)[:, None]

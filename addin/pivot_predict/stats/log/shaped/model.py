@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import ndtr
 
-from pivot_predict.stats.arrays import Bools, Floats, Ints
+from pivot_predict.stats.arrays import Bools, Floats
 from pivot_predict.stats.densities.base import quiet
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.log.baseline import Plan, Scores

@@ -8,11 +8,7 @@ import numpy as np
 
 from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.densities.base import ZERO, Density
-from pivot_predict.stats.engine.convolution import errors_at
-from pivot_predict.stats.engine.quadrature import blocks
 from pivot_predict.stats.log.shaped.shapes import Intervals, Shape
-
-_CACHED = 40_000  # values that fit in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +47,7 @@ class Readings:
         errors = np.empty(len(self))
         for shape, some in self.by_shape():
             errors[some] = shape.rough(score) if score else shape.median
-        return errors * self.scales
+        return np.asarray(errors * self.scales)
 
     def kinks(self, most: int) -> Floats:
         """The θ at which the likelihood has a kink, in rising order; none if there are too many."""
@@ -64,31 +60,21 @@ class Readings:
                 places.append((distinct.real - distinct.imag * shape.kinks).ravel())
         return np.unique(np.concatenate(places))
 
+    def nearest_kinks(self, errors: Floats) -> Floats:
+        """For each noise, its kink nearest to that error; NaN if it has none."""
+        nearest = np.full(len(self), np.nan)
+        for shape, some in self.by_shape():
+            if len(kinks := shape.kinks):
+                index = np.searchsorted((kinks[1:] + kinks[:-1]) / 2, (errors / self.scales)[some])
+                nearest[some] = kinks[index]
+        return np.asarray(nearest * self.scales)
+
     def rooms(self) -> Iterator[Intervals]:
         """For each reading, the θ that could have given it."""
         supports = [shape.support[::-1] for shape in self.shapes]
         columns = self.kinds.tolist(), self.scales.tolist(), self.values.tolist()
         for kind, scale, value in zip(*columns, strict=True):
             yield [(value - scale * high, value - scale * low) for low, high in supports[kind]]
-
-    def log_likelihoods(self, anchor: Floats, step: Floats) -> Floats:
-        """At θ = anchor + step, but for a constant: an array of panels × nodes × readings."""
-        logs = np.empty((*step.shape, len(self)))
-        for shape, some in self.by_shape():
-            values, scales = self.values[some], self.scales[some]
-            if scales.min() == scales.max():
-                scales = scales[:1]
-            for part in blocks(len(anchor), _CACHED // (step.shape[1] * len(values))):
-                base, offset = errors_at(shape.density, values, anchor[part, None, None], scales)
-                logs[part, :, some] = shape.logpdf(base, offset - step[part, :, None] / scales)
-        return logs
-
-    def log_likelihood(self, anchor: Floats, step: Floats) -> Floats:
-        """That of all the readings together."""
-        total = np.zeros(step.shape)
-        for part in blocks(len(self), max(4 * _CACHED // step.size, 256)):
-            total += self.take(part).log_likelihoods(anchor, step).sum(axis=2)
-        return total
 
     def areas(self, errors: Floats, upper: bool) -> Floats:
         """Each noise's area beyond its own line of errors."""
@@ -104,15 +90,6 @@ class Readings:
         for shape, some in self.by_shape():
             logs[some] = shape.logpdf(errors[some] / scales[some], ZERO)
         return np.where(np.isfinite(logs), np.exp(logs), 0.0) / scales
-
-    def log_areas(self, anchor: Floats, step: Floats, upper: bool) -> Floats:
-        """As `log_likelihoods`, but for the area beyond each reading."""
-        logs = np.empty((*step.shape, len(self)))
-        for shape, some in self.by_shape():
-            area = shape.density.logsf_near if upper else shape.density.logcdf_near
-            errors = (self.values[some] - anchor[:, None, None]) / self.scales[some]
-            logs[:, :, some] = area(errors, step[:, :, None] / -self.scales[some])
-        return logs
 
 
 def overlap(one: Intervals, other: Intervals, slack: float) -> Intervals:

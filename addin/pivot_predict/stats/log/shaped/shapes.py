@@ -16,20 +16,23 @@ Intervals = list[tuple[float, float]]
 Near = Callable[[Floats, Floats], Floats]
 """(anchor, step) -> the values at anchor + step."""
 
-_BINS, _REACH = 4096, 16  # of a table, which spans this many scales on each side of the median
+_BINS, _REACH = 4096, 16  # of a table, which spans at most this many scales each way
 _NODES = chebyshev.chebpts2(6)
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, 5))
 _TO_POWERS = np.linalg.solve(
     polynomial.polyvander((_NODES[1:] + 1) / 2, 4), chebyshev.chebvander(_NODES[1:], 4)
 )
-_TOLERANCE = 3e-12
+_TOLERANCE = 3e-11
 
 
 class Shape:
     def __init__(self, density: Density) -> None:
         self.density = density
-        self.median = 0.0 if density.symmetric else float(density.rough(np.array([0.5]), False)[0])
-        self.detail = min(density.scale, float(density.landmarks.widths.min()))
+        body = density.rough(np.linspace(0.1, 0.9, 9), False)
+        self.median = 0.0 if density.symmetric else float(body[4])
+        # The SD of a normal density that is as high, or the finest feature's width if that is less.
+        height = np.exp(density.logpdf(body).max()) * math.sqrt(2 * math.pi)
+        self.detail = float(min(1 / height, density.scale, density.landmarks.widths.min()))
         self.kinks = np.array(density.kinks)
         self.logpdf: Near = density.logpdf_near
         if not isinstance(density, Family):
@@ -53,7 +56,7 @@ class Shape:
     @cached_property
     def walls(self) -> Floats:
         ends = np.ravel(self.support)
-        return ends[np.isfinite(ends)]
+        return np.asarray(ends[np.isfinite(ends)])
 
     def rough(self, score: float) -> float:
         """Roughly the error that has this normal score."""
@@ -76,34 +79,47 @@ class _Tabulated:
     """
 
     def __init__(self, function: Near, shape: Shape, floor: float) -> None:
-        self._function, self._kinks, self._floor, self._used = function, shape.kinks, floor, 0
-        self._width = 2 * _REACH * shape.density.scale / _BINS
-        self._start = shape.median - self._width * _BINS / 2
+        self._function, self._shape, self._floor, self._used = function, shape, floor, 0
 
     @cached_property
-    def _powers(self) -> Floats:
-        x = self._start + self._width * (np.arange(_BINS) + (_NODES[:, None] + 1) / 2)
+    def _table(self) -> tuple[float, float, Floats]:
+        """Where the bins start, their width, and their coefficients."""
+        shape, (lower, upper) = self._shape, self._shape.density.support
+        reach, kinks = _REACH * shape.density.scale, shape.kinks
+        low, high = (
+            max(shape.rough(-5), shape.median - reach),
+            min(shape.rough(5), shape.median + reach),
+        )
+        start, width = low - (high - low) / 16, (high - low) * (9 / 8) / _BINS
+        x = start + width * (np.arange(_BINS) + (_NODES[:, None] + 1) / 2)
         values = self._function(x, ZERO)
         series = _TO_SERIES @ values
         exact = np.abs(series[-1]) <= _TOLERANCE * np.maximum(np.abs(series[0]), self._floor)
         exact &= np.isfinite(values).all(axis=0)
-        exact &= np.searchsorted(self._kinks, x[0]) == np.searchsorted(self._kinks, x[-1], "right")
         exact[[0, -1]] = False  # these stand for all beyond them
-        return np.where(exact, _TO_POWERS @ series[:-1], np.nan)
+        powers = np.where(exact, _TO_POWERS @ series[:-1], np.nan)
+        outside = (x[-1] < lower) | (x[0] > upper)
+        powers[:, outside], powers[0, outside] = 0, values[0, outside]
+        powers[:, np.searchsorted(kinks, x[0]) != np.searchsorted(kinks, x[-1], "right")] = np.nan
+        return start, width, powers
 
     def __call__(self, anchor: Floats, step: Floats) -> Floats:
         if self._used < len(_NODES) * _BINS:
             values = self._function(anchor, step)
             self._used += values.size
             return values
-        place = (anchor - self._start) / self._width + step / self._width
+        start, width, powers = self._table
+        place = (anchor - start) / width + step / width
         bins = np.clip(place, 0, _BINS - 1, out=place).astype(np.intp)
         place -= bins
-        values = self._powers[-1].take(bins, mode="clip")
-        for coefficients in self._powers[-2::-1]:
+        values = powers[-1].take(bins, mode="clip")
+        for coefficients in powers[-2::-1]:
             values *= place
             values += coefficients.take(bins, mode="clip")
         if (rest := np.isnan(values)).any():
-            anchor, step = np.broadcast_arrays(anchor, step)
-            values[rest] = self._function(anchor[rest], step[rest])
-        return values
+            anchor, step = (
+                np.broadcast_to(each, rest.shape)[rest] if each.size > 1 else each.ravel()
+                for each in (anchor, step)
+            )
+            values[rest] = self._function(anchor, step)
+        return np.asarray(values)

@@ -17,13 +17,13 @@ from pivot_predict.stats.log.shaped.lattice import ORDER, POINTS, RULE, TO_SERIE
 from pivot_predict.stats.log.shaped.readings import Readings
 
 TOLERANCE = 1e-9
-MAX_DEPTH = 30  # of splits within a panel
+MAX_DEPTH, MAX_SPLITS = 30, 2000  # splits within a panel, and for one integral in one round
 _FAN, _DEGREE = 4, 9
 _BRANCHES = np.arange(_FAN)
 _POINTS = chebyshev.chebpts2(_DEGREE + 1)
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_POINTS, _DEGREE))
-_PARTS = ((POINTS + 1 + 2 * _BRANCHES[:, None]) / _FAN - 1).ravel()
-_TO_PARTS = (chebyshev.chebvander(_PARTS, ORDER - 1) @ TO_SERIES).T / _FAN
+_QUARTERS = np.linspace(-1, 1, _FAN + 1)
+_GRADING = 1 / 8  # of the panel, for the parts beside a kink, which may be a singularity
 
 
 class _Cells(NamedTuple):
@@ -102,10 +102,14 @@ class Tree:
             change = weights * (areas - areas[:, ORDER // 2, None])
             doubt = 5 * np.abs(RULE[1:] @ change.T).sum(axis=0)
             rough = sums.enter(query, own, errors, weights * RULE[0], areas, doubt)
-            if not rough.any():
+            hopeless = np.bincount(query[rough], minlength=len(weight)) > MAX_SPLITS
+            sums.found[:, hopeless] = np.nan
+            if not (rough := rough & ~hopeless[query]).any():
                 return sums.found
-            query, panels = query[rough].repeat(_FAN), _parts(panels.take(np.flatnonzero(rough)))
-            weights = (weights[rough] @ _TO_PARTS).reshape(-1, ORDER)
+            query, panels = query[rough], panels.take(np.flatnonzero(rough))
+            own = coming.take(query)
+            kinks = own.values - own.nearest_kinks(errors[rough, ORDER // 2])
+            query, panels, weights = _parts(query, panels, weights[rough], kinks)
         sums.found[:, query] = np.nan
         return sums.found
 
@@ -147,8 +151,20 @@ def _gathered(values: Floats) -> Floats:
     return total
 
 
-def _parts(panels: Panels) -> Panels:
-    row, anchor, arm, start, end = (each.repeat(_FAN) for each in panels)
-    length = (end - start) / _FAN
-    start = start + length * np.tile(_BRANCHES, len(panels.row))
-    return Panels(row, anchor, arm, start, start + length)
+def _parts(
+    query: Ints, panels: Panels, weights: Floats, kinks: Floats
+) -> tuple[Ints, Panels, Floats]:
+    """Each panel in quarters, or cut at F's kink if it holds that, with the weight interpolated."""
+    row, anchor, arm, start, end = panels
+    middle, half = (start + end) / 2, (end - start) / 2
+    kink = ((np.arcsinh(np.sqrt((kinks - anchor) / arm)) - middle) / half)[:, None]
+    around = np.clip(kink + _QUARTERS * [0, 4 * _GRADING, 0, 4 * _GRADING, 0], -1, 1)
+    around[:, 0], around[:, -1] = -1, 1
+    edges = np.where(np.abs(kink) < 1 + _GRADING, around, _QUARTERS)
+    parent, _ = index = np.nonzero(edges[:, 1:] > edges[:, :-1] + 1e-13)
+    low, high = edges[:, :-1][index], edges[:, 1:][index]
+    points = (low + high) / 2 + (high - low) / 2 * POINTS[:, None]
+    series = (TO_SERIES @ weights.T)[:, parent]
+    weights = (chebyshev.chebval(points, series, tensor=False) * (high - low) / 2).T
+    ends = middle[parent] + half[parent] * np.array([low, high])
+    return query[parent], Panels(row[parent], anchor[parent], arm[parent], *ends), weights

@@ -9,10 +9,10 @@ import numpy as np
 from scipy.special import log_ndtr, ndtri, ndtri_exp
 
 from pivot_predict.stats.arrays import Bools, Floats, Ints
-from pivot_predict.stats.engine.panels import Panels
 from pivot_predict.stats.engine.quadrature import blocks
 from pivot_predict.stats.engine.roots import solve
 from pivot_predict.stats.log.shaped.lattice import Lattice, first_panels, refine, steps
+from pivot_predict.stats.log.shaped.likelihood import log_areas, one_by_one, together
 from pivot_predict.stats.log.shaped.readings import Readings
 from pivot_predict.stats.log.shaped.shapes import Intervals
 from pivot_predict.stats.log.shaped.tree import Tree
@@ -20,6 +20,7 @@ from pivot_predict.stats.log.shaped.tree import Tree
 _NEGLIGIBLE = 1e-10  # of the least tail area
 _MAX_KINKS = 20_000
 _AT_ONCE = 2048
+_PILOT = 24  # one search in this many goes first, and shows the others where to start
 
 
 class Weights:
@@ -38,7 +39,8 @@ class Weights:
         last: tuple[Self, int] | None,
     ) -> None:
         self.readings, self._held, self.rooms, self._least_area = readings, held, rooms, least_area
-        self._laid_for, self._detail = held, float(readings.detail().min())
+        self._laid_for: int = held
+        self._detail = float(readings.detail().min())
         if last and rooms[0] == rooms[-1] and held < 2 * last[0]._laid_for:
             earlier, k = last
             alive = np.flatnonzero((earlier.lattice.logs[:, :, k] > -np.inf).any(axis=1))
@@ -48,7 +50,7 @@ class Weights:
             peak = last and (last[0].tree.centre[last[1]], 1.5 * last[0].tree.spread[last[1]])
             panels = first_panels(readings, held, rooms, peak)
             logs = self._logs(panels.anchor, steps(panels)[0])
-        self.lattice = refine(
+        self.lattice: Lattice = refine(
             self._logs,
             panels,
             logs,
@@ -85,6 +87,11 @@ class Weights:
         start = (
             centre + median + np.sign(scores)[:, None] * np.hypot(errors, np.outer(scores, spread))
         )
+        if len(weight) > 8 * _PILOT:
+            pilots = np.append(np.arange(0, len(weight) - 1, _PILOT), len(weight) - 1)
+            misses = self.quantiles(weight[pilots], coming.take(pilots), scores) - start[:, pilots]
+            for guesses, miss in zip(start, np.nan_to_num(misses), strict=True):
+                guesses += np.interp(np.arange(len(weight)), pilots, miss)
         width = np.hypot(spread, coming.detail())
         for upper in (False, True):
             lines, rows = np.nonzero(np.outer((scores > 0) == upper, self.sound[weight]))
@@ -96,12 +103,12 @@ class Weights:
         return found
 
     def _search(
-        self, weight: Ints, first: Readings, log_areas: Floats, width: Floats, upper: bool
+        self, weight: Ints, first: Readings, sought: Floats, width: Floats, upper: bool
     ) -> Floats:
         """An upper tail is searched as the lower tail of the mirror image."""
         sign, areas, open_end = (
             -1 if upper else 1,
-            np.exp(log_areas),
+            np.exp(sought),
             np.full(len(weight), math.inf),
         )
 
@@ -109,9 +116,7 @@ class Weights:
             coming = replace(first.take(rows), values=sign * x)
             return np.log(np.maximum(self.tree.tail(weight[rows], coming, upper, areas[rows]), 0))
 
-        return sign * solve(
-            tail, log_areas, sign * first.values, (-open_end, open_end), width, 1e-11
-        )
+        return sign * solve(tail, sought, sign * first.values, (-open_end, open_end), width, 1e-11)
 
     @cached_property
     def _kinks(self) -> Floats:
@@ -119,8 +124,8 @@ class Weights:
 
     def _logs(self, anchor: Floats, step: Floats, first: Floats | None = None) -> Floats:
         if first is None:
-            first = self.readings.take(slice(self._held)).log_likelihood(anchor, step)
-        logs = self.readings.take(slice(self._held - 1, None)).log_likelihoods(anchor, step)
+            first = together(self.readings.take(slice(self._held)), anchor, step)
+        logs = one_by_one(self.readings.take(slice(self._held - 1, None)), anchor, step)
         logs[:, :, 0] = first
         return np.cumsum(logs, axis=2, out=logs)
 
@@ -130,11 +135,11 @@ class Weights:
 
         def tilted(anchor: Floats, step: Floats, logs: Floats | None = None) -> Floats:
             logs = self._logs(anchor, step) if logs is None else logs
-            areas = logs[:, :, weight] + coming.log_areas(anchor, step, upper)
+            areas = logs[:, :, weight] + log_areas(coming, anchor, step, upper)
             return np.concatenate([logs[:, :, distinct], areas], axis=2)
 
-        panels: Panels = self.lattice.panels
-        lattice: Lattice = refine(
+        panels = self.lattice.panels
+        lattice = refine(
             tilted,
             panels,
             tilted(panels.anchor, steps(panels)[0], self.lattice.logs),
