@@ -47,7 +47,12 @@ def judge_cells(
 ) -> Log:
     """A row for each cell of `readings`. `sigma` and `target` may be one cell for all rows."""
     log = judged_cells(readings, sigma, settings, exclude, lot, target, times).log
-    return Log(*(_padded(getattr(log, name), len(readings)) for name in COLUMNS))
+    return resized(log, len(readings))
+
+
+def resized(log: Log, size: int) -> Log:
+    """A copy, cut short or filled out with empty rows."""
+    return Log(*(_padded(getattr(log, name), size) for name in COLUMNS))
 
 
 def _padded(column: NDArray[Any], size: int) -> NDArray[Any]:

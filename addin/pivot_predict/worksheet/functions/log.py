@@ -10,7 +10,13 @@ from pivot_predict.stats.numerals import quoted
 from pivot_predict.worksheet.cells import Cell, Range, as_range, plain
 from pivot_predict.worksheet.declaration import worksheet_function
 from pivot_predict.worksheet.kinds import Whole
-from pivot_predict.worksheet.log import NO_SETTINGS, judged_cells, log_rows, summarise_cells
+from pivot_predict.worksheet.log import (
+    NO_SETTINGS,
+    judged_cells,
+    log_rows,
+    resized,
+    summarise_cells,
+)
 from pivot_predict.worksheet.log_entries import Column, setting_name, unless_error
 
 
@@ -105,8 +111,9 @@ def PIVOT_LOG(
     A verdict never changes when later readings arrive. The first blank row after the last reading
     shows the limits for the reading about to be taken.
     """
-    rows = log_rows(judged_cells(readings, sigma, settings, exclude, lot, target, times).log)
-    del rows[len(readings) :]
+    log = judged_cells(readings, sigma, settings, exclude, lot, target, times).log
+    log = resized(log, min(len(log), len(readings)))
+    rows = log_rows(log)
     blank: list[Cell] = [""] * len(COLUMNS)
     rows += [blank] * (len(readings) - len(rows))
     return rows

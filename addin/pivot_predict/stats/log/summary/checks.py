@@ -8,11 +8,12 @@ from scipy import special
 
 from pivot_predict.stats import student
 from pivot_predict.stats.log.report import Judged
-from pivot_predict.stats.log.rules import critical, outside
+from pivot_predict.stats.log.rules import outside
 from pivot_predict.stats.log.settings import YOUNG
 from pivot_predict.stats.log.summary import patterns
+from pivot_predict.stats.log.summary.coverage import chance_of_misses
 from pivot_predict.stats.log.summary.patterns import CHANCE
-from pivot_predict.stats.log.summary.residuals import Residuals, smallest_step
+from pivot_predict.stats.log.summary.residuals import Residuals
 from pivot_predict.stats.noise.kinds import NormalNoise
 from pivot_predict.stats.predictive.sample import is_normal
 from pivot_predict.stats.predictive.scales import additive
@@ -31,7 +32,7 @@ STRONG_CORRELATION = 0.5  # above it, the last reading predicts better than the 
 class Checks:
     def __init__(self, judged: Judged) -> None:
         self._rows, self._settings, self._history = judged.rows, judged.settings, judged.history
-        self._log = judged.log
+        self._judged = judged
         self._model, self._normal = self._settings.model, is_normal(self._rows.noises)
         self._residuals = Residuals.of(self._rows, self._model)
         self._few = self._residuals.df < LEAST_DF or not self._residuals.sd
@@ -71,11 +72,7 @@ class Checks:
     def coverage(self) -> str:
         if (count := int(self._scored.sum())) < LEAST_DF:
             return TOO_FEW
-        # A rounded reading may have been inside, if it is less than half a step out.
-        reading, log = self._rows.reading, self._log
-        half = smallest_step(np.diff(reading[self._scored])) / 2
-        clear = int(np.sum((reading + half < log.lower) | (reading - half > log.upper)))
-        if not clear or special.bdtrc(clear - 1, count, self._plausible_miss_rate()) >= CHANCE / 2:
+        if chance_of_misses(self._judged) >= CHANCE / 2:
             return OK
         aimed = not np.isnan(self._rows.target).all()
         cause = "a bias against the target" if aimed else "outliers or a change of level"
@@ -84,29 +81,6 @@ class Checks:
             f"{100 - 100 * self._settings.warning:.3g}% should. If no other check gives the "
             f"cause, look for {cause}."
         )
-
-    def _plausible_miss_rate(self) -> float:
-        """The highest that a fitting model gives. A closed baseline keeps its luck, good or bad,
-        so its mean and SD are taken to be as far off as they are about one time in a thousand."""
-        history, settings, scored = self._history, self._settings, self._scored
-        n, df = history.plan.n[scored], np.minimum(history.df[scored], 1e9)
-        closed = (history.closed[scored] | (n >= (settings.freeze or np.inf))) & ~self._rows.fixed[
-            scored
-        ]
-        lots = self._rows.lot_start[scored][closed]
-        _, first, index = np.unique(lots, return_index=True, return_inverse=True)
-        n, df = n[closed][first], df[closed][first]
-        t = -student.quantile(df, special.ndtr(-critical(settings.warning, settings.side)))
-        limit, shift = t * np.sqrt(special.chdtri(df, 0.999) / df), 3.3 / np.sqrt(n)
-        rate = special.ndtr(shift - limit) + (settings.side == "both") * special.ndtr(
-            -shift - limit
-        )
-        rates = np.zeros(len(closed))
-        rates[closed] = rate[index]
-        # Leaving ACTION rows out makes a learned SD a little small.
-        usual = 1 - settings.warning
-        usual += 0.1 * usual + 3 * (1 - settings.action) * (not self._noise.known)
-        return min(1.0, float(np.maximum(rates, usual).mean()))
 
     def spread(self) -> str:
         name, residuals, noise = self.spread_name, self._residuals, self._noise
