@@ -28,6 +28,7 @@ SETTINGS = "".join(f"Setting {name},{number}\n" for number, name in enumerate("a
         "Sample,Cu\n-,%\n" + NAMED,
         "Mass\ng\n" + ALONE,
         "Date,Cu\n-,-\n" + DATED,
+        "Date,Cu\n,-\n" + DATED,
         "When,Metals\nDate,Cu\n" + DATED,
         "Date,63Cu\n" + DATED,
         "Date,NA\n" + DATED,

@@ -76,7 +76,7 @@ class Margins:
             if text.casefold() == heading:
                 yield position, "the heading again"
                 under_heading = position + 1
-            elif self._is_first_under(under_heading, position) and _is_units_row(text, filled):
+            elif self._is_first_under(under_heading, position) and self._is_units(text, filled):
                 yield position, UNITS
             elif is_rule or (kind_of(filled[0]) is Kind.TEXT and _COMMENT.match(filled[0])):
                 yield position, "a comment"
@@ -84,6 +84,13 @@ class Margins:
     def _is_first_under(self, heading: int, position: int) -> bool:
         between = self.table.rows[heading:position] if position - heading < 3 else [[0.0]]
         return not any(Kind.NUMBER in map(kind_of, row) for row in between)
+
+    def _is_units(self, text: str, filled: list[str]) -> bool:
+        """A dash means "no unit", unless nothing else shows that it is not a missing reading."""
+        if set(filled) <= {"-", "–", "—"}:
+            return len(filled) > 1 or "date" in self.columns
+        beside_units = any(len(cell) > 2 and is_unit(cell) for cell in filled)
+        return is_unit(text) or (beside_units and (text == "-" or kind_of(text) is Kind.TEXT))
 
     def _summaries(self) -> Iterator[tuple[int, str]]:
         """Totals and means, also between the months of a log."""
@@ -200,12 +207,6 @@ class Margins:
                     "marks round a cell that holds the separator, give each column a heading, "
                     "or name the --separator."
                 )
-
-
-def _is_units_row(text: str, filled: list[str]) -> bool:
-    others = [cell for cell in filled if len(cell) > 2 and is_unit(cell)]
-    dashes = len(filled) > 1 and all(cell in "--–—" or is_unit(cell) for cell in filled)
-    return is_unit(text) or dashes or (bool(others) and kind_of(text) is Kind.TEXT)
 
 
 def _is_split_number(row: Row, reading: int) -> bool:
