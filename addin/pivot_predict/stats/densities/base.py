@@ -21,7 +21,7 @@ quiet = np.errstate(all="ignore")
 class Landmarks(NamedTuple):
     """The places where a density changes fastest, from which integration works outwards."""
 
-    points: Floats
+    points: Floats  # in rising order
     widths: Floats  # the distance over which the density changes there
     sharp: Bools  # a kink, an end or a pole, as opposed to a smooth peak or shoulder
 

@@ -4,10 +4,11 @@ import math
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import ClassVar, Self
 
 import numpy as np
+from numpy.polynomial import chebyshev
 from scipy import special
 
 from pivot_predict.stats import student
@@ -231,8 +232,13 @@ class StudentT(Symmetric, name="t"):
         spread = _log1p_square(x / (self.scale * math.sqrt(self.df)))
         return self._log_peak - (self.df + 1) / 2 * spread
 
+    @quiet
     def logcdf(self, x: Floats) -> Floats:
-        return student.logcdf(self.df, x / self.scale)
+        if np.size(x) < 2000 or (series := _t_tail_series(self.df)) is None:
+            return student.logcdf(self.df, x / self.scale)
+        fall = _log1p_square(x / (self.scale * math.sqrt(self.df)))
+        tail = chebyshev.chebval(2 * np.sqrt(-np.expm1(-fall)) - 1, series) - self.df / 2 * fall
+        return np.where(x < 0, tail, np.log1p(-np.exp(tail)))
 
     def ppf(self, q: Floats) -> Floats:
         return self.scale * student.quantile(self.df, q)
@@ -261,6 +267,22 @@ class Exponential(Family, name="exponential"):
     @quiet
     def isf(self, q: Floats) -> Floats:
         return -self.scale * np.log(q)
+
+
+@lru_cache(maxsize=64)
+def _t_tail_series(df: float) -> Floats | None:
+    """log(tail area / cosᵈᶠ) in the sine of the angle whose tangent is t / √df, if it converges.
+
+    On long arrays this series is several times faster than the incomplete beta function.
+    """
+
+    def smooth_part(node: Floats) -> Floats:
+        sine, squared_cosine = (1 + node) / 2, (1 - node) * (3 + node) / 4
+        t = sine * np.sqrt(df / squared_cosine)
+        return student.logcdf(df, -t) - df / 2 * np.log(squared_cosine)
+
+    series = chebyshev.chebinterpolate(smooth_part, 20)
+    return series if np.abs(series[-2:]).max() < 5e-14 else None
 
 
 def _log1p_square(x: Floats) -> Floats:

@@ -22,6 +22,7 @@ class Frozen(Anchored):
     cdf_cost = 2
     tail_index = HEAVIEST_TAIL
 
+    @quiet
     def __post_init__(self) -> None:
         quartiles = np.asarray(self.distribution.ppf([[0.25], [0.75]]))
         if quartiles.size != 2 or not quartiles.flat[0] < quartiles.flat[1]:

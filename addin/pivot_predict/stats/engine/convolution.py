@@ -93,11 +93,11 @@ class Convolution(Numerical):
     def _integral(self, x: Floats, upper: bool | None) -> Floats:
         """The density if `upper` is None; else that tail's area, and the density beside it."""
         first, second, ratios = self.first, self.second, self.ratio
-        kinks = second.landmarks.points[second.landmarks.sharp]
 
         def integrand(row: Ints, anchor: Floats, step: Floats) -> Floats:
             ratio = ratios if len(ratios) == 1 else ratios[row]
-            base, back = errors_at(x[row], anchor, ratio, kinks), step / -ratio
+            base, offset = errors_at(second, x[row], anchor, ratio)
+            back = offset - step / ratio
             one = first.logpdf_near(anchor, step)
             other = second.logpdf_near(base, back) - np.log(ratio)
             if upper is None:
@@ -138,9 +138,15 @@ class Convolution(Numerical):
         return lay_panels(landmarks, cuts, low, np.where(reached, high, np.nan)), reached
 
 
-def errors_at(x: Floats, anchor: Floats, scale: float | Floats, kinks: Floats) -> Floats:
-    """(x − anchor) / scale, and exactly the kink where the anchor was placed for that kink."""
-    errors = (x - anchor) / scale
-    for kink in kinks:
-        errors = np.where(anchor == x - scale * kink, kink, errors)
-    return errors
+def errors_at(
+    density: Integrable, x: Floats, anchor: Floats, scale: float | Floats
+) -> tuple[Floats, Floats]:
+    """(x − anchor) / scale, as the density's nearest landmark and the distance from that.
+
+    The distance is taken from where the panels have that landmark, rounding and all, so that the
+    integrand's poles lie exactly at the panels' ends.
+    """
+    points = density.landmarks.points
+    if len(points) > 1:
+        points = points[np.searchsorted((points[1:] + points[:-1]) / 2, (x - anchor) / scale)]
+    return points, ((x - scale * points) - anchor) / scale

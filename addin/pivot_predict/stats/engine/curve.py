@@ -76,12 +76,12 @@ def tabulate(
         # No table can be better than the rounding of x allows.
         slope = np.abs(np.diff(values, axis=0) / np.diff(distance, axis=0))
         noise = 20 * _EPSILON * (slope * (np.abs(x[1:]) + magnitude)).min(axis=0)
-        good = remainder(series) <= TOLERANCE + noise
+        # A piece halved many times holds little, and may be chasing the function's own error.
+        good = remainder(series) <= TOLERANCE * (1 if depth < 4 else 10) + noise
         good |= np.isfinite(series[0]) & (distance[-1] - distance[0] < 1e3 * _EPSILON * magnitude)
         # Some of scipy's densities underflow to 0; so, there, does the table.
-        empty = (
-            ~good & (logs.max(axis=0) < level - 650) & (np.isinf(logs).any(axis=0) | (depth > 5))
-        )
+        underflow = np.isinf(logs).any(axis=0) | ((logs.min(axis=0) > level - 800) & (depth > 5))
+        empty = ~good & underflow & (logs.max(axis=0) < level - 650)
         failed = ~good & ~empty & (np.isnan(logs).all(axis=0) | (depth == MAX_ROUNDS - 1))
         series[:, empty], series[:, failed] = 0, np.nan
         series[0, empty] = _NOTHING
@@ -96,7 +96,7 @@ def tabulate(
 def _first_pieces(density: Density, between: tuple[float, float], magnitude: float) -> Floats:
     """Rows of anchor, side, pad, and v at the near and the far end."""
     marks = density.landmarks
-    reach = 1e15 * (np.ptp(marks.points) + density.scale)
+    reach = (np.ptp(marks.points) + density.scale) * 10 ** np.clip(24 / density.tail_index, 15, 120)
     low, high = np.clip(between, marks.points[0] - reach, marks.points[-1] + reach)[:, None]
     rungs = np.where(marks.sharp[:, None], _SHARP_RUNGS, _SOFT_RUNGS)
     cuts = np.setdiff1d(density.kinks, marks.points)[None]
@@ -124,12 +124,13 @@ def _assemble(table: Floats, density: Density, level: float) -> Curve:
     (anchor, side, pad, start, end), series = table[:5, order], table[5:, order]
     slopes = np.zeros((2, len(anchor)))
     for piece, outward, limit in ((0, -1, density.support[0]), (-1, 1, density.support[1])):
-        inner, outer = chebyshev.chebval([-1, 1], series[:, piece])[:: int(outward * side[piece])]
-        at_end = anchor[piece] == limit
-        in_tail = np.isinf(limit) and side[piece] == outward
-        if in_tail and density.tail_index == np.inf:
-            slopes[0, piece] = (outer - inner) / 2
-        elif (at_end or in_tail) and outer != _NOTHING:
-            slopes[1, piece] = _KNEE * (np.sinh(outer) - np.sinh(inner)) / 2
+        near, far = chebyshev.chebval([-1, 1], series[:, piece])
+        if far == _NOTHING:
+            continue
+        if anchor[piece] == limit:  # towards an end, a power of the distance to it
+            slopes[1, piece] = _KNEE * (np.sinh(near) - np.sinh(far)) / 2
+        elif np.isinf(limit) and side[piece] == outward:
+            slope, heavy = chebyshev.chebder(series[:, piece]).sum(), density.tail_index < np.inf
+            slopes[int(heavy), piece] = slope * (_KNEE * np.cosh(far) if heavy else 1)
     pieces = np.array([anchor, pad, (start + end) / 2, (end - start) / 2])
     return Curve(lower[order][1:], pieces, _TO_POWERS @ series, slopes, level)

@@ -72,17 +72,18 @@ class _Group:
 
     def places(self, errors: Floats | Sequence[float]) -> Floats:
         """For each reading, the θ that would give it each of these errors."""
-        return self.values[:, None] - self.scales[:, None] * np.asarray(errors)
+        return np.asarray(self.values[:, None] - self.scales[:, None] * np.asarray(errors))
 
     def log_likelihood(self, anchor: Floats, step: Floats) -> Floats:
         if type(self.shape) is Laplace:
             return -self._absolute_deviation(anchor + step)
-        marks = self.shape.landmarks
         values, scales = self.values[:, None, None], self.scales[:, None, None]
+        alike = self.scales.min() == self.scales.max()
 
         def logs(some: slice) -> Floats:
-            errors = errors_at(values[some], anchor, scales[some], marks.points[marks.sharp])
-            return self.shape.logpdf_near(errors, step / -scales[some])
+            scale = scales[0] if alike else scales[some]
+            base, offset = errors_at(self.shape, values[some], anchor, scale)
+            return self.shape.logpdf_near(base, offset - step / scale)
 
         return summed(logs, self.counts, step.size).reshape(step.shape)
 

@@ -65,6 +65,11 @@ class Numerical(ByScore):
     def rough(self, q: Floats, upper: bool) -> Floats:
         """A quick estimate of isf (if upper) or ppf, from which to start a search."""
 
+    @property
+    def close(self) -> float:
+        """How near a search must come: so near that a rough density serves for its last step."""
+        return 10 * self.tolerance
+
     def rows(self, index: Ints | Bools | slice) -> Self:
         """The distribution of those rows alone."""
         return self
@@ -116,7 +121,7 @@ class Numerical(ByScore):
         def tail(x: Floats, rows: Ints) -> Floats:
             return self.rows(rows).tail(sign * x, upper)
 
-        found = solve(tail, log_areas, start, (low, high), self.width + zero, self.tolerance / 100)
+        found = solve(tail, log_areas, start, (low, high), self.width + zero, self.close)
         return sign * found
 
 
@@ -135,6 +140,9 @@ def column(
         result[below], result[above] = -np.inf, np.inf if question == "scores" else -np.inf
         inside = ~(below | above | np.isnan(values))
     keys, values, whole = keys[inside], values[inside], whole.rows(inside)
+    # Of a symmetric distribution, half is enough to interpolate.
+    sign = np.copysign(1, values) if whole.symmetric else np.ones_like(values)
+    values = sign * values
 
     def directly(keys: Floats, values: Floats) -> Floats:
         parts = blocks(len(keys), whole.block)
@@ -160,4 +168,5 @@ def column(
         result[inside] = interpolated(
             lambda k, y: directly(k, outward(k, y)), keys, scaled, tolerance
         )
+    result[inside] *= 1 if question == "log_densities" else sign
     return result

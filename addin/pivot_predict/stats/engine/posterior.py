@@ -20,7 +20,7 @@ LogWeight = Callable[[Floats, Floats], Floats]
 MAX_EVALUATIONS = 2e9  # of a density, in one integral
 _LEAST_LOG_WEIGHT = -1e9  # below which rounding leaves a probability fewer than six digits
 _SAMPLE = 48
-_CACHED = 30_000  # values that fit in the processor's cache
+_CACHED = 8000  # values at a time, so that arrays stay in the processor's cache
 
 
 class Posterior(Numerical, Integrable):
@@ -43,7 +43,9 @@ class Posterior(Numerical, Integrable):
         breadth: float,
     ) -> None:
         self._log_weight, self._tail_index, self.tolerance = log_weight, tail_index, tolerance
-        self.landmarks, self._ends, self.ends, self._breadth = landmarks, ends, ends, breadth
+        self._ends, self.ends, self._breadth = ends, ends, breadth
+        order = landmarks.points.argsort()
+        self.landmarks = Landmarks(*(each[order] for each in landmarks))
         self.cuts = _weighty(kinks, log_weight, 22 - math.log(tolerance))
         if (len(self.cuts) + 30) * 23 * cost > MAX_EVALUATIONS:
             raise DomainError(
@@ -140,9 +142,9 @@ def _checked(log_total: float) -> float:
         raise no_room()
     if not math.isfinite(log_total):
         raise DomainError(
-            "The likelihood of these readings has no finite integral that can be vouched for, as "
-            "when the highest or lowest tie under arcsine noise. Add the noise's other parts, "
-            "such as the display's resolution."
+            "The likelihood of these readings has no finite integral that can be vouched for. If "
+            "the highest or lowest tie under arcsine noise, add the display's resolution to the "
+            "noise; if the noise is a long table plus other parts, give the table fewer points."
         )
     if log_total < _LEAST_LOG_WEIGHT:
         raise DomainError(
@@ -158,7 +160,7 @@ def _weighty(kinks: Floats, log_weight: LogWeight, depth: float) -> Floats:
         sampled = np.linspace(0, len(kinks) - 1, _SAMPLE).astype(int)
         logs = log_weight(kinks[sampled], np.zeros((1, _SAMPLE)))[0]
         high = ~(logs < np.max(logs, where=np.isfinite(logs), initial=-np.inf) - depth)
-        kept = kinks[np.interp(np.arange(len(kinks)), sampled, high) > 0]
+        kept: Floats = kinks[np.interp(np.arange(len(kinks)), sampled, high) > 0]
         if len(kept) > 0.8 * len(kinks):
             return kept
         kinks = kept

@@ -41,7 +41,7 @@ _NODES, _RULE = _rule(21)
 _COARSE_NODES, _COARSE_WEIGHTS = legendre.leggauss(9)
 _THIRDS = np.array([0, 1 / 3, 2 / 3, 1])
 _GRADED = np.array([0, 1 / 16, 0.45, 1])  # towards the anchor, where any singularity is
-_BLOCK = 600  # panels at a time, which keeps the arrays in the processor's cache
+_BLOCK = 340  # panels at a time: arrays under 64 kB stay in cache and cost nothing to allocate
 
 
 class Round(NamedTuple):
@@ -110,13 +110,12 @@ def _estimate(integrand: Integrand, panels: Panels) -> Floats:
         )
     step, stretch = nodes(panels)
     logs = integrand(panels.row, panels.anchor, step)
-    top = logs[0].max(axis=0, initial=-1e300)
+    top = logs.max(axis=1, initial=-1e300)
     # exp is many times slower where it underflows.
-    values = np.exp(np.maximum(logs - top, -700)) * stretch
-    sums = _RULE @ values
-    estimates = np.empty((len(logs) + 1, len(top)))
-    estimates[0], estimates[1:] = np.abs(sums[0, 1:]).sum(axis=0), sums[:, 0]
-    return np.where(top == -1e300, -np.inf, np.log(estimates) + top)
+    sums = _RULE @ (np.exp(np.maximum(logs - top[:, None], -700)) * stretch)
+    top[top == -1e300] = -np.inf
+    error = np.log(np.abs(sums[0, 1:]).sum(axis=0)) + top[0]
+    return np.concatenate([error[None], np.log(sums[:, 0]) + top])
 
 
 def _added(totals: Floats, row: Ints, masses: Floats) -> Floats:

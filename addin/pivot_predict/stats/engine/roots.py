@@ -21,13 +21,14 @@ def solve(
     x: Floats,
     ends: tuple[Floats, Floats],
     scale: Floats,
-    tolerance: float,
+    close: float,
 ) -> Floats:
     """The x whose log area below is `target`, starting from the given x; NaN if the search fails.
 
     This is Newton's method on log F, with Mills' ratio F / f taken to be linear in x. That is
     exact for exponential and power-law tails, and near a bounded end. Where a step leaves the
-    bracket or gains too little, as between two modes, bisection takes over.
+    bracket or gains too little, as between two modes, bisection takes over. The last step is the
+    one taken from within `close` of the target.
     """
     result = np.full(len(x), np.nan)
     rows: Ints = np.arange(len(x))
@@ -43,13 +44,15 @@ def solve(
         step, miss = mills * miss * (np.expm1(bend) / bend), np.abs(miss)
         new = x + step
         new = np.where((new == low) & ~short, np.nextafter(low, high), new)
-        done = miss * (miss + np.abs(bend)) <= tolerance
         trusted = (new > low) & (new < high) & (miss < 0.7 * last_miss)
+        done = miss <= close
         last_x, last_mills, last_miss = x, mills, miss
         if not trusted.all():
             middle = _between(low, high, scale)
             cornered = (high - low <= 4 * _EPSILON * np.abs(x)) | (middle == x)
             stalled = cornered | ((new == x) & (miss < 0.1) & (mills > 0))
+            stalled &= ~trusted
+            done &= trusted | (miss <= 1e-4 * close)
             new = np.where(trusted, new, np.where(done | stalled, x, middle))
             failed = np.isnan(miss) | ~np.isfinite(new)
             new[failed] = np.nan

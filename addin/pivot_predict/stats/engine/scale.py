@@ -18,7 +18,7 @@ from pivot_predict.stats.engine.numerical import Numerical
 from pivot_predict.stats.engine.posterior import Posterior
 from pivot_predict.stats.engine.quadrature import blocks, coarse_nodes, integrate
 from pivot_predict.stats.engine.roots import solve
-from pivot_predict.stats.engine.spread import TOLERANCE, Readings, Spread, spread_of
+from pivot_predict.stats.engine.spread import TOLERANCE, Area, Readings, Spread, spread_of
 from pivot_predict.stats.errors import DomainError, TooFewError
 
 _MAX_ERRORS = 1_000_000  # readings × values of θ in memory at once
@@ -52,8 +52,8 @@ def _readings(offsets: Floats, shape: Density) -> Readings:
     readings = Readings(shape, values, counts.astype(float))
     if readings.poles and max(counts[0], counts[-1]) > 1:
         raise DomainError(
-            f"The highest or the lowest readings tie, so under {type(shape).__name__.lower()} noise "
-            "their likelihood has no finite integral. State the noise, with the display's resolution."
+            "The highest or the lowest readings tie, and under this noise their likelihood then "
+            "has no finite integral. State the noise's width, and add the display's resolution."
         )
     return readings
 
@@ -78,7 +78,7 @@ def _theta(readings: Readings) -> Posterior:
     elif lower == 0:
         points, width = values[:1], (values @ counts / n - values[0]) / n
     else:
-        points, width = np.array([readings.median]), 2.2 * readings.scatter / math.sqrt(n)
+        points, width = np.array([readings.median]), 2.5 * readings.scatter / math.sqrt(n)
     sharp = np.array([math.isfinite(lower)])
     # With heavy tails, σ can shrink onto k equal readings: a cusp or a pole of order α(n − k) − k.
     cusps = values[shape.tail_index * (n - counts) - counts < 6][:40]
@@ -102,6 +102,7 @@ def _theta(readings: Readings) -> Posterior:
 
 class _NextReading(Numerical):
     block = 4
+    close = 1e-5  # the density is as accurate as the area, so the last step squares this
 
     def __init__(self, readings: Readings, target: float | None) -> None:
         self.readings, self.target, self.theta = readings, target, _theta(readings)
@@ -110,7 +111,7 @@ class _NextReading(Numerical):
             target if target is not None and shape.support[0] == 0 else -math.inf,
             math.inf,
         )
-        origins, sigmas, weights = self._mixture
+        _, sigmas, weights = self._mixture
         self._sigma = math.exp(np.exp(weights) @ np.log(sigmas))
         self._origin = float(self.theta.centre) if target is None else target
         self.centre = self._origin + self._sigma * float(shape.ppf(np.array(0.5)))
@@ -140,7 +141,7 @@ class _NextReading(Numerical):
         )
         start, zero = sign * (self._origin + own), np.zeros(len(q))
         low, high = (sign * end + zero for end in self.ends[::sign])
-        found = solve(tail, np.log(q), start, (low, high), self.width + zero, 1e-6)
+        found = solve(tail, np.log(q), start, (low, high), self.width + zero, 1e-3)
         return np.asarray(sign * np.where(np.isfinite(found), found, start))
 
     @cached_property
@@ -164,16 +165,16 @@ class _NextReading(Numerical):
             mixture[0] = self.target
         return np.asarray(mixture[:, mixture[2] > -60])
 
-    def _integral(self, x: Floats, area: Callable[[Floats, Floats], Floats] | None) -> Floats:
+    def _integral(self, x: Floats, area: Area | None) -> Floats:
         """The density if `area` is None; else that tail's area, and the density beside it."""
 
         def integrand(row: Ints, anchor: Floats, step: Floats) -> Floats:
-            if self.target is None:
-                ahead = ((x[row] - anchor) - step).ravel()
-            else:
-                ahead = np.broadcast_to(x[row] - self.target, step.shape).ravel()
+            at = np.tile(x[row], len(step))
             return _over_theta(
-                self.readings, anchor, step, lambda s, some: s.integral(ahead[some], area)
+                self.readings,
+                anchor,
+                step,
+                lambda s, some: s.with_next(at[some], self.target, area),
             )
 
         panels = self.theta.panels(self._kinks(x), sharp=bool(self.readings.shape.kinks))

@@ -10,12 +10,17 @@ import numpy as np
 
 from pivot_predict.stats.arrays import Floats, Ints
 from pivot_predict.stats.densities.base import ZERO, Density, Landmarks
+from pivot_predict.stats.densities.families import Bounded
 from pivot_predict.stats.engine.panels import Panels, lay_panels, plain_panels
 from pivot_predict.stats.engine.posterior import summed
-from pivot_predict.stats.engine.quadrature import coarse_nodes, integrate
+from pivot_predict.stats.engine.quadrature import Integrand, coarse_nodes, integrate
+
+Area = Callable[[Floats, Floats], Floats]
 
 TOLERANCE = 1e-8
-_AROUND_PEAK = np.array([-np.inf, -6, -1.6, 3, 10, np.inf])  # in the peak's SDs
+_LEAST = 1e-200
+_PROBES = np.array([[-0.05], [0], [0.05]])
+_AROUND_PEAK = np.array([-np.inf, -7, -2, 2, 8, np.inf])  # in the peak's SDs
 
 
 @dataclass(eq=False)
@@ -50,102 +55,109 @@ def spread_of(readings: Readings, anchor: Floats, step: Floats) -> "Spread":
 class Spread(ABC):
     """Each θ has its own `unit` of σ, from which s is measured."""
 
-    def __init__(self, readings: Readings, errors: Floats, unit: Floats) -> None:
-        self.readings, self.shape, self.unit = readings, readings.shape, unit
-        self.errors = errors / unit
-        if self.shape.power is not None:
-            self._at_unit = readings.counts @ (
-                self.shape.logpdf(self.errors) - self.shape.logpdf(ZERO)
-            )
+    readings: Readings
+    unit: Floats
 
     @abstractmethod
-    def panels(self, ahead: Floats | None) -> Panels:
-        """`ahead` is the next reading's error, in units, if that is part of the integrand."""
+    def log_product(self, row: Ints, s: Floats) -> Floats:
+        """Σ log f((xᵢ − θ) / σ), but for a constant."""
 
     @abstractmethod
-    def standardised(self, errors: Floats, anchor: Floats, step: Floats) -> tuple[Floats, Floats]:
-        """errors / σ at s = anchor + step, as an anchor and a step."""
+    def coming(self, x: Floats, target: float | None) -> Floats:
+        """Two rows: the sign of the next reading's error, and the s at which its size is 1."""
 
-    def integral(
-        self, ahead: Floats | None = None, area: Callable[[Floats, Floats], Floats] | None = None
-    ) -> Floats:
-        """The log integral: alone, or times the next reading's density, or its area and density."""
-        errors = None if ahead is None else ahead / self.unit
+    @abstractmethod
+    def panels(self, coming: Floats | None) -> Panels:
+        """`coming` is that s, if the next reading is part of the integrand."""
+
+    def integral(self) -> Floats:
+        def integrand(row: Ints, anchor: Floats, step: Floats) -> Floats:
+            return self._log_likelihood(row, anchor + step)[None]
+
+        return self._integrate(integrand, None)
+
+    def with_next(self, x: Floats, target: float | None, area: Area | None) -> Floats:
+        """The log integral times the density at x; or times `area` there, with that beside it."""
+        shape, (sign, level) = self.readings.shape, self.coming(x, target)
 
         def integrand(row: Ints, anchor: Floats, step: Floats) -> Floats:
-            weight = self.log_likelihood(row, anchor, step)
-            if errors is None:
-                return weight[None]
-            error = self.standardised(errors[row], anchor, step)
-            height = weight + self.shape.logpdf_near(*error) - (anchor + step)
+            s, side = anchor + step, sign[row]
+            weight, shrink = self._log_likelihood(row, s), (level[row] - anchor) - step
+            if self.readings.bounded:
+                error = side, side * np.expm1(shrink)
+            else:
+                error = side * np.exp(shrink), ZERO
+            height = weight + shape.logpdf_near(*error) - s
             return height[None] if area is None else np.array([weight + area(*error), height])
 
-        logs = integrate(integrand, self.panels(errors), len(self.unit), TOLERANCE).logs
-        logs[-1] -= 0 if errors is None else np.log(self.unit)
-        return np.asarray(logs - self.readings.n * np.log(self.unit / self.readings.range))
+        logs = self._integrate(integrand, level)
+        logs[-1] -= np.log(self.unit)
+        return logs
 
     def sample(self) -> tuple[Ints, Floats, Floats]:
         """A coarse rule's nodes: which θ each is for, its σ and its log weight."""
         panels = self.panels(None)
         step, weights = coarse_nodes(panels)
-        unit = self.unit[panels.row]
-        weights += self.log_likelihood(panels.row, panels.anchor, step)
-        weights -= self.readings.n * np.log(unit / self.readings.range)
-        sigmas = unit * np.exp(panels.anchor + step)
-        return np.tile(panels.row, len(step)), sigmas.ravel(), weights.ravel()
+        row, s = panels.row, panels.anchor + step
+        weights += self._log_likelihood(row, s) + self._log_unit_weight()[row]
+        return np.tile(row, len(step)), (self.unit[row] * np.exp(s)).ravel(), weights.ravel()
 
-    def log_likelihood(self, row: Ints, anchor: Floats, step: Floats) -> Floats:
-        s = anchor + step
-        if self.shape.power is not None:
-            return self._at_unit[row] * np.exp(-self.shape.power * s) - self.readings.n * s
-        return self._log_product(self.errors[:, None, row], anchor, step) - self.readings.n * s
+    def _log_likelihood(self, row: Ints, s: Floats) -> Floats:
+        return self.log_product(row, s) - self.readings.n * s
 
-    def _log_product(self, errors: Floats, anchor: Floats, step: Floats) -> Floats:
-        def logs(some: slice) -> Floats:
-            return self.shape.logpdf_near(*self.standardised(errors[some], anchor, step))
+    def _log_unit_weight(self) -> Floats:
+        return np.asarray(self.readings.n * np.log(self.readings.range / self.unit))
 
-        return summed(logs, self.readings.counts, step.size).reshape(step.shape)
+    def _integrate(self, integrand: Integrand, coming: Floats | None) -> Floats:
+        integral = integrate(integrand, self.panels(coming), len(self.unit), TOLERANCE)
+        return integral.logs + self._log_unit_weight()
 
 
 class _Peaked(Spread):
     """Unbounded noise: the integrand is log-concave, and panels are laid around its peak."""
 
     def __init__(self, readings: Readings, anchor: Floats, step: Floats) -> None:
-        errors = (readings.values[:, None] - anchor) - step
-        if (power := readings.shape.power) is not None:
-            unit = (readings.counts @ np.abs(errors) ** power / readings.n) ** (1 / power)
-        else:
-            unit = np.hypot((readings.median - anchor) - step, readings.scatter)
-        super().__init__(readings, errors, unit)
+        self.readings, self._anchor, self._step = readings, anchor, step
+        shape, errors = readings.shape, (readings.values[:, None] - anchor) - step
+        if shape.power is None:
+            self.unit = np.hypot((readings.median - anchor) - step, readings.scatter)
+            self._errors = errors / self.unit
+            sizes = np.abs(self._errors)
+            self._extremes = np.log([np.maximum(sizes.min(axis=0), _LEAST), sizes.max(axis=0)])
+        else:  # with this unit, every θ has the same integrand
+            sizes = np.abs(errors) / readings.range
+            mean = readings.counts @ sizes**shape.power / readings.n
+            self.unit = readings.range * mean ** (1 / shape.power)
+            self._extremes = np.zeros((2, len(step)))
 
-    def standardised(self, errors: Floats, anchor: Floats, step: Floats) -> tuple[Floats, Floats]:
-        return errors * np.exp(-anchor - step), ZERO
+    def log_product(self, row: Ints, s: Floats) -> Floats:
+        shape, rate = self.readings.shape, np.exp(-s)
+        if shape.power is not None:
+            return self.readings.n * shape.logpdf(rate)
+        errors = self._errors[:, None, row]
+        total = summed(lambda some: shape.logpdf(errors[some] * rate), self.readings.counts, s.size)
+        return total.reshape(s.shape)
 
-    def _log_product(self, errors: Floats, anchor: Floats, step: Floats) -> Floats:
-        rate = np.exp(-anchor - step)
-        total = summed(
-            lambda some: self.shape.logpdf(errors[some] * rate), self.readings.counts, step.size
-        )
-        return total.reshape(step.shape)
+    def coming(self, x: Floats, target: float | None) -> Floats:
+        error = (x - self._anchor) - self._step if target is None else x - target
+        return np.array([np.sign(error), np.log(np.maximum(np.abs(error) / self.unit, _LEAST))])
 
-    def panels(self, ahead: Floats | None) -> Panels:
-        n, (peak, sd) = self.readings.n, self._peak()
-        sizes = np.abs(self.errors)
-        largest = np.maximum(sizes.max(axis=0), 0 if ahead is None else np.abs(ahead))
-        upper = np.maximum(np.log(largest) + 1.5 + 26 / n, peak + 12 * sd)
+    def panels(self, coming: Floats | None) -> Panels:
+        n, (peak, sd), (smallest, largest) = self.readings.n, self._peak(), self._extremes
+        if coming is not None:
+            smallest, largest = np.minimum(smallest, coming), np.maximum(largest, coming)
+        upper = np.maximum(largest + 1.5 + 26 / n, peak + 12 * sd)
         lower = peak - 2 - 8 * sd
-        if math.isfinite(index := self.shape.tail_index):  # σ can shrink onto the nearest readings
-            smallest = np.maximum(sizes.min(axis=0), 1e-200)
-            lower = np.minimum(np.log(smallest) - 2 - 26 / (n * index), lower)
+        if math.isfinite(index := self.readings.shape.tail_index):  # σ can shrink onto a reading
+            lower = np.minimum(smallest - 2 - 26 / (n * index), lower)
         edges = np.clip(peak[:, None] + sd[:, None] * _AROUND_PEAK, lower[:, None], upper[:, None])
         return plain_panels(edges)
 
     def _peak(self) -> tuple[Floats, Floats]:
         """Roughly where the integrand peaks, and its SD, by a few steps of Newton's method."""
         rows, peak = np.arange(len(self.unit)), np.zeros(len(self.unit))
-        probes = np.array([[-0.05], [0], [0.05]]) + peak
         for _ in range(6):
-            below, at, above = self.log_likelihood(rows, peak, probes)
+            below, at, above = self._log_likelihood(rows, peak + _PROBES)
             curvature = np.fmax((2 * at - below - above) / 0.05**2, 0.5)
             move = np.clip(np.nan_to_num((above - below) / 0.1 / curvature), -1.5, 1.5)
             peak = peak + move
@@ -155,29 +167,52 @@ class _Peaked(Spread):
 
 
 class _Walled(Spread):
-    """Bounded noise: σ is at least the largest error, which is the unit."""
+    """Bounded noise: σ is at least the largest error, which is the unit.
+
+    Errors are kept as their gaps from that wall, which rounding would otherwise close.
+    """
 
     def __init__(self, readings: Readings, anchor: Floats, step: Floats) -> None:
-        # Closer to a landmark than this, rounding would make two of an arcsine's poles one.
+        self.readings = readings
+        # Any closer to a landmark, and rounding could make two of an arcsine's poles one.
         least = 1e-13 * (readings.range + np.abs(anchor))
-        step = np.copysign(np.maximum(np.abs(step), least), step)
-        errors = (readings.values[:, None] - anchor) - step
-        super().__init__(readings, errors, np.maximum(-errors[0], errors[-1]))
+        self._off_middle = (anchor - readings.midrange) + np.copysign(np.abs(step) + least, step)
+        self.unit = readings.range / 2 + np.abs(self._off_middle)
+        if readings.shape.power is None:
+            self._gaps = np.minimum(*self._wall_gaps(readings.values[:, None]))
 
-    def standardised(self, errors: Floats, anchor: Floats, step: Floats) -> tuple[Floats, Floats]:
-        at_wall = anchor == np.log(np.abs(errors)) if errors.ndim == 1 else False
-        base = np.where(at_wall, np.sign(errors), errors * np.exp(-anchor))
-        return base, base * np.expm1(-step)
+    def _wall_gaps(self, x: Floats) -> tuple[Floats, Floats]:
+        """How far x lies inside θ − unit and θ + unit, in units."""
+        (lowest, highest), off = self.readings.values[[0, -1]], self._off_middle
+        below, above = (x - lowest) - 2 * np.minimum(off, 0), (highest - x) + 2 * np.maximum(off, 0)
+        return below / self.unit, above / self.unit
 
-    def panels(self, ahead: Floats | None) -> Panels:
-        n, wall = self.readings.n, np.zeros(len(self.unit))
-        points = [wall]
-        if self.readings.poles:
-            extremes = np.unique([0, 1, len(self.errors) - 2, len(self.errors) - 1])
-            points.append(np.log(np.sort(np.abs(self.errors[extremes]), axis=0)[-2] + 1e-9**2))
-        if ahead is not None:
-            points.append(np.log(np.abs(ahead) + 1e-300))
-        marks = Landmarks(
-            np.transpose(points), np.full(len(points), 4 / n), np.full(len(points), True)
+    def log_product(self, row: Ints, s: Floats) -> Floats:
+        shape = self.readings.shape
+        if shape.power is not None:
+            return np.zeros_like(s)
+        assert isinstance(shape, Bounded)
+        gaps, rate, opening = self._gaps[:, None, row], np.exp(-s), -np.expm1(-s)
+        total = summed(
+            lambda some: np.log(shape.height(gaps[some] * rate + opening)),
+            self.readings.counts,
+            s.size,
         )
+        return total.reshape(s.shape)
+
+    def coming(self, x: Floats, target: float | None) -> Floats:
+        if target is None:
+            below, above = self._wall_gaps(x)
+            sign, excess = np.copysign(1, below - above), -np.minimum(below, above)
+        else:
+            sign, excess = np.copysign(1, x - target), np.abs(x - target) / self.unit - 1
+        return np.array([sign, np.log1p(np.maximum(excess, 1e-16 - 1))])
+
+    def panels(self, coming: Floats | None) -> Panels:
+        n, wall = self.readings.n, np.zeros(len(self.unit))
+        points = [wall] if coming is None else [wall, coming]
+        if self.readings.poles:  # the second most extreme reading has one just behind the wall
+            points.append(-np.partition(self._gaps, 1, axis=0)[1])
+        count = len(points)
+        marks = Landmarks(np.transpose(points), np.full(count, 4 / n), np.full(count, True))
         return lay_panels(marks, None, wall, np.max(points, axis=0) + 1.5 + 26 / n)

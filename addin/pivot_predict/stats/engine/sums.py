@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from pivot_predict.stats.arrays import Floats
+from pivot_predict.stats.arrays import Bools, Floats
 from pivot_predict.stats.densities.base import Anchored, Density, Landmarks, quiet
 from pivot_predict.stats.densities.families import Cauchy, Family, Normal, Triangular, Uniform
 from pivot_predict.stats.engine.convolution import Convolution, convolve
@@ -20,6 +20,7 @@ from pivot_predict.stats.engine.quadrature import blocks
 MAX_LANDMARKS = 32
 MAX_KINKS = 3000
 MAX_PANELS = 5_000_000  # of all the integrals behind one table
+_TABLE_TOLERANCE = 2e-11  # of those integrals, whose errors the table must not mistake for detail
 _SMOOTH_ENOUGH = 6  # parts, after which a sum's inner kinks are too slight to be worth listing
 
 
@@ -156,7 +157,7 @@ class Sum(Anchored):
     def _middle(self) -> float:
         return float(self.convolution.centre[0])
 
-    def _nearer_tail(self, anchor: Floats, step: Floats) -> tuple[Floats, Floats]:
+    def _nearer_tail(self, anchor: Floats, step: Floats) -> tuple[Floats, Bools]:
         upper = anchor + step > self._middle
         if self.symmetric:
             area = _table(self, "lower")(*_folded(anchor, step))
@@ -170,7 +171,8 @@ class Sum(Anchored):
 @lru_cache(maxsize=1024)
 def _table(total: Sum, kind: Literal["density", "lower", "upper"]) -> Curve:
     """The density on the whole line, or half of it if symmetric; a tail's area up to the middle."""
-    convolution, (lower, upper) = total.convolution, total.support
+    pair, (lower, upper) = total.convolution, total.support
+    convolution = Convolution(pair.first, pair.second, tolerance=_TABLE_TOLERANCE)
     integral: Callable[[Floats], Floats]
     if kind == "density":
         integral, level = convolution.log_densities, -math.log(total.scale)

@@ -1,0 +1,135 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pytest import approx
+from scipy import special, stats
+
+from pivot_predict.stats.densities.families import (
+    Arcsine,
+    Cauchy,
+    Exponential,
+    Laplace,
+    Normal,
+    StudentT,
+    Uniform,
+)
+from pivot_predict.stats.densities.table import Table
+from pivot_predict.stats.engine.location import MAX_SHAPES, location, predictive
+from pivot_predict.stats.engine.pairs import difference
+from pivot_predict.stats.engine.sums import add
+from pivot_predict.stats.errors import DomainError
+from tests.stats.densities.shapes import assert_inverts, draw, every_family, member, scales
+from tests.stats.engine import reference
+
+Q = np.array([1e-9, 0.00135, 0.3, 0.975])
+
+
+def assert_matches_mpmath(readings, noises, q, next_noise=None):
+    offsets = np.array(readings, float)
+    result = predictive(offsets, noises, next_noise) if next_noise else location(offsets, noises)
+    x = result.ppf(np.array(q))
+    miss = float(reference.several(readings, noises, x, next_noise) - q) / result.pdf(x)
+    assert abs(miss) <= 1e-11 * (abs(x) + 0.1)
+
+
+@every_family
+def test_three_readings_match_mpmath(name):
+    assert_matches_mpmath([-0.4, 0, 0.7], [member(name)] * 3, 1e-6, member(name))
+
+
+@pytest.mark.parametrize(
+    ("readings", "noises"),
+    [
+        ([-5e5, 5e5], [Cauchy(1.0)] * 2),
+        ([-0.1, 0, 4000], [StudentT(0.2, 3.0)] * 3),
+        ([-0.5, 0.5 - 1e-7, 0.5], [Arcsine(1.0)] * 3),
+        ([0, 0.3, -0.2], [Laplace(0.001), Exponential(2.0), Laplace(0.5)]),
+    ],
+    ids=["two modes", "outlier", "two poles close together", "a noise each"],
+)
+def test_hard_likelihoods_match_mpmath(readings, noises):
+    assert_matches_mpmath(readings, noises, 0.3)
+
+
+@every_family
+def test_one_reading_gives_the_pair(name):
+    noise = member(name)
+    assert predictive(np.zeros(1), noise, noise).ppf(Q) == approx(
+        difference(noise, noise).ppf(Q), rel=1e-10
+    )
+
+
+def test_thousands_of_normal_readings_each_with_its_sd_give_the_weighted_mean():
+    generator = np.random.default_rng(0)
+    sds = generator.uniform(0.5, 5, 3000)
+    readings, weights = generator.normal(0, sds), sds**-2
+    expected = readings @ weights / weights.sum() + special.ndtri(Q) / np.sqrt(weights.sum())
+    assert location(readings, [Normal(sd) for sd in sds]).ppf(Q) == approx(expected, abs=1e-12)
+
+
+def test_readings_that_disagree_by_hundreds_of_sds_meet_halfway():
+    theta = location(np.array([-700.0, 0.0]), Normal(1.0))
+    assert theta.ppf(Q) == approx(-350 + special.ndtri(Q) / np.sqrt(2), rel=1e-12)
+
+
+def test_many_delays_give_an_exponential_below_the_least():
+    readings = np.random.default_rng(0).exponential(2, 5000)
+    expected = readings.min() + 2 / 5000 * np.log(Q)
+    assert location(readings, Exponential(2.0)).ppf(Q) == approx(expected, abs=1e-13)
+
+
+def test_laplace_running_sums_agree_with_the_plain_product():
+    class OneByOne(Laplace):
+        """The same formulas, without the shortcut."""
+
+    readings = np.random.default_rng(0).laplace(size=400)
+    plain = location(readings, OneByOne(1.0)).ppf(Q)
+    assert location(readings, Laplace(1.0)).ppf(Q) == approx(plain, abs=1e-12)
+
+
+@every_family
+@settings(max_examples=10)
+@given(st.integers(2, 60), st.floats(-50, 50), scales)
+def test_predictions_invert_and_follow_a_shift_and_a_change_of_unit(name, count, shift, unit):
+    noise = member(name)
+    readings = draw(noise, np.random.default_rng(count), count)
+    result, scaled = predictive(readings, noise, noise), noise.scaled(unit)
+    assert_inverts(result, Q, 1)
+    moved = predictive((readings + shift) * unit, scaled, scaled).ppf(Q)
+    assert moved / unit - shift == approx(result.ppf(Q), rel=1e-9, abs=1e-9)
+
+
+@every_family
+def test_simulated_next_readings_are_covered_as_stated(name):
+    noise = member(name)
+    runs = draw(noise, np.random.default_rng(4), (200, 4))
+    areas = [float(predictive(run[:3], noise, noise).cdf(run[3])) for run in runs]
+    assert stats.kstest(areas, "uniform").pvalue > 0.005
+
+
+@pytest.mark.parametrize("readings", [(10.1, 10.2), (10.2, 10.3), (0.0, 0.21)])
+def test_no_room_is_refused_whichever_way_rounding_falls(readings):
+    with pytest.raises(DomainError, match="further apart"):
+        location(np.array(readings) - readings[0], Uniform(0.05), slack=1e-14)
+
+
+def test_readings_that_always_put_one_in_a_gap_are_refused():
+    with pytest.raises(DomainError, match="further apart"):
+        location(np.array([0, 3.0]), Table((0, 1, 2, 8, 9, 10), (0, 1, 0, 0, 1, 0)))
+
+
+def test_tied_extremes_under_an_arcsine_are_refused():
+    with pytest.raises(DomainError, match="no finite integral"):
+        location(np.array([-0.3, 0.2, 0.2]), Arcsine(1.0))
+
+
+def test_a_disagreement_beyond_floating_point_is_refused():
+    with pytest.raises(DomainError, match="mistyped"):
+        location(np.array([0, 1e6]), add(Normal(0.01), Uniform(0.005)))
+
+
+def test_too_many_shapes_are_refused():
+    noises = [StudentT(1.0, 1.0 + k) for k in range(MAX_SHAPES + 1)]
+    with pytest.raises(DomainError, match=f"at most {MAX_SHAPES}"):
+        location(np.zeros(len(noises)), noises)
