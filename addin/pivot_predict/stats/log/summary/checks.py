@@ -98,7 +98,9 @@ class Checks:
         if self._model == "previous":
             df = 2 * df // 3  # successive steps share a reading
         least = math.sqrt(max(observed**2 - step**2 / 4, 0)) / stated
-        most = math.hypot(observed, step / 2) / stated
+        # Among a few close readings an ordinary one can look gross, so those count here.
+        usual = residuals.error[residuals.kept | (np.abs(residuals.error) < 4 * stated)]
+        most = math.hypot(math.sqrt(np.sum(usual**2) / residuals.df), step / 2) / stated
         stated_df = min(noise.df, 1e9)
         if least > NOTABLE_RATIO and special.fdtrc(df, stated_df, least**2) < CHANCE / 2:
             effect = "narrow and raise false alarms"
