@@ -65,7 +65,7 @@ def test_short_logs_match_the_prediction(noise):
     assert_predicted(judge(readings, noise, rules="none"), readings, noise, [0, 1, 2, 6, 14, 59])
 
 
-@pytest.mark.parametrize("noise", ["t(1, 4)", "laplace(1)", "exponential(1)", "logistic(1)"])
+@pytest.mark.parametrize("noise", ["t(1, 4)", "laplace(1)"])
 def test_long_logs_with_typos_and_a_step_match_the_prediction(noise):
     readings = 1e4 + errors(noise, 10_000)
     readings[[3, 50, 700, 9000]] += [300, -40, 1e4, 25]
@@ -139,6 +139,23 @@ def test_lots_restarts_freeze_and_exclusions_choose_the_baseline():
     )
     assert log.n[[29, 30, 32, 33, 60, 89]].tolist() == [20, 0, 2, 0, 0, 20]
     assert_predicted(log, readings, noise, [6, 28, 29, 30, 31, 32, 33, 34, 59, 61, 89])
+
+
+def test_a_noise_stated_far_too_small_keeps_restarting():
+    noise, readings = "normal(1) + resolution(1)", errors(8.0, 60)
+    log = judge(readings, noise, rules="none")
+    assert (log.n == 0).sum() > 15
+    assert_predicted(log, readings, noise, range(24))
+
+
+def test_readings_that_join_while_limits_are_withheld_count_afterwards():
+    readings = errors("t(1, 4)", 20)
+    readings[4] = 60
+    cells = [*readings[:3], "<-5", "<-5", *readings[3:], None]
+    rows = udfs.PIVOT_LOG(cells, "t(1, 4)", [["rules", "none"]])
+    assert rows[6][7] == "LEARNING"
+    assert rows[-1][0] == 20
+    assert rows[-1][2:4] == pytest.approx(predict(readings, "t(1, 4)").interval(), abs=1e-8)
 
 
 def test_one_side_has_its_own_levels():

@@ -11,7 +11,7 @@ from pivot_predict.stats.distribution import Distribution
 from pivot_predict.stats.engine.location import predictive
 from pivot_predict.stats.errors import DomainError
 from pivot_predict.stats.log.shaped.readings import Readings, overlap
-from pivot_predict.stats.log.shaped.shapes import Intervals
+from pivot_predict.stats.log.shaped.shapes import Intervals, at_scores
 from pivot_predict.stats.log.shaped.weights import Weights
 from pivot_predict.stats.predictive.sample import rounding_of
 
@@ -81,11 +81,9 @@ class Batch:
         rows, found = rows[firsts], np.full((len(scores), len(firsts)), np.nan)
         if self.weights:
             found = self.weights.quantiles(self._weight[rows], self._coming.take(rows), scores)
-        tails = np.array([math.erfc(abs(z) / math.sqrt(2)) / 2 for z in scores])
         for column in np.flatnonzero(np.isnan(found).any(axis=0)):
             [(_, distribution)] = self._integrated(rows[[column]])
-            found[scores <= 0, column] = distribution.ppf(tails[scores <= 0])
-            found[scores > 0, column] = distribution.isf(tails[scores > 0])
+            found[:, column] = at_scores(distribution, scores)
         return self._reference + _vouched(found)[:, index]
 
     def _carried(self, row: int) -> tuple[Weights, int] | None:

@@ -14,7 +14,7 @@ from numpy.polynomial import chebyshev
 from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.densities.base import Landmarks
 from pivot_predict.stats.engine.panels import Panels, binned, span, stretches
-from pivot_predict.stats.engine.quadrature import ROUNDING, blocks, nodes
+from pivot_predict.stats.engine.quadrature import blocks, nodes
 from pivot_predict.stats.log.shaped.likelihood import CACHED
 from pivot_predict.stats.log.shaped.readings import Readings
 from pivot_predict.stats.log.shaped.shapes import Intervals
@@ -35,6 +35,7 @@ _RUNGS = np.array([0, 2, 6, 40, 1e3, 1e6, 1e10, np.inf])
 _THIRDS = np.array([1 / 3, 2 / 3, 1, 1, 1, 1])
 _GRADED = np.array([1 / 6, 0.6, 1, 1, 1, 1])  # towards the anchor, where any singularity is
 _FEW_READINGS, _FEW_KINKS = 40, 300
+_ROUNDING = 2e-13  # what a tabulated density leaves in a log, per unit of its size
 _LEAST_LOG_WEIGHT = -1e8
 
 LogWeights = Callable[[Floats, Floats], Floats]
@@ -121,7 +122,7 @@ def refine(
         total = shares.sum(axis=0)
         totals, shares = top + np.log(total), shares / total
         narrowness = np.clip(detail / _peaks(panels, shares)[1], 0.2, 1000)
-        allowed = TOLERANCE * narrowness + ROUNDING * np.abs(totals)
+        allowed = TOLERANCE * narrowness + _ROUNDING * np.abs(totals)
         rough = errors * np.sqrt(shares) > allowed
         rough = (rough & (shares > negligible)) | (hidden > totals + math.log(negligible))
         totals[~(np.isfinite(totals) & (totals > _LEAST_LOG_WEIGHT))] = np.nan
@@ -132,7 +133,7 @@ def refine(
         first = sum(map(len, parts))
         parts.append(log_weights(finer.anchor, steps(finer)[0]))
         whole = np.flatnonzero(~split)
-        panels = Panels(*map(np.concatenate, zip(panels.take(whole), finer, strict=True)))
+        panels = Panels._make(map(np.append, panels.take(whole), finer))
         measures = np.hstack([measures[:, whole], _measure(finer, parts[-1])])
         kept = np.append(kept[whole], first + np.arange(len(finer.row)))
     totals[rough.any(axis=0)] = np.nan

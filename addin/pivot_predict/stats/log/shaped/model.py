@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import ndtr
 
-from pivot_predict.stats.arrays import Bools, Floats
+from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.densities.base import quiet
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.log.baseline import Plan, Scores
@@ -13,15 +13,16 @@ from pivot_predict.stats.log.entries import Kind
 from pivot_predict.stats.log.normal import SD_PER_RESOLUTION
 from pivot_predict.stats.log.rows import Rows
 from pivot_predict.stats.log.rules import critical, outside
-from pivot_predict.stats.log.settings import Settings
+from pivot_predict.stats.log.settings import YOUNG, Settings
 from pivot_predict.stats.log.shaped.batch import Batch
+from pivot_predict.stats.log.shaped.pairs import Pairs
 from pivot_predict.stats.log.shaped.readings import Readings
-from pivot_predict.stats.log.shaped.shapes import shape_of
+from pivot_predict.stats.log.shaped.shapes import at_scores, shape_of
 from pivot_predict.stats.noise.kinds import NormalNoise
 from pivot_predict.stats.predictive.scales import additive, on_scale, prior_on_scale
 
 MOST_ROWS = 4096  # in a batch
-FIRST_JOINS = 12  # a batch takes in this many readings, or twice what its baseline holds
+FIRST_JOINS = 30  # a batch takes in this many readings, or three times what its baseline holds
 MOST_VALUES = 1_000_000  # of the weights on the lattice
 LEAST_AREA = 1e-4
 
@@ -35,7 +36,6 @@ class ShapedBaseline:
         self._target = self._log.values[size:]
         self._aimed = ~np.isnan(self._target)
         self._new_target = self._aimed & (self._target != np.append(np.nan, self._target[:-1]))
-        self._wanted = (rows.kind >= Kind.NEXT) & ~rows.withheld
         signs = {"both": (-1, 1), "upper": (1,), "lower": (-1,)}[settings.side]
         sizes = [critical(level, settings.side) for level in (settings.warning, settings.action)]
         self._scores = np.unique([0.0, *np.outer(signs, sizes).flat])
@@ -43,16 +43,24 @@ class ShapedBaseline:
         self._z = np.full(size, np.nan)  # as last found, whatever the plan was
         self._batch: Batch | None = None
         self._origin = 0  # of the batch's baseline
+        self._pairs: Pairs | None = None
+        if not (rows.noise_per_row or self._aimed.any()):
+            [density] = self._log.take(slice(1)).densities()
+            self._pairs = Pairs(self._log.values[:size], density, self._scores)
 
     @quiet
     def scores(self, plan: Plan, block: slice) -> Scores:
         start = block.start
         if self._rows.fixed[start]:
             return Scores(self._about_target(block))
-        breaks = plan.fresh[start + 1 : block.stop] | self._new_target[start + 1 : block.stop]
-        stop = start + 1 + _first(breaks)
+        withheld, later = self._rows.withheld, slice(start + 1, block.stop)
+        if withheld[start]:
+            return Scores(np.full(_first(~withheld[block]), np.nan))
+        stop = start + 1 + _first(plan.fresh[later] | self._new_target[later] | withheld[later])
         if not (plan.n[start] or self._aimed[start]):
             return Scores(np.full(1 + _first(plan.joins[start : stop - 1]), np.nan))
+        if (z := self._far_second(plan, start)) is not None:
+            return Scores(z)
         batch = self._batch
         if not (batch and self._leads_to(batch, plan, start) and start < batch.stop):
             batch = self._next_batch(plan, start, stop)
@@ -67,10 +75,9 @@ class ShapedBaseline:
     def limits(self, plan: Plan, scores: Sequence[float]) -> Sequence[Floats]:
         self._settle(plan, len(self._rows))
         fixed = np.flatnonzero(self._rows.fixed)
-        coming, upper, tails = self._log.take(fixed), self._scores > 0, ndtr(-np.abs(self._scores))
+        coming = self._log.take(fixed)
         for shape, some in coming.by_shape() if len(fixed) else ():
-            errors = np.append(shape.density.ppf(tails[~upper]), shape.density.isf(tails[upper]))
-            rows = fixed[some]
+            errors, rows = at_scores(shape.density, self._scores), fixed[some]
             self._limits[:, rows] = self._target[rows] + np.outer(errors, coming.scales[some])
         limits = self._rows.scale.backward(self._limits) if self._rows.scale else self._limits
         return [limits[self._scores.tolist().index(score)] for score in scores]
@@ -86,6 +93,18 @@ class ShapedBaseline:
             for (_, start), (end, _) in zip(shape.support, shape.support[1:], strict=False):
                 gap = rows[(errors[rows] > start) & (errors[rows] < end)]
                 z[gap] = np.copysign(np.inf, z[gap])
+        return z
+
+    def _far_second(self, plan: Plan, row: int) -> Floats | None:
+        """The row's score, with its limits entered, if it is far from a baseline of the row above."""
+        if not (self._pairs and plan.n[row] == 1 and plan.joins[row - 1]):
+            return None
+        if not self._far_from(plan.baseline(row), slice(row, row + 1))[0]:
+            return None
+        z, limits = np.array([self._pairs.score(row)]), self._pairs.limits
+        if np.isnan(limits).any() or not self._is_action(z)[0]:
+            return None
+        self._limits[:, row] = self._log.values[row - 1] + limits
         return z
 
     def _is_action(self, z: Floats) -> Bools:
@@ -106,8 +125,12 @@ class ShapedBaseline:
         if self._aimed[start]:  # a prior weighs on θ as one more reading would
             members = np.append(len(self._rows) + start, members)
         stop = min(stop, start + MOST_ROWS)
-        joins = plan.joins[start:stop] & ~self._likely_action(plan, start, stop)
-        most = 2 * len(members)
+        kept_out = self._likely_action(plan, members, slice(start, stop))
+        joins = plan.joins[start:stop] & ~kept_out
+        if plan.n[start] < YOUNG and not self._settings.freeze:
+            # Where a restart is likely, the rows after it are best left.
+            joins = joins[: 1 + _first(kept_out & (plan.n[start] + np.cumsum(joins) < YOUNG))]
+        most = 3 * len(members)
         if last and last.weights:
             most = min(most, MOST_VALUES // last.weights.lattice.logs[:, :, 0].size)
         joins = joins[: _first(np.cumsum(joins) > max(most, FIRST_JOINS))]
@@ -122,24 +145,33 @@ class ShapedBaseline:
         """Find the limits of the batch's rows above `stop`, down to where the plan is final."""
         if batch := self._batch:
             rows = np.arange(batch.start, min(stop, batch.stop))
-            rows = rows[self._wanted[rows] & (plan.origin[rows] == self._origin)]
+            rows = rows[(self._rows.kind[rows] >= Kind.NEXT) & (plan.origin[rows] == self._origin)]
             if len(rows):
                 self._limits[:, rows] = batch.limits(rows, self._scores)
 
-    def _likely_action(self, plan: Plan, start: int, stop: int) -> Bools:
+    def _likely_action(self, plan: Plan, members: Ints, rows: slice) -> Bools:
         """Readings best kept out of a batch, whatever the plan: a typo would wreck its lattice."""
-        rows, log, above = slice(start, stop), self._log, start - 1
-        likely = np.zeros(stop - start, bool)
-        if plan.origin[start] <= above:
-            limits, side = self._limits[:, above], self._settings.side
-            expected = limits[self._scores == 0]
-            errors = (log.values[rows] - expected) * (log.scales[above] / log.scales[rows])
-            likely |= (side != "upper") & (errors < limits[0] - expected)
-            likely |= (side != "lower") & (errors > limits[-1] - expected)
-            likely &= log.kinds[rows] == log.kinds[above]
-            known = ~np.isnan(self._z[rows])
-            likely[known] = self._is_action(self._z[rows][known])
-        return likely
+        log, above = self._log, rows.start - 1
+        limits = self._limits[:, above]
+        if above < plan.origin[rows.start] or np.isnan(limits[0]):
+            return self._far_from(members, rows)
+        expected = limits[self._scores == 0]
+        errors = (log.values[rows] - expected) * (log.scales[above] / log.scales[rows])
+        likely = self._beyond(errors, limits[0] - expected, limits[-1] - expected)
+        if (others := log.kinds[rows] != log.kinds[above]).any():
+            likely[others] = self._far_from(members, rows)[others]
+        return np.where(np.isnan(self._z[rows]), likely, self._is_action(self._z[rows]))
+
+    def _far_from(self, members: Ints, rows: slice) -> Bools:
+        """Further from the last member than two errors at opposite action limits would put them."""
+        last, coming = self._log.take(members[-1:]), self._log.take(rows)
+        z = float(np.abs(self._scores).max())
+        lower, upper = (coming.rough_errors(each) - last.rough_errors(-each) for each in (-z, z))
+        return self._beyond(coming.values - last.values, lower, upper)
+
+    def _beyond(self, errors: Floats, lower: Floats, upper: Floats) -> Bools:
+        side = self._settings.side
+        return ((side != "upper") & (errors < lower)) | ((side != "lower") & (errors > upper))
 
 
 def _first(marks: Bools) -> int:

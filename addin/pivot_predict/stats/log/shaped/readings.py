@@ -41,7 +41,8 @@ class Readings:
 
     def detail(self) -> Floats:
         """The width of the finest feature of each noise."""
-        return self.scales * np.array([shape.detail for shape in self.shapes])[self.kinds]
+        details: Floats = np.array([shape.detail for shape in self.shapes])[self.kinds]
+        return self.scales * details
 
     def rough_errors(self, score: float) -> Floats:
         errors = np.empty(len(self))
@@ -76,12 +77,11 @@ class Readings:
         for kind, scale, value in zip(*columns, strict=True):
             yield [(value - scale * high, value - scale * low) for low, high in supports[kind]]
 
-    def areas(self, errors: Floats, upper: bool) -> Floats:
-        """Each noise's area beyond its own line of errors."""
-        areas = np.empty(errors.shape)
+    def areas(self, errors: Floats, signs: Floats) -> Floats:
+        """Each noise's area below its own line of errors, or above it where the sign is −1."""
+        areas, errors = np.empty(errors.shape), errors * (signs / self.scales)[:, None]
         for shape, some in self.by_shape():
-            area = shape.sf if upper else shape.cdf
-            areas[some] = area(errors[some] / self.scales[some, None], ZERO)
+            areas[some] = shape.areas(errors[some], signs[some])
         return areas
 
     def heights(self, errors: Floats) -> Floats:

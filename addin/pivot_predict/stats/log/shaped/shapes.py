@@ -7,10 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.polynomial import chebyshev, polynomial
+from scipy.special import ndtr
 
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.densities.base import ZERO, Density
 from pivot_predict.stats.densities.families import Family
+from pivot_predict.stats.distribution import Distribution
 
 Intervals = list[tuple[float, float]]
 Near = Callable[[Floats, Floats], Floats]
@@ -37,9 +39,20 @@ class Shape:
         self.logpdf: Near = density.logpdf_near
         if not isinstance(density, Family):
             self.logpdf = _Tabulated(density.logpdf_near, self, floor=1.0)
-        self.cdf = _Tabulated(lambda *x: np.exp(density.logcdf_near(*x)), self, floor=1e-6)
-        self.sf = _Tabulated(lambda *x: np.exp(density.logsf_near(*x)), self, floor=1e-6)
+        self._cdf = _Tabulated(lambda *x: np.exp(density.logcdf_near(*x)), self, floor=1e-6)
+        self._sf = _Tabulated(lambda *x: np.exp(density.logsf_near(*x)), self, floor=1e-6)
         self._quantiles: dict[float, float] = {}
+
+    def areas(self, bounds: Floats, signs: Floats) -> Floats:
+        """The probability that sign · error is below each bound. Each line has one sign."""
+        if self.density.symmetric:
+            return self._cdf(bounds, ZERO)
+        areas, upper = np.empty(bounds.shape), signs < 0
+        areas[~upper], areas[upper] = (
+            self._cdf(bounds[~upper], ZERO),
+            self._sf(-bounds[upper], ZERO),
+        )
+        return areas
 
     @cached_property
     def support(self) -> Intervals:
@@ -61,9 +74,15 @@ class Shape:
     def rough(self, score: float) -> float:
         """Roughly the error that has this normal score."""
         if score not in self._quantiles:
-            tail = np.array([math.erfc(abs(score) / math.sqrt(2)) / 2])
+            tail = ndtr([-abs(score)])
             self._quantiles[score] = float(self.density.rough(tail, score > 0)[0])
         return self._quantiles[score]
+
+
+def at_scores(distribution: Distribution, scores: Floats) -> Floats:
+    """The quantile at each of these normal scores, which rise."""
+    tails, upper = ndtr(-np.abs(scores)), scores > 0
+    return np.append(distribution.ppf(tails[~upper]), distribution.isf(tails[upper]))
 
 
 @lru_cache(maxsize=64)
@@ -104,6 +123,8 @@ class _Tabulated:
         return start, width, powers
 
     def __call__(self, anchor: Floats, step: Floats) -> Floats:
+        if not anchor.size:
+            return anchor
         if self._used < len(_NODES) * _BINS:
             values = self._function(anchor, step)
             self._used += values.size

@@ -72,8 +72,8 @@ class Tree:
         self.centre: Floats = np.where(compact, peak + shift, peak)
         self.spread: Floats = np.where(compact, np.sqrt(square - shift**2), spread)
 
-    def tail(self, weight: Ints, coming: Readings, upper: bool, size: Floats | None) -> Floats:
-        """Two rows: the area beyond each coming reading, and the density there.
+    def tail(self, weight: Ints, coming: Readings, signs: Floats, size: Floats | None) -> Floats:
+        """Two rows: the area below each coming reading (above, for the sign −1), and the density.
 
         `size` is the area that is expected. Without it, the density is left at 0.
         """
@@ -83,7 +83,7 @@ class Tree:
         for cells, finer in zip(self._levels, below, strict=True):
             own, which = coming.take(query), weight[query]
             errors = own.values[:, None] - cells.nodes[cell]
-            areas, rules = own.areas(errors, upper), cells.rules[cell, which]
+            areas, rules = own.areas(errors, signs[query]), cells.rules[cell, which]
             doubt = np.abs(_TO_SERIES[-2:] @ areas.T).sum(axis=0) * cells.masses[cell, which]
             rough = sums.enter(query, own, errors, rules, areas, doubt)
             query, cell = query[rough].repeat(_FAN), (_FAN * cell[rough, None] + _BRANCHES).ravel()
@@ -98,7 +98,7 @@ class Tree:
         for _ in range(MAX_DEPTH):
             own = coming.take(query)
             errors = (own.values - panels.anchor)[:, None] - steps(panels)[0]
-            areas = own.areas(errors, upper)
+            areas = own.areas(errors, signs[query])
             change = weights * (areas - areas[:, ORDER // 2, None])
             doubt = 5 * np.abs(RULE[1:] @ change.T).sum(axis=0)
             rough = sums.enter(query, own, errors, weights * RULE[0], areas, doubt)

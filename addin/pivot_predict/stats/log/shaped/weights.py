@@ -9,7 +9,6 @@ import numpy as np
 from scipy.special import log_ndtr, ndtri, ndtri_exp
 
 from pivot_predict.stats.arrays import Bools, Floats, Ints
-from pivot_predict.stats.engine.quadrature import blocks
 from pivot_predict.stats.engine.roots import solve
 from pivot_predict.stats.log.shaped.lattice import Lattice, first_panels, refine, steps
 from pivot_predict.stats.log.shaped.likelihood import log_areas, one_by_one, together
@@ -19,7 +18,7 @@ from pivot_predict.stats.log.shaped.tree import Tree
 
 _NEGLIGIBLE = 1e-10  # of the least tail area
 _MAX_KINKS = 20_000
-_AT_ONCE = 2048
+_AT_ONCE, _FAR_AT_ONCE = 3000, 256
 _PILOT = 24  # one search in this many goes first, and shows the others where to start
 
 
@@ -66,17 +65,15 @@ class Weights:
 
     def scores(self, weight: Ints, coming: Readings) -> Floats:
         """The normal score of each coming reading, under its own weight."""
-        z = np.full(len(weight), np.nan)
         above = coming.values > self.tree.centre[weight] + coming.rough_errors(0.0)
-        for upper, sign in ((False, 1), (True, -1)):
-            side = np.flatnonzero((above == upper) & self.sound[weight])
-            for rows in (side[part] for part in blocks(len(side), _AT_ONCE) if len(side)):
-                area = self.tree.tail(weight[rows], coming.take(rows), upper, None)[0]
-                z[rows] = sign * ndtri(np.where(area < 0.99, area, np.nan))
-                far = rows[area < self._least_area]
-                for some in (far[part] for part in blocks(len(far), 256) if len(far)):
-                    z[some] = sign * ndtri_exp(self._far(weight[some], coming.take(some), upper))
-        return z
+        signs, areas = np.where(above, -1.0, 1.0), np.full(len(weight), np.nan)
+        for rows in _in_parts(self.sound[weight], _AT_ONCE):
+            areas[rows] = self.tree.tail(weight[rows], coming.take(rows), signs[rows], None)[0]
+        z = ndtri(np.where(areas < 0.99, areas, np.nan))
+        for upper in (False, True):
+            for rows in _in_parts((areas < self._least_area) & (above == upper), _FAR_AT_ONCE):
+                z[rows] = ndtri_exp(self._far(weight[rows], coming.take(rows), upper))
+        return np.asarray(signs * z)
 
     def quantiles(self, weight: Ints, coming: Readings, scores: Floats) -> Floats:
         """A line for each normal score: the value that would give it to each coming reading."""
@@ -93,30 +90,23 @@ class Weights:
             for guesses, miss in zip(start, np.nan_to_num(misses), strict=True):
                 guesses += np.interp(np.arange(len(weight)), pilots, miss)
         width = np.hypot(spread, coming.detail())
-        for upper in (False, True):
-            lines, rows = np.nonzero(np.outer((scores > 0) == upper, self.sound[weight]))
-            for part in blocks(len(rows), _AT_ONCE) if len(rows) else ():
-                line, row = lines[part], rows[part]
-                first = replace(coming.take(row), values=start[line, row])
-                areas = log_ndtr(-np.abs(scores))[line]
-                found[line, row] = self._search(weight[row], first, areas, width[row], upper)
+        for places in _in_parts(np.tile(self.sound[weight], len(scores)), _AT_ONCE):
+            line, row = np.divmod(places, len(weight))
+            first = replace(coming.take(row), values=start[line, row])
+            found[line, row] = self._search(weight[row], first, scores[line], width[row])
         return found
 
-    def _search(
-        self, weight: Ints, first: Readings, sought: Floats, width: Floats, upper: bool
-    ) -> Floats:
+    def _search(self, weight: Ints, first: Readings, scores: Floats, width: Floats) -> Floats:
         """An upper tail is searched as the lower tail of the mirror image."""
-        sign, areas, open_end = (
-            -1 if upper else 1,
-            np.exp(sought),
-            np.full(len(weight), math.inf),
-        )
+        signs, sought = np.where(scores > 0, -1.0, 1.0), log_ndtr(-np.abs(scores))
+        areas, far = np.exp(sought), np.full(len(weight), math.inf)
 
         def tail(x: Floats, rows: Ints) -> Floats:
-            coming = replace(first.take(rows), values=sign * x)
-            return np.log(np.maximum(self.tree.tail(weight[rows], coming, upper, areas[rows]), 0))
+            coming = replace(first.take(rows), values=signs[rows] * x)
+            found = self.tree.tail(weight[rows], coming, signs[rows], areas[rows])
+            return np.log(np.maximum(found, 0))
 
-        return sign * solve(tail, sought, sign * first.values, (-open_end, open_end), width, 1e-11)
+        return signs * solve(tail, sought, signs * first.values, (-far, far), width, 1e-11)
 
     @cached_property
     def _kinks(self) -> Floats:
@@ -148,3 +138,8 @@ class Weights:
             negligible=_NEGLIGIBLE,
         )
         return np.asarray(lattice.totals[len(distinct) :] - lattice.totals[index])
+
+
+def _in_parts(chosen: Bools, size: int) -> list[Ints]:
+    places = np.flatnonzero(chosen)
+    return [places[start : start + size] for start in range(0, len(places), size)]
