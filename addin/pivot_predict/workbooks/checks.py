@@ -13,9 +13,8 @@ from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Column, Value
 
 UNREADABLE = '"?"'  # what `typed_number` gives for a cell that is neither blank nor a number
-LARGEST = "1E+100"  # so that every square can be held
 
-_WIDTH = f"AND(@>=1/{LARGEST},@<={LARGEST})"
+_WIDTH = "AND(@>=1E-100,@<=1E+100)"  # so that every square can be held
 WIDTH = number_rule(_WIDTH, "a number above 0")
 SD_RULES: dict[Edition, Rule] = {
     "formulas": Rule(WIDTH.test, "a number above 0 (noise text needs the addin edition)"),
@@ -48,6 +47,7 @@ def typed_number(name: str) -> list[Column]:
     """A typed column as a number, "" for a blank, or UNREADABLE. A bound is no number."""
     cell, text = f"{{{name}:cell}}", f"{{{name}_text}}"
     number = f"{{{name}_number}}"
+    in_range = _WIDTH.replace("@", f"ABS({number})")
     return [
         Column(f"{name}_text", f'IF(ISTEXT({cell}),LOWER(SUBSTITUTE({trimmed(cell)},"−","-")),"")'),
         Column(
@@ -61,7 +61,7 @@ def typed_number(name: str) -> list[Column]:
         Column(
             name,
             first_of(
-                (f'{number}<>""', f"IF(ABS({number})>{LARGEST},{UNREADABLE},{number})"),
+                (f'{number}<>""', f"IF(OR({number}=0,{in_range}),{number},{UNREADABLE})"),
                 (f'OR(ISBLANK({cell}),AND(ISTEXT({cell}),{text}=""))', '""'),
                 otherwise=UNREADABLE,
             ),
@@ -82,8 +82,8 @@ def settings_values(
 
 
 def log_variance(cv: str) -> str:
-    """The variance of log x that gives x this CV."""
-    return f"LN(1+{cv}^2)"
+    """The variance of log x that gives x this CV. For parts per million, 1 + CV² would lose it."""
+    return f"IF({cv}<0.001,{cv}^2*(1-{cv}^2/2),LN(1+{cv}^2))"
 
 
 def noise_text(sd: str, cv: str) -> str:

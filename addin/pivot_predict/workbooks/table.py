@@ -52,7 +52,7 @@ class Table:
     fields: Sequence[Field]
     top: int
     rows: int
-    frozen: bool = True  # the headings, and all above them, stay in view
+    frozen: bool = True  # the headings stay in view, and print on every page
 
     def __post_init__(self) -> None:
         if not 1 <= self.rows <= MAX_ROWS:
@@ -87,7 +87,7 @@ class Table:
         sheet.heights(36, first=self.top)
         if self.frozen:
             sheet.xlsx.freeze_panes(self.top, 0)
-        sheet.xlsx.repeat_rows(headings)
+            sheet.xlsx.repeat_rows(headings)
 
         def fill() -> None:
             formulas = [sheet.stored(each.formula) for each in self.fields]
@@ -115,9 +115,13 @@ class Table:
 
         book.later.append(fill)
 
-    def print_entries(self, sheet: Sheet) -> None:
-        """Have Excel print as far as the last entry. LibreOffice prints the empty rows too."""
+    def print_entries(self, sheet: Sheet, corner: str = "") -> None:
+        """Have Excel print as far as the last entry. LibreOffice prints the empty rows too.
+
+        `corner` is a cell to take in as well, such as the far corner of a chart.
+        """
         end = f"INDEX({{{self.fields[-1].name}:column}},{{last}}+2)"
+        end += f":{sheet.reference(corner)}" if corner else ""
         name, area = f"{sheet.xlsx.name}!_xlnm.Print_Area", f"{sheet.reference('A1')}:{end}"
         sheet.book.later.append(lambda: sheet.book.xlsx.define_name(name, sheet.stored(area)))
 

@@ -35,7 +35,7 @@ _UNJUDGED = (
     "The pair in row {row} has no formulas beside it. Copy the cells from Verdict to Note from "
     "another row."
 )
-_RCV = " Here it is {down}% for a fall and +{up}% for a rise."
+_RCV = " The reference change value is {down}% for a fall and +{up}% for a rise."
 _UNUSED = {"bg_color": "#E4E7EB", "font_color": "#8A939E"}
 
 
@@ -59,17 +59,17 @@ def _table(rows: int) -> Table:
     fields = [NUMBERING, Field("sample", "Sample", 150, styles.LEFT | {"shrink": True})]
     for i, which in pairs.ORDINALS.items():
         fields += [
-            Field(f"x{i}", f"{which.capitalize()} result", 92, styles.NUMBER | {"bold": True}),
-            Field(f"u{i}", f"U of {which}", 72, styles.NUMBER),
-            Field(f"k{i}", f"k of {which}", 54, styles.CENTRE | {"shrink": True}),
+            Field(f"x{i}", f"{which.capitalize()} result", 98, styles.NUMBER | {"bold": True}),
+            Field(f"u{i}", f"U of {which}", 70, styles.NUMBER),
+            Field(f"k{i}", f"k of {which}", 52, styles.CENTRE | {"shrink": True}),
         ]
     score = {"num_format": CRITERIA["en"].score_format}
     fields += [
         result("verdict", "Verdict", 80, styles.VERDICT),
         result("score", "Score", 84, styles.NUMBER | score),
         result("difference", "Second − first", 76),
-        result("lower", "Lower limit for second", 88),
-        result("upper", "Upper limit for second", 88),
+        result("lower", "Second OK from", 84),
+        result("upper", "Second OK to", 84),
         result("note", "Note", 390, styles.LEFT | {"font_size": 9, "shrink": True}),
     ]
     return Table(fields, 10, rows)
@@ -90,7 +90,7 @@ def _example(rows: int) -> dict[str, Sequence[Cell]]:
 def _write_settings(sheet: Sheet) -> None:
     edition = sheet.book.edition
     inputs = settings.inputs(edition)
-    sheet.put("A3:B3", "Criterion", styles.LABEL | {"bold": True, "font_size": 12})
+    sheet.put("A3:B3", "Choose the criterion", styles.LABEL | {"bold": True, "font_size": 12})
     add_input(sheet, "C3:E3", inputs["criterion"], CRITERIA["en"].label)
     rule = first_of(*((f"{{by_{key}}}", literal(each.rule)) for key, each in CRITERIA.items()))
     rcv = sentence(_RCV, down="ROUND(100*{rcv_down},1)", up="ROUND(100*{rcv_up},1)")
@@ -158,7 +158,7 @@ def _at_least(least: float, what: str, rule: str) -> dict[str, object]:
 
 
 def _notices(table: Table) -> list[Value]:
-    overflow = literal(_OVERFLOW.format(rows=table.rows, more=5 * table.rows))
+    overflow = literal(_OVERFLOW.format(rows=table.rows, more=table.rows + ROWS))
     unjudged = sentence(_UNJUDGED, row="({unjudged}+{heading_row})")
     alarm = first_of(
         ('{refusal}<>""', "{refusal}"), ("{overflow}>0", overflow), otherwise="{unexplained}"

@@ -17,7 +17,7 @@ _USE = [
         "The noise of one result, for the rows that have no U. If it comes from a few earlier "
         "readings, enter its degrees of freedom: one less than their number.",
     ),
-    ("Limits", "Where the second result must lie to be OK. They appear once the first is typed."),
+    ("Second OK", "The limits for the second result. They appear once the first is typed."),
     (
         "Rows",
         "Insert, delete and sort whole rows freely. Paste values only, into the cream columns.",

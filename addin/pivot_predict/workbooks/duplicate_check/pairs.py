@@ -15,7 +15,7 @@ _VERDICT_NOTES = [
     ("{by_en}", BEYOND_EN),
     ("{by_r}", "They differ by more than r. Repeat the measurement."),
     ('AND({by_rcv},{verdict}="WARNING")', "The change exceeds the reference change value."),
-    ("{by_rcv}", "The change exceeds it even at the action level."),
+    ("{by_rcv}", "Beyond the reference change value, even at the action level."),
     ('{verdict}="WARNING"', "Outside the limits. One pair alone can be chance."),
     ("TRUE", "Outside the action limits. Check, then repeat."),
 ]

@@ -27,10 +27,9 @@ CRITERIA: Mapping[str, Criterion] = {
     "probability": Criterion(
         "probability",
         ("u", *_NOISE, "df", "warning", "action"),
-        '"z = "0.00',
+        '"z = "0.00;"z = "-0.00',
         "How unusual is the difference, given the noise? Enter an SD or a CV below, or each "
-        "result's U and k in its row. Beyond the limits is WARNING; beyond those of the action "
-        "level, ACTION.",
+        "result's U and k in its row.",
     ),
     "r": Criterion(
         "repeatability limit",
@@ -42,7 +41,7 @@ CRITERIA: Mapping[str, Criterion] = {
     "en": Criterion(
         "En",
         ("u",),
-        '"En = "0.00',
+        '"En = "0.00;"En = "-0.00',
         "En = difference / √(U₁² + U₂²), and OK from −1 to 1. Enter each result with the expanded "
         "uncertainty U and the coverage factor k from its certificate.",
     ),

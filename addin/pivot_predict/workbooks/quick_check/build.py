@@ -17,7 +17,7 @@ from pivot_predict.workbooks.workings import Value, add_columns, add_values
 from pivot_predict.worksheet.catalogue import FUNCTIONS
 
 ROWS = 100
-_WIDTHS = [44, 126, 12, 166, 62, 108, 108, 12, 152, 130, 12, 142, 124]
+_WIDTHS = [44, 126, 12, 166, 62, 108, 108, 12, 152, 130, 12, 152, 124]
 _READINGS, _NEXT = [12.3471, 12.3474, 12.3470], 12.3478  # a crucible on a 0.1 mg balance, in g
 _TITLE = "Quick check"
 _PROMISE = "From a few readings of one thing: where the next should fall, and whether it did."
@@ -165,10 +165,10 @@ def _write_verdict(sheet: Sheet) -> None:
 def _notices(sheet: Sheet, table: Table) -> list[Value]:
     beside = sheet.reference(f"C{table.top}:M1048576")
     misplaced = first_of(
-        ("{overflow}>0", literal(_OVERFLOW.format(rows=table.rows, more=5 * table.rows))),
+        ("{overflow}>0", literal(_OVERFLOW.format(rows=table.rows, more=table.rows + ROWS))),
         (f"COUNTA({beside})>0", literal(_BESIDE)),
     )
-    scattered = """IF(AND({ready},{n}>1,{stated}<>"",{df}=""),
+    scattered = """IF(AND({ready},{n}>1,{stated}<>"",NOT(ISNUMBER({df}))),
         IFERROR(CHISQ.DIST.RT({squares}/{stated}^2,{n}-1),0)<1-{action_level},FALSE)"""
     hint = first_of(
         ("{n}=0", literal(_START)),
@@ -191,7 +191,7 @@ def quick_check(edition: Edition, rows: int | None) -> bytes:
     limits = prediction.from_engine(_READINGS)
     inputs = {each.name: each for each in prediction.inputs(edition)}
 
-    sheet = book.sheet("Check", _WIDTHS, landscape=False)
+    sheet = book.sheet("Check", _WIDTHS)
     sheet.heights(32, 22, 22, 28, 28, 24, 24, 24, 36)
     sheet.put("A1:M1", _TITLE, styles.TITLE)
     sheet.put("A2:M2", _PROMISE, styles.SUBTITLE | {"valign": "top"})
@@ -207,7 +207,8 @@ def quick_check(edition: Edition, rows: int | None) -> bytes:
         table.cells("typed"), rule | {"error_message": "A reading must be a number."}
     )
     sheet.xlsx.set_selection(table.top, 1, table.top, 1)
-    plot.draw(sheet, f"D{table.top}", (sum(_WIDTHS[3:]) - 4, 330))
+    plot.draw(sheet, f"D{table.top}", (sum(_WIDTHS[3:]) - 12, 330))
+    table.print_entries(sheet, "M27")
     add_about(book, _TITLE, _GUIDE)
 
     add_columns(book, "Workings", prediction.columns(), table.rows)

@@ -1,0 +1,36 @@
+"""The pictures of docs/checks.md. Run from the repository's root: python -m docs.pictures.checks"""
+
+import subprocess
+import tempfile
+from pathlib import Path
+
+from tests.rigs.office import start_office
+from tests.workbooks.checks import Pairs, Quick, opened
+
+IMAGES = Path(__file__).parents[1] / "images"
+SERIAL = [["Visit 1 to 2", 82, None, None, 88], ["Visit 2 to 3", 88, None, None, 104]]
+
+
+def save(sheet, folder, name, height):
+    """The top of the first printed page."""
+    [page] = sheet.book.render(folder / name, pages=1, dpi=120)
+    cropped = ["-crop", f"x{height}+0+0", "+repage", "-trim", "-bordercolor", "white"]
+    small = ["-border", "8", "+dither", "-colors", "96", "-strip"]
+    subprocess.run(["convert", page, *cropped, *small, IMAGES / f"{name}.png"], check=True)
+
+
+def main():
+    with start_office(extension=False) as office, tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        with opened(office, folder, Quick, "formulas", 16) as sheet:
+            save(sheet, folder, "quick-check", 800)
+        with opened(office, folder, Pairs, "formulas", 4) as sheet:
+            save(sheet, folder, "duplicate-check-en", 600)
+            levels = {"warning": 0.95, "action": 0.9973}
+            sheet.fill([], criterion="reference change value", cv1=0.02, cvi=0.045, **levels)
+            sheet.book.write("B11", SERIAL)
+            save(sheet, folder, "duplicate-check-rcv", 600)
+
+
+if __name__ == "__main__":
+    main()
