@@ -2,6 +2,7 @@
 
 import math
 import re
+from typing import SupportsFloat
 
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
 _LEAD = r"[+-]?[1-9]\d{0,2}"
@@ -29,6 +30,14 @@ def number_in(text: str) -> float | None:
         text = text.replace(grouped["separator"], "")
     value = float(text.replace(",", "."))
     return value if math.isfinite(value) else None
+
+
+def as_float(value: SupportsFloat) -> float:
+    """Infinite for a whole number that is too large for a float."""
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf
 
 
 def numeral(value: float) -> str:

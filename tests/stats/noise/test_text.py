@@ -36,6 +36,8 @@ MEANINGS = {
     "t(0.3, df=4)": ShapedNoise(StudentT(0.3, 4)),
     "t(?,4)": ShapedNoise(StudentT(1, 4), learned=True),
     "laplace(?)": ShapedNoise(Laplace(1), learned=True),
+    "uniform(a=0,5)": ShapedNoise(Uniform(0.5)),
+    "t(scale=0.3, df=4,5)": ShapedNoise(StudentT(0.3, 4.5)),
     "cv(2,5%)": cv(0.025),
     "5 %": cv(0.05),
     "cv(5%, df=19)": cv(0.05, 19),
@@ -52,6 +54,16 @@ OFFERS = {
     "uniform(0, 5)": ["uniform(0.5)", "uniform(5)"],
     "t(0,3,4)": ["t(0.3; 4)"],
     "normal(sd=1,234)": ["1.234", "1234"],
+    "normal(0,3, df=19)": ["normal(0.3; df=19)", "normal(3; df=19)"],
+    "normal(0.3; df=1,000)": ["1.000", "1000"],
+    "t(0.3,4,5)": ["t(0.3, 4)"],
+    "uniform(sd=0.3)": ["half-width"],
+    "triangular(width=1)": ["half-width"],
+    "uniform(scale=1)": ["half-width"],
+    "laplace(sd=1)": ["its scale"],
+    "t(sigma=1, df=4)": ["its scale"],
+    "resolution(a=0.05)": ["its step"],
+    "normal(cv=5)": ["its SD"],
     "cv(3)": ["cv(3%)"],
     "cv(0.03)": ["cv(3%)"],
     "normal(3%)": ["cv(3%)"],
@@ -87,6 +99,11 @@ def test_unreadable_text_is_refused_with_the_way_out(text, offers):
 )
 def test_a_width_that_is_not_positive_is_outside_the_domain(text):
     assert udfs.PIVOT_PREDICT(10, text, None, 0.9) == "#NUM!"
+
+
+@pytest.mark.parametrize("second", [None, 0.4])
+def test_an_estimated_sd_of_zero_is_no_exact_value(second):
+    assert udfs.PIVOT_PREDICT(10, "normal(0, df=5)", second, 0.9) == "#NUM!"
 
 
 TOKENS = [
@@ -131,6 +148,8 @@ def test_any_text_is_a_noise_or_one_of_two_errors(text):
         (("t", 1), "#VALUE!"),
         (("uniform", 1, 4), "#VALUE!"),
         (("gamma", 1), "#VALUE!"),
+        (("uniform", [1, None]), [["uniform(1)"], [""]]),
+        (("uniform", None), "#VALUE!"),
         (("uniform", [1, -1]), [["uniform(1)"], ["#NUM!"]]),
     ],
 )

@@ -4,9 +4,9 @@ import numbers
 
 from pivot_predict.stats.densities.frozen import Frozen
 from pivot_predict.stats.errors import DomainError, UnreadableError
-from pivot_predict.stats.noise.kinds import LEARNED, Noise, NormalNoise, ShapedNoise
+from pivot_predict.stats.noise.kinds import EXACT, LEARNED, Noise, NormalNoise, ShapedNoise
 from pivot_predict.stats.noise.text import check_width, parse_noise
-from pivot_predict.stats.numerals import quoted
+from pivot_predict.stats.numerals import as_float, quoted
 
 
 def as_noise(value: object, name: str, *, may_be_exact: bool = False) -> Noise:
@@ -14,9 +14,10 @@ def as_noise(value: object, name: str, *, may_be_exact: bool = False) -> Noise:
     if type(value) is float and value:
         return NormalNoise(check_width(value, name))
     noise = _convert(value, name)
-    if isinstance(noise, NormalNoise) and noise.sd == 0 and not may_be_exact:
+    if noise == EXACT and not may_be_exact:
         raise DomainError(
-            f"{name} is 0, but must be above 0. Only sigma1 may be 0, for an exact reference value."
+            f"{name} is 0, but must be above 0. An exactly known value goes in x1 with a sigma1 "
+            "of 0, or in target with no target_sigma."
         )
     return noise
 
@@ -29,7 +30,7 @@ def _convert(value: object, name: str) -> Noise:
     if isinstance(value, str):
         return parse_noise(value, name)
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
-        return NormalNoise(float(value) and check_width(float(value), name))
+        return NormalNoise(check_width(as_float(value), name)) if value else EXACT
     if hasattr(value, "dist") and hasattr(value, "logpdf") and hasattr(value.dist, "pdf"):
         return ShapedNoise(Frozen(value))
     raise UnreadableError(

@@ -112,4 +112,4 @@ class ReadingNoises:
         return len(self.index)
 
     def __getitem__(self, row: int) -> Noise:
-        return self.kinds[self.index[row]].scaled(float(self.scales[row]))
+        return self.kinds[int(self.index[row])].scaled(float(self.scales[row]))

@@ -24,6 +24,8 @@ def spell_noise(family: str, width: float | None, df: float | None = None) -> st
         if "df" not in takes.shapes + takes.options:
             raise UnreadableError(f"df is {df:g}, but {family} noise has none. Leave it blank.")
         values.append(f"df={numeral(check_width(df, 'df'))}")
+    elif takes.shapes:
+        raise UnreadableError(f"df is blank, but {family} noise needs its degrees of freedom.")
     text = f"{family}({', '.join(values)})"
     parse_noise(text, "the noise")
     return text

@@ -61,11 +61,14 @@ def split_values(part: Part, positions: int, located: bool) -> list[str]:
     A comma between digits is a decimal comma only where nothing else can be meant. The family
     takes `positions` unnamed values, and is `located` if others write it with a location first.
     """
+    has_point = "." in part.inside
     if ";" in part.inside:
-        return [value.replace(",", ".") for value in part.inside.split(";")]
+        if has_point and (grouped := AMBIGUOUS.search(part.inside)):
+            raise _ambiguous(part, *grouped[0].split(","))
+        return part.inside.replace(",", ".").split(";")
     pieces = part.inside.split(",")
     values = pieces[:1]
-    for piece in pieces[1:]:
+    for place, piece in enumerate(pieces[1:], 2):
         last = values[-1]
         if not (_ENDS_WHOLE.fullmatch(last) and _STARTS_DIGITS.fullmatch(piece)):
             values.append(piece)
@@ -74,22 +77,25 @@ def split_values(part: Part, positions: int, located: bool) -> list[str]:
         if len(pieces) == positions and last != "0" and not leading_zero:
             values.append(piece)  # t(1,4)
             continue
+        if has_point and len(values) > 1 and "=" not in last:
+            values.append(piece)  # t(0.3,4,5) has a value too many, not 4.5 degrees of freedom
+            continue
         if AMBIGUOUS.fullmatch(f"{last.rpartition('=')[2]},{piece}"):
-            raise _ambiguous(part, f"{last}.{piece}", f"{last}{piece}")
+            raise _ambiguous(part, last, piece)
         if located and len(values) == 1 and not (percent or leading_zero or "=" in last):
-            raise _two_meanings(part, last, piece, positions)
+            raise _two_meanings(part, last, piece, pieces[place:] or ["4"] * (positions - 1))
         values[-1] = f"{last}.{piece}"
     return values
 
 
-def _ambiguous(part: Part, decimal: str, whole: str) -> UnreadableError:
+def _ambiguous(part: Part, first: str, second: str) -> UnreadableError:
     return UnreadableError(
-        f"in {quoted(part.text)} write {decimal} or {whole}, whichever is meant."
+        f"in {quoted(part.text)} write {first}.{second} or {first}{second}, whichever is meant."
     )
 
 
-def _two_meanings(part: Part, first: str, second: str, positions: int) -> UnreadableError:
-    rest = "; 4" if positions > 1 else ""
+def _two_meanings(part: Part, first: str, second: str, others: list[str]) -> UnreadableError:
+    rest = "".join(f"; {other[:20]}" for other in others[:2])
     return UnreadableError(
         f"the comma in {quoted(part.text)} might be a decimal comma or separate two values. "
         f"For a width of {first}.{second} write {part.name}({first}.{second}{rest}); "

@@ -10,7 +10,13 @@ from pivot_predict.stats.densities.families import FAMILIES, Uniform
 from pivot_predict.stats.densities.table import Table
 from pivot_predict.stats.engine.sums import add
 from pivot_predict.stats.errors import DomainError, PivotError, UnreadableError
-from pivot_predict.stats.noise.kinds import Noise, NormalNoise, ProportionalNoise, ShapedNoise
+from pivot_predict.stats.noise.kinds import (
+    EXACT,
+    Noise,
+    NormalNoise,
+    ProportionalNoise,
+    ShapedNoise,
+)
 from pivot_predict.stats.noise.scale import LogScale, log_sd
 from pivot_predict.stats.noise.syntax import Part, split_parts, split_values
 from pivot_predict.stats.numerals import number_in, quoted
@@ -18,6 +24,7 @@ from pivot_predict.stats.numerals import number_in, quoted
 # Beyond these a width's square, which every variance needs, leaves the range of a float.
 MIN_WIDTH, MAX_WIDTH = 1e-150, 1e150
 
+_KNOWN = (*FAMILIES, "resolution", "cv")
 _SYNONYMS = {"rectangular": "uniform"}
 _NEAREST = {
     **dict.fromkeys(("gauss", "gaussian", "n", "sd", "sigma"), "normal"),
@@ -29,7 +36,15 @@ _NEAREST = {
     "exp": "exponential",
     "res": "resolution",
 }
-_WIDTH_NAMES = {"sd", "sigma", "s", "scale", "a", "width", "step", "cv"}
+# What each family's width is, and may be called. uniform(sd=0.3) must not pass for uniform(0.3).
+_SCALE = "scale", ("s", "scale")
+_WIDTHS = {
+    "normal": ("SD", ("sd", "sigma", "s", "scale")),
+    "cv": ("percentage", ("cv",)),
+    "resolution": ("step", ("step",)),
+    "exponential": ("mean", ("s", "scale", "mean")),
+    **dict.fromkeys(("uniform", "triangular", "arcsine"), ("half-width", ("a",))),
+}
 _OPTIONS = {"normal": ("df",), "cv": ("df", "floor")}
 
 
@@ -49,14 +64,18 @@ class Signature:
 
 def family_name(name: str) -> str:
     """The family's own name, or a message that offers the nearest."""
-    known = [*FAMILIES, "resolution", "cv"]
-    if (name := _SYNONYMS.get(name, name)) in known:
+    if (name := _SYNONYMS.get(name, name)) in _KNOWN:
         return name
-    nearest = difflib.get_close_matches(name[:40], [*known, *_SYNONYMS, *_NEAREST], 1, 0.7)
-    offer = f"Did you mean {_NEAREST.get(nearest[0], nearest[0])}? " if nearest else ""
     raise UnreadableError(
-        f"{quoted(name)} is not a noise family. {offer}The families are {', '.join(known)}."
+        f"{quoted(name)} is not a noise family. {_offer(name[:40])}"
+        f"The families are {', '.join(_KNOWN)}."
     )
+
+
+@lru_cache(maxsize=256)  # a column may repeat one slip in every row
+def _offer(name: str) -> str:
+    nearest = difflib.get_close_matches(name, [*_KNOWN, *_SYNONYMS, *_NEAREST], 1, 0.7)
+    return f"Did you mean {_NEAREST.get(nearest[0], nearest[0])}? " if nearest else ""
 
 
 def signature(family: str) -> Signature:
@@ -80,12 +99,18 @@ def _number(text: str, name: str) -> float:
 def _named_values(part: Part, family: str) -> dict[str, str]:
     takes = signature(family)
     positions = ("width", *takes.shapes)
+    meaning, width_names = _WIDTHS.get(family, _SCALE)
     named: dict[str, str] = {}
     values = split_values(part, len(positions), located=family in FAMILIES)
     for place, value in enumerate(values):
         name, _, text = value.rpartition("=")
-        if name in _WIDTH_NAMES or (name, family) == ("mean", "exponential"):
+        if name in width_names:
             name = "width"
+        elif name and name not in takes.shapes + takes.options:
+            raise UnreadableError(
+                f"{family} takes no {quoted(name)}. Give its {meaning}, "
+                f"as in {takes.spelling(family)}."
+            )
         named[name or (positions[place] if place < len(positions) else "")] = text
     if len(named) < len(values) or not set(positions) <= set(named) <= {*positions, *takes.options}:
         raise UnreadableError(
@@ -146,7 +171,9 @@ def _term(part: Part) -> Noise:
         return _proportional(width, df, others.get("floor"))
     scale = 1.0 if learned else _number(width, f"the width of {family}")
     if family == "normal":
-        return NormalNoise(None if learned else scale and check_width(scale, "the SD"), df)
+        if scale == 0 and df == math.inf:
+            return EXACT
+        return NormalNoise(None if learned else check_width(scale, "the SD"), df)
     check_width(scale, f"the width of {family}")
     if family == "resolution":
         return ShapedNoise(Uniform(scale / 2), rounding_only=True)
