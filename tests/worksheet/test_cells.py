@@ -16,14 +16,23 @@ FIVE_LIMITS = [[9.52432046458739, 10.49567953541261]]  # mean ± t(4) · s · �
 approx = pytest.approx
 
 
-@pytest.mark.parametrize("first", ["Mass", "Na (mg/L)", "Nitrate", "pH 7 buffer", " ", None])
+@pytest.mark.parametrize(
+    "first",
+    ["Mass", "Na (mg/L)", "Nitrate", "pH 7 buffer", " ", None, "O2", "Ca 317.9", "Ca40", "C14",
+     "c1", "[%]", "(mg/L)", "Error", "Void volume", "Overall", "Unknown 1", " " * 32_000 + "x"],
+    ids=lambda first: str(first)[-20:],
+)  # fmt: skip
 def test_a_heading_is_skipped(first):
     assert difference(udfs.PIVOT_NEXT_INTERVAL([first, *FIVE]), FIVE_LIMITS, 1e-12) is None
 
 
 @pytest.mark.parametrize(
-    "first", ["n/a", "NA", "n.d.", "missing", "< LOD", "10.2 g", "-", "1,234", "not detected", True]
-)
+    "first",
+    ["n/a", "NA", "n.d.", "missing", "< LOD", "10.2 g", "-", "1,234", "not detected", True,
+     "–10.1", "\ufeff10.1", "'10.1", "$10", "[10.1]", "*10.1", "ca. 10.1", "approx 10", "O.5",
+     "l0.1", "=<0.2", "\uff1c0.2", "less than 0.2", "below LOD", "BLQ", "(n/a)", "-inf", "not tested",
+     "pending", "n.m."],
+)  # fmt: skip
 def test_an_unusable_first_reading_is_not_taken_for_a_heading(first):
     assert udfs.PIVOT_NEXT_INTERVAL([first, *FIVE]) == "#VALUE!"
 
@@ -52,6 +61,19 @@ def test_parallel_ranges_are_aligned_before_blanks_are_dropped():
 def test_unused_rows_stay_blank_and_as_wide_as_the_others():
     assert udfs.PIVOT_INTERVAL([None, None], [None, 0]) == [["", ""], ["", ""]]
     assert udfs.PIVOT_PREDICT([None, 1], -1, None, 0.5) == [[""], ["#NUM!"]]
+
+
+def test_a_blank_among_several_q_is_an_unused_row_but_a_missing_q_is_an_error():
+    assert udfs.PIVOT_NEXT([1, 3], [0.5, None]) == [[2], [""]]
+    assert udfs.PIVOT_NEXT([1, 3], None) == "#VALUE!"
+    assert udfs.PIVOT_PREDICT([1, 3], 1, 1, [0.5, None]) == [[1], ["#VALUE!"]]
+
+
+@pytest.mark.parametrize("sigma", [None, "cv(?)"])
+@pytest.mark.parametrize("value", [0.3, 1.0, 1.1, 1e6])
+def test_a_last_binary_digit_is_not_scatter(value, sigma):
+    readings = [value, math.nextafter(value, 0), value, math.nextafter(value, math.inf)]
+    assert udfs.PIVOT_NEXT_INTERVAL(readings, None, sigma) == "#DIV/0!"
 
 
 def test_too_few_readings_is_one_error_however_many_q():
@@ -105,6 +127,11 @@ def test_so_does_a_range_of_errors_under_priors(rows):
     [
         (("PIVOT_NEXT_INTERVAL", FIVE, 95), "enter 95%"),
         (("next_interval", FIVE, 0.05), "enter 95%"),
+        (("PIVOT_NEXT_INTERVAL", FIVE, 0.3), "If it is an SD"),
+        (("PIVOT_NEXT", [None, "Mass", 1, 2, None], 0.5), "start the range below it"),
+        (("PIVOT_NEXT", [1, "n/a", 2], 0.5), "clear the cell"),
+        (("PIVOT_NOISE", "t", 0.3), "df is blank"),
+        (("PIVOT_PREDICT", 1, True, 1, 0.5), "sigma1 is TRUE"),
         (("PIVOT_NEXT", [1, "1,234"], 0.5), "might mean 1234 or 1.234"),
         (("PIVOT_PREDICT", [1, -1], "5%", None, 0.5), "cell 2 of the range: x1 is -1"),
         (("PIVOT_CHECK", 1, 1, 1, 1, [0.9, 0.999], 0.99), "must be below action"),

@@ -2,7 +2,8 @@
 
 import math
 import numbers
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,34 +12,38 @@ from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.errors import DomainError, MismatchError, UnreadableError
 from pivot_predict.stats.noise.convert import as_noise
 from pivot_predict.stats.noise.kinds import Noise, ReadingNoises
-from pivot_predict.stats.numerals import quoted
+from pivot_predict.stats.numerals import as_float, quoted
 
 
 def as_floats(values: ArrayLike, name: str) -> Floats:
-    """Numbers of any shape. None becomes NaN."""
-    try:
-        return np.asarray(values, float)
-    except (TypeError, ValueError, OverflowError):
-        raise UnreadableError(f"{name} is {quoted(values)}, but must hold only numbers.") from None
+    """Numbers of any shape. None and masked values become NaN."""
+    # numpy would make numbers of truth values, complex numbers, durations and dates.
+    if getattr(getattr(values, "dtype", None), "kind", None) not in ("b", "c", "m", "M"):
+        with suppress(TypeError, ValueError, OverflowError):
+            if isinstance(values, np.ma.MaskedArray):
+                values = np.where(np.ma.getmaskarray(values), np.nan, values.data)
+            return np.asarray(values, float)
+    raise UnreadableError(f"{name} is {quoted(values)}, but must hold only numbers.")
 
 
 def as_finite(value: object, name: str) -> float:
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise UnreadableError(f"{name} is {quoted(value)}, but must be a number.")
-    if not math.isfinite(value):
-        raise DomainError(f"{name} is {value}, but must be finite.")
-    return float(value)
+    if not math.isfinite(number := as_float(value)):
+        raise DomainError(f"{name} is {number}, but must be finite.")
+    return number
 
 
 def as_readings(readings: ArrayLike, noise: object) -> tuple[Floats, Noise | ReadingNoises]:
-    """The readings without their blanks (None or NaN), and one noise or one for each of them."""
+    """The readings without their blanks (None, NaN or masked), and one noise or one for each."""
     values = np.atleast_1d(as_floats(readings, "readings"))
     if values.ndim > 1:
         raise UnreadableError(f"readings has the shape {values.shape}, but must be one sequence.")
     if np.isinf(values).any():
         raise DomainError("readings holds an infinity, but every reading must be finite.")
     used = ~np.isnan(values)
-    if isinstance(noise, str) or not isinstance(noise, Iterable):
+    noise = noise.tolist() if isinstance(noise, np.ndarray) else noise
+    if isinstance(noise, str | Mapping | Set) or not isinstance(noise, Iterable):
         return values[used], as_noise(noise, "noise")
     if len(each := list(noise)) != len(values):
         raise MismatchError(f"noise has {len(each)} items, but there are {len(values)} readings.")

@@ -17,7 +17,9 @@ def check_level(name: str, value: float) -> float:
     if 0.5 <= value < 1:
         return value
     problem = f"{name} is {value:g}, but must be at least 0.5 and below 1."
-    meant = value if 50 <= value < 100 else 100 * (1 - value) if 0 < value < 0.5 else 95
+    if 0.1 < value < 50:  # too large for an alpha, too small for a percentage
+        raise DomainError(f"{problem} If it is an SD, it belongs in sigma. For 95%, enter 95%.")
+    meant = value if 50 <= value < 100 else 100 * (1 - value) if 0 < value <= 0.1 else 95
     raise DomainError(f"{problem} For {meant:.10g}%, enter {meant:.10g}% or {meant / 100:.10g}.")
 
 

@@ -1,6 +1,7 @@
 """The arguments that functions share. Each type carries its conversion, domain and help."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -32,6 +33,11 @@ def _each_noise(help: str, read: Callable[[Cell, str], object], zero_is_blank: b
 
 _NOISE = 'an SD, or noise text such as "uniform(0.5)" or "cv(3%)"'
 _LEVEL = "The probability that the limits hold, from 0.5 to below 1. Blank means 95%."
+_PROBABILITY = Each(
+    "A probability between 0 and 1, such as 0.975.",
+    readers.probability,
+    lambda q: (q > 0) & (q < 1),
+)
 
 FirstReading = Annotated[Floats, each_reading("The first reading.")]
 NextReading = Annotated[Floats, each_reading("The next reading.")]
@@ -51,14 +57,8 @@ SecondSigma = Annotated[
         zero_is_blank=True,
     ),
 ]
-Probability = Annotated[
-    Floats,
-    Each(
-        "A probability between 0 and 1, such as 0.975.",
-        readers.probability,
-        lambda q: (q > 0) & (q < 1),
-    ),
-]
+Probability = Annotated[Floats, _PROBABILITY]
+Probabilities = Annotated[Floats, replace(_PROBABILITY, blank_is_unused=True)]
 EachLevel = Annotated[float, _each_level(_LEVEL)]
 Level = Annotated[float, Single(_LEVEL, readers.level, zero_is_blank=True)]
 WarningLevel = Annotated[float, _each_level("The level of the warning limits. Blank means 95%.")]

@@ -12,6 +12,7 @@ from pivot_predict.stats.predictive.pair import Scaled
 from pivot_predict.worksheet.cells import (
     ERRORS,
     Cell,
+    NoReading,
     Range,
     error_text,
     numbers_among,
@@ -43,6 +44,14 @@ def _split(value: Any) -> tuple[Any, float]:
     return _Fixed(value), 0.0
 
 
+def _read(cell: Cell, kind: Each, read_cell: Callable[[Cell, Reader], Any]) -> tuple[Any, float]:
+    if kind.skim and type(cell) is str and (skimmed := kind.skim(cell)):
+        return skimmed
+    if (cell := plain(cell)) is None and kind.blank_is_unused:
+        raise NoReading
+    return _split(read_cell(cell, kind.read))
+
+
 def _joined(key: Any, numbers: float | Floats) -> Any:
     if isinstance(key, PivotError):
         return key
@@ -65,12 +74,11 @@ class Column:
         seen: dict[Any, tuple[int, float]] = {}
         found = []
         for raw in (cells.cells[row] for row in others.tolist()):
-            cell = raw if type(raw) is str else plain(raw)
+            cell = raw if raw is None or type(raw) is str else plain(raw)
             name = (cell,) if type(cell) is bool else cell  # TRUE is not 1
             if name not in seen:
                 try:
-                    skimmed = kind.skim(cell) if kind.skim and type(cell) is str else None
-                    key, number = skimmed or _split(read_cell(plain(cell), kind.read))
+                    key, number = _read(cell, kind, read_cell)
                     label = key
                 except PivotError as fault:
                     key, number, label = fault, 0.0, (type(fault), error_text(fault))
@@ -93,7 +101,7 @@ class Column:
 
     def at(self, row: int, shape: Shape) -> Any:
         place, number = (np.broadcast_to(a, shape).flat[row] for a in (self.index, self.numbers))
-        return _joined(self.keys[place], float(number))
+        return _joined(self.keys[int(place)], float(number))
 
 
 def common_shape(named: Sequence[tuple[str, Any]]) -> Shape:
@@ -116,7 +124,8 @@ def groups(values: list[Any], shape: Shape) -> Iterator[tuple[Ints, list[Any] | 
     columns = {
         place: (
             value.keys,
-            *(np.broadcast_to(a, shape).ravel() for a in (value.index, value.numbers)),
+            np.broadcast_to(value.index, shape).ravel(),
+            np.broadcast_to(value.numbers, shape).ravel(),
         )
         for place, value in enumerate(values)
         if isinstance(value, Column)

@@ -12,9 +12,7 @@ from pivot_predict.worksheet.declaration import Function, worksheet_function
 from pivot_predict.worksheet.kinds import Single, Whole
 
 Name = Annotated[str, Single('The name of the function, such as "PIVOT_PREDICT".', readers.word)]
-Passed = Annotated[
-    Any, Whole("The function's next argument.", lambda value, _: value, parallel=True)
-]
+Passed = Annotated[Any, Whole("The function's next argument.", lambda value, _: value)]
 
 
 @worksheet_function(example=("PIVOT_NEXT_INTERVAL", [10.1, 9.9, 10.2], 95))

@@ -21,7 +21,7 @@ from pivot_predict.stats.errors import (
     TooFewError,
     UnreadableError,
 )
-from pivot_predict.stats.numerals import AMBIGUOUS, number_in, quoted
+from pivot_predict.stats.numerals import AMBIGUOUS, as_float, number_in, quoted
 
 Cell = float | int | str | bool | None
 Result = Cell | list[list[Cell]]
@@ -113,9 +113,7 @@ def plain(value: object) -> Cell:
         case int() if value in _STATUS_CODES:
             return _STATUS_CODES[value]
         case numbers.Real() | Decimal():
-            with suppress(OverflowError):
-                return plain(float(value))
-            return "#NUM!"
+            return plain(as_float(value))
         case datetime.date():
             return serial(value)
         case datetime.time():

@@ -46,12 +46,6 @@ class Argument:
     def zero_is_blank(self) -> bool:
         return self.kind.zero_is_blank
 
-    @property
-    def parallel(self) -> bool:
-        """Whether a range here is aligned by position with the function's other ranges."""
-        kind = self.kind
-        return kind.parallel if isinstance(kind, Whole) else isinstance(kind, Lead | Beside | Each)
-
     def read_cell(self, cell: Cell, read: Callable[[Cell, str], Any]) -> Any:
         if cell is None and self.default is not REQUIRED:
             return self.default
@@ -94,7 +88,7 @@ def _read(arguments: Sequence[Argument], cells: Sequence[Any]) -> tuple[list[Any
         kind, value = argument.kind, given(raw)
         try:
             if type(kind) is Each:
-                if type(value) is Range:
+                if isinstance(value, Range):
                     values.append(Column.of(value, kind, argument.read_cell))
                     spread = True
                 else:

@@ -35,13 +35,15 @@ class Each(Kind):
     Rows that read as floats reach the body together as one array, as do the scales of rows that
     read as `Scaled` noise of one kind. Rows with any other value are grouped by that value.
     `accepts` says at speed which plain numbers `read` would take, and `numeric` what it would
-    make of them. `skim` may read text more quickly than `read`, or return None.
+    make of them. `skim` may read text more quickly than `read`, or return None. With
+    `blank_is_unused`, a blank within a range gives a blank result, though one alone is refused.
     """
 
     read: Callable[[Cell, str], Any]
     accepts: Callable[[Floats], Bools] | None = None
     numeric: Any = float
     skim: Callable[[str], tuple[Any, float] | None] | None = None
+    blank_is_unused: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,6 @@ class Whole(Kind):
     """A cell or a range as it is given, read by `read(value, name)`."""
 
     read: Callable[[Cell | Range, str], Any]
-    parallel: bool = False
 
 
 @dataclass(frozen=True, eq=False)

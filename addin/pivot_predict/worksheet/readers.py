@@ -78,6 +78,8 @@ def noise(cell: Cell, name: str, may_be_exact: bool = False) -> Noise:
         raise UnreadableError(f"{name} is blank, but must be an SD or noise text.")
     if isinstance(cell, str) and cell in ERRORS:
         raise CellError(name, cell)
+    if isinstance(cell, bool):
+        raise UnreadableError(f"{name} is {str(cell).upper()}, but must be an SD or noise text.")
     return as_noise(cell, name, may_be_exact=may_be_exact)
 
 
@@ -124,6 +126,16 @@ def _look_closer(cells: Sequence[Any], rows: Sequence[int], name: str) -> list[C
     return closer
 
 
+def _reading_in(cell: Cell, name: str, is_first: bool) -> float:
+    try:
+        return number(cell, name)
+    except UnreadableError as fault:
+        way_out = "Correct it, or clear the cell if it is no reading."
+        if is_first:
+            way_out = "If it is a heading, start the range below it."
+        raise UnreadableError(f"{fault} {way_out}") from None
+
+
 def numbers_in_use(given: Range, name: str) -> tuple[Floats, Ints]:
     """The numbers and their rows, past blanks and a heading. Other text is never dropped."""
     cells = given.cells
@@ -138,7 +150,7 @@ def numbers_in_use(given: Range, name: str) -> tuple[Floats, Ints]:
     places = rows[doubtful].tolist()
     for at, row, cell in zip(doubtful, places, _look_closer(cells, places, name), strict=True):
         if cell is not None and not (row == 0 and isinstance(cell, str) and is_heading(cell)):
-            values[at] = number(cell, f"Cell {row + 1} of {name}")
+            values[at] = _reading_in(cell, f"Cell {row + 1} of {name}", is_first=at == 0)
     used = ~np.isnan(values)
     return values[used], rows[used]
 

@@ -9,12 +9,20 @@ __all__ = ["bound_in", "is_heading", "number_in"]
 
 _BOUND = re.compile(r"\s*(?:(<=?|≤)|>=?|≥)(.*)", re.DOTALL)
 _LIKE_A_READING = re.compile(
-    r"""\s*(?:
-        [<>≤≥\#] | [-+−~≈(]?\s*[.,]?\d | [-–—?*./]+\s*$
+    r"""\# | [-–—?*./]+$
+    | \W*? (?:  # past brackets, signs, quotes and invisible marks
+        [\d<>≤≥\uff1c\uff1e]
+        | [ol]\d*[.,]\d+$  # a letter typed for 0 or 1
+        | (?: (?-i:ca|c\.)\.? | approx\w*\.? | about | (?:less|more|greater)\ than | below | above
+            | under | over ) \ ? (?: [-−.,]?\d | (?:lo[dq]|[mr]?dl|range|limit|detection)\b )
         | (?!(?-i:Na|Nd)\b)  # sodium and neodymium
-          (?: n[./]?\ ?[ad] | nan | null | none | nil | missing | inf | bdl | bql | lod | loq
-            | not\ (?:detected|available|measured|determined) | no\ (?:data|reading|result|sample)
+          (?: n[./]?\ ?[ad] | nan | null | none | nil | missing | inf | bdl | bql | blq | lod | loq
+            | not\ (?:detected|available|applicable|measured|determined|tested|analy[sz]ed|done|run)
+            | no\ (?:data|reading|result|sample|value)
           )\b
+        | (?: n[./][mrt]\.? | infinity | undetected | undetermined | pending | tbd | lost | void
+            | invalid | failed | skipped | omitted | unknown | overload | overflow
+          )\W*$
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -29,4 +37,4 @@ def bound_in(text: str) -> tuple[Literal["<", ">"], float] | None:
 
 def is_heading(text: str) -> bool:
     """Whether text in the first cell is a heading, rather than a reading that cannot be used."""
-    return bool(text.strip()) and not _LIKE_A_READING.match(text)
+    return bool(text := text.strip()) and not _LIKE_A_READING.match(text)

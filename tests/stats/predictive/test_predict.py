@@ -93,3 +93,29 @@ def test_limits_hold_the_stated_share_from_the_first_readings(n, sigma):
     limits = [udfs.PIVOT_NEXT_INTERVAL(log[:-1], 0.9, sigma)[0] for log in logs]
     held = np.mean([low < log[-1] < high for log, (low, high) in zip(logs, limits, strict=True)])
     assert held == approx(0.9, abs=3.5 * math.sqrt(0.09 / 4000))
+
+
+def test_a_masked_reading_is_a_blank():
+    readings = np.ma.array([1, 2, 3, 100], mask=[0, 0, 0, 1])
+    assert predict(readings).median() == pytest.approx(2)
+
+
+def test_noise_may_be_an_array_without_a_dimension():
+    assert predict([0], np.array(1.0)).cdf(2**0.5) == pytest.approx(0.8413447460685429)  # Φ(1)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"readings": np.array([1 + 2j, 3])},
+        {"readings": np.array([True, False, True])},
+        {"readings": np.array(["2024-01-01", "2024-01-05"], "datetime64[D]")},
+        {"noise": {1: 0.1, 2: 0.2}},
+        {"noise": 10**400},
+        {"target": 10**400},
+    ],
+    ids=lambda arguments: str(arguments)[:40],
+)
+def test_what_numpy_would_misread_is_refused_by_name(arguments):
+    with pytest.raises(ValueError, match=f"^{next(iter(arguments))} is"):
+        predict(**{"readings": [1, 2], **arguments})

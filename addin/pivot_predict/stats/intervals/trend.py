@@ -1,7 +1,6 @@
 """A reading at a given time, under straight-line drift."""
 
 import math
-import sys
 
 import numpy as np
 
@@ -35,9 +34,7 @@ def reading_at(
     y, sxx = sample.offsets - sample.mean, weights @ x**2
     slope = float(weights @ (x * y) / sxx)
     residuals = y - slope * x
-    rounding = rounding_of(sample.offsets + sample.reference)
-    rounding += abs(slope) * rounding_of(times) / span
-    rounding += sys.float_info.epsilon if sample.scale else 0  # of the reading, before its log
+    rounding = sample.rounding + abs(slope) * rounding_of(times) / span
     if sample.noise.learned and len(times) > 2 and np.abs(residuals).max() <= 2 * rounding:
         raise TooFewError(
             "The readings lie exactly on a line, so no SD can be learned from them. State sigma."

@@ -69,6 +69,12 @@ class NormalSample:
         """The weighted mean offset."""
         return float(self.weights @ self.offsets) / self.weight
 
+    @property
+    def rounding(self) -> float:
+        """How far apart rounding alone can put two offsets. A log keeps that of its reading."""
+        inherited = 2 * math.ulp(1.0) if self.scale else 0.0
+        return rounding_of(self.offsets + self.reference) + inherited
+
     def sd(self, residuals: Floats | None = None, fitted: int = 1) -> tuple[float, float]:
         """σ and its degrees of freedom, given the residuals about a fit (by default, the mean)."""
         stated, n = self.noise, len(self.offsets)
@@ -81,7 +87,7 @@ class NormalSample:
             )
         residuals = self.offsets - self.mean if residuals is None else residuals
         largest = float(np.abs(residuals).max())
-        if stated.sd is None and largest <= rounding_of(self.offsets + self.reference):
+        if stated.sd is None and largest <= self.rounding:
             raise TooFewError(
                 "The readings have no scatter, so no SD can be learned from them. State sigma."
             )

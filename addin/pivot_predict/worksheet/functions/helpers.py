@@ -21,7 +21,11 @@ Family = Annotated[
 ]
 Width = Annotated[
     tuple[float | None],
-    Each('The SD, half-width, step or scale; for cv, a percentage. "?" means learn it.', _width),
+    Each(
+        'The SD, half-width, step or scale; for cv, a percentage. "?" means learn it.',
+        _width,
+        blank_is_unused=True,
+    ),
 ]
 Freedom = Annotated[
     tuple[float | None],

@@ -56,7 +56,7 @@ def _settings(value: Cell | Range, name: str) -> Mapping[str, Cell]:
 
 
 def _beside(help: str, zero_is_blank: bool = True) -> Whole:
-    return Whole(help, _cell_or_column, parallel=True, zero_is_blank=zero_is_blank)
+    return Whole(help, _cell_or_column, zero_is_blank=zero_is_blank)
 
 
 LogReadings = Annotated[
@@ -65,7 +65,6 @@ LogReadings = Annotated[
         "The readings in one column, oldest first. Take in a blank cell below them to get the "
         "limits for the next.",
         _column,
-        parallel=True,
     ),
 ]
 LogSigma = Annotated[

@@ -11,7 +11,7 @@ from pivot_predict.worksheet.arguments import (
     Level,
     NextReading,
     NextSigma,
-    Probability,
+    Probabilities,
     Readings,
     Side,
     Sigma,
@@ -28,7 +28,7 @@ SIX_READINGS = [26.6, 38.5, 34.4, 34, 31, 23.6]
 @worksheet_function(example=(SIX_READINGS, 0.975))
 def PIVOT_NEXT(
     readings: Readings,
-    q: Probability,
+    q: Probabilities,
     sigma: Sigma = LEARNED,
     sigma_next: NextSigma = None,
     target: Target = None,
