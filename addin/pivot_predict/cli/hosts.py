@@ -12,7 +12,7 @@ from pivot_predict.hosts.report import Finding, HostError
 FAULT_FOUND, FAILED = 1, 2
 NO_HOST = Finding(
     False,
-    "Neither Excel nor LibreOffice was found on this computer.",
+    "Neither Excel for Windows nor LibreOffice was found on this computer.",
     "Install one of them. For more on why one was not found, run: pivot-predict doctor excel "
     "(or libreoffice)",
 )

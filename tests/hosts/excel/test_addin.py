@@ -102,3 +102,11 @@ def test_other_systems_are_told_what_works_instead():
         assert "formulas editions" in finding.fix
         assert "install libreoffice" in finding.fix
     assert setup.uninstall()[0].ok
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows can run the add-in")
+def test_excel_for_mac_is_no_host_so_a_bare_install_passes_it_by(monkeypatch):
+    with monkeypatch.context() as mac:
+        mac.setattr("pathlib.Path.exists", lambda _: True)
+        present = setup.present()
+    assert not present

@@ -1,7 +1,6 @@
 """Installing, removing and checking the add-in. Only Excel for Windows can run it."""
 
 import sys
-from pathlib import Path
 
 from pivot_predict.hosts.report import Finding
 
@@ -14,7 +13,8 @@ if sys.platform == "win32":
 else:
 
     def present() -> bool:
-        return Path("/Applications/Microsoft Excel.app").exists()
+        """Excel for Mac does not count: it cannot take the add-in."""
+        return False
 
     def install() -> list[Finding]:
         return [
