@@ -1,5 +1,6 @@
 """The command from a cold start, beside starting Python, importing pandas and reading the file."""
 
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -28,13 +29,13 @@ def log(rows: int) -> pd.DataFrame:
     )
 
 
-def seconds(arguments: list[object], repeat: int) -> float:
+def seconds(arguments: list[object]) -> float:
     def run(_: int) -> None:
         done = subprocess.run(list(map(str, arguments)), capture_output=True)
         assert done.returncode in (0, 1), done.stderr
         assert b"Traceback" not in done.stderr, done.stderr
 
-    return timed(run, repeat)
+    return timed(run, 1)
 
 
 def compare(
@@ -45,8 +46,10 @@ def compare(
     goal: float | None = None,
     repeat: int = 5,
 ) -> Comparison:
-    ours = seconds([*COMMAND, *arguments], repeat)
-    theirs = seconds([sys.executable, "-c", f"import pandas as pd; {code}"], repeat)
+    """The two take turns, so that a busy moment slows both."""
+    peer_command: list[object] = [sys.executable, "-c", f"import pandas as pd; {code}"]
+    turns = [(seconds([*COMMAND, *arguments]), seconds(peer_command)) for _ in range(repeat)]
+    ours, theirs = map(statistics.median, zip(*turns, strict=True))
     return Comparison(work, ours, peer, theirs, goal)
 
 
