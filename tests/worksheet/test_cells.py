@@ -30,8 +30,8 @@ def test_a_heading_is_skipped(first):
     "first",
     ["n/a", "NA", "n.d.", "missing", "< LOD", "10.2 g", "-", "1,234", "not detected", True,
      "–10.1", "\ufeff10.1", "'10.1", "$10", "[10.1]", "*10.1", "ca. 10.1", "approx 10", "O.5",
-     "l0.1", "=<0.2", "\uff1c0.2", "less than 0.2", "below LOD", "BLQ", "(n/a)", "-inf", "not tested",
-     "pending", "n.m."],
+     "l0.1", "=<0.2", "\uff1c0.2", "less than 0.2", "below LOD", "BLQ", "(n/a)", "-inf",
+     "not tested", "pending", "n.m."],
 )  # fmt: skip
 def test_an_unusable_first_reading_is_not_taken_for_a_heading(first):
     assert udfs.PIVOT_NEXT_INTERVAL([first, *FIVE]) == "#VALUE!"
@@ -74,6 +74,18 @@ def test_a_blank_among_several_q_is_an_unused_row_but_a_missing_q_is_an_error():
 def test_a_last_binary_digit_is_not_scatter(value, sigma):
     readings = [value, math.nextafter(value, 0), value, math.nextafter(value, math.inf)]
     assert udfs.PIVOT_NEXT_INTERVAL(readings, None, sigma) == "#DIV/0!"
+
+
+def test_a_numeric_prior_is_converted_at_the_target_for_each_readings_own_cv():
+    readings, cvs = [10.1, 9.9, 10.6], [0.05, 0.03, 0.02]
+    variances = np.append(np.log1p(np.square(cvs)), (0.2 / 10) ** 2)
+    mean = np.average(np.log([*readings, 10]), weights=1 / variances)
+    upper = math.exp(mean + 1.959963984540054 * math.sqrt(1 / sum(1 / variances) + variances[2]))
+    assert udfs.PIVOT_NEXT(readings, 0.975, ["5%", "3%", "2%"], None, 10, 0.2) == approx(upper)
+
+
+def test_a_prior_that_vanishes_on_the_log_scale_is_outside_the_domain():
+    assert udfs.PIVOT_NEXT([1e300], 0.975, "5%", None, 1e300, 1e-150) == "#NUM!"
 
 
 def test_too_few_readings_is_one_error_however_many_q():

@@ -22,6 +22,7 @@ from pivot_predict.stats.noise.kinds import (
     ShapedNoise,
 )
 from pivot_predict.stats.noise.scale import LogScale
+from pivot_predict.stats.noise.text import check_width
 from pivot_predict.stats.predictive.sample import (
     NormalSample,
     about_median,
@@ -104,7 +105,9 @@ def _target(
     if noise is None:
         return Target(moved, None)
     prior, factor = prior_on_scale(noise, np.asarray(value), scale)
-    return Target(moved, prior.scaled(float(factor)))
+    if isinstance(prior := prior.scaled(float(factor)), NormalNoise):
+        check_width(prior.sd or 0.0, "target_sigma, as a fraction of target,")
+    return Target(moved, prior)
 
 
 def _is_known_normal(noise: Additive) -> bool:
