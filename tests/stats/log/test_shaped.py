@@ -158,6 +158,21 @@ def test_readings_that_join_while_limits_are_withheld_count_afterwards():
     assert rows[-1][2:4] == pytest.approx(predict(readings, "t(1, 4)").interval(), abs=1e-8)
 
 
+@pytest.mark.parametrize("noise", ["normal(1) + resolution(1)", "exponential(1) + normal(0.3)"])
+def test_a_typo_is_scored_where_it_would_drag_the_true_value(noise):
+    readings = np.append(errors(noise, 6), [-700, 900, 0.4])
+    assert_predicted(judge(readings, noise, rules="none"), readings, noise, [6, 7, 8])
+
+
+def test_a_typo_on_the_open_side_joins_and_drags_the_limits():
+    noise = "normal(1) + resolution(1)"
+    readings = errors(noise, 560)
+    readings[550] = -1e4
+    log = judge(readings, noise, side="upper", rules="none")
+    assert log.expected[551] == pytest.approx(predict(readings[baseline(log, 551)], noise).median())
+    assert log.expected[551] < -15
+
+
 def test_one_side_has_its_own_levels():
     readings = errors("exponential(1)", 30)
     log = judge(readings, "exponential(1)", side="upper", action=1 - 1e-7, rules="none")

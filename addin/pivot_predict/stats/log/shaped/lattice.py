@@ -31,7 +31,9 @@ RULE = np.vstack(
 TOLERANCE = 4e-10  # of the mean of θ, in widths of the noise
 MAX_ROUNDS = 50
 MAX_VALUES = 12_000_000
-_RUNGS = np.array([0, 2, 6, 40, 1e3, 1e6, 1e10, np.inf])
+_RUNGS = np.array([0, 1.2, 3, 6, 40, 1e3, 1e6, 1e10, np.inf])
+_SLIGHT = 3  # times the allowed error, which halving a panel is likely to mend
+_HALVES = np.array([1 / 2, 1, 1, 1, 1, 1])
 _THIRDS = np.array([1 / 3, 2 / 3, 1, 1, 1, 1])
 _GRADED = np.array([1 / 6, 0.6, 1, 1, 1, 1])  # towards the anchor, where any singularity is
 _FEW_READINGS, _FEW_KINKS = 40, 300
@@ -99,6 +101,19 @@ def first_panels(
     return Panels(row, anchor, arm, *np.arcsinh(np.sqrt([near, far] / np.abs(arm))))
 
 
+def outer_panels(panels: Panels, points: Floats) -> Panels:
+    """One more panel at each end, which together reach well beyond the points."""
+    edges = panels.edges()
+    ends = np.array([edges.min(), edges.max()])
+    arm = np.ptp(ends) * np.array([-1.0, 1.0])
+    reach = 4 * np.abs(points - ends.mean()).max() / arm[1]
+    return Panels(np.zeros(2, np.intp), ends, arm, np.zeros(2), np.full(2, math.asinh(reach**0.5)))
+
+
+def joined(one: Panels, other: Panels) -> Panels:
+    return Panels._make(map(np.append, one, other))
+
+
 def refine(
     log_weights: LogWeights,
     panels: Panels,
@@ -123,17 +138,22 @@ def refine(
         totals, shares = top + np.log(total), shares / total
         narrowness = np.clip(detail / _peaks(panels, shares)[1], 0.2, 1000)
         allowed = TOLERANCE * narrowness + _ROUNDING * np.abs(totals)
-        rough = errors * np.sqrt(shares) > allowed
-        rough = (rough & (shares > negligible)) | (hidden > totals + math.log(negligible))
+        # Errors add like random ones. A wide weight's tails shape the limits, so count for more.
+        root = np.sqrt(shares)
+        excess = errors * np.minimum(root, 12 * shares + root / narrowness) / allowed
+        excess *= shares > negligible
+        rough = (excess > 1) | (hidden > totals + math.log(negligible))
         totals[~(np.isfinite(totals) & (totals > _LEAST_LOG_WEIGHT))] = np.nan
         split = (rough & ~np.isnan(totals)).any(axis=1)
         if not (split.any() and rounds_left and rough.size * ORDER < MAX_VALUES):
             break
-        finer = _split(panels.take(np.flatnonzero(split)), kinks())
+        finer = _split(
+            panels.take(np.flatnonzero(split)), kinks(), excess[split].max(axis=1) < _SLIGHT
+        )
         first = sum(map(len, parts))
         parts.append(log_weights(finer.anchor, steps(finer)[0]))
         whole = np.flatnonzero(~split)
-        panels = Panels._make(map(np.append, panels.take(whole), finer))
+        panels = joined(panels.take(whole), finer)
         measures = np.hstack([measures[:, whole], _measure(finer, parts[-1])])
         kept = np.append(kept[whole], first + np.arange(len(finer.row)))
     totals[rough.any(axis=0)] = np.nan
@@ -177,10 +197,10 @@ def _peaks(panels: Panels, shares: Floats) -> tuple[Floats, Floats]:
     return peak, np.einsum("pw,pw->w", shares, np.sqrt(distance)) ** 2
 
 
-def _split(panels: Panels, kinks: Floats) -> Panels:
-    """At its kinks, if a panel has only a few, and otherwise in three."""
+def _split(panels: Panels, kinks: Floats, slight: Bools) -> Panels:
+    """At its kinks, if a panel has only a few, and otherwise in three, or two if that may do."""
     row, anchor, arm, start, end = (each[:, None] for each in panels)
-    fractions = np.where(start == 0, _GRADED, _THIRDS)
+    fractions = np.where(slight[:, None], _HALVES, np.where(start == 0, _GRADED, _THIRDS))
     if len(kinks):
         lower, upper = panels.edges()
         margin = 1e-6 * (upper - lower)

@@ -12,7 +12,7 @@ from pivot_predict.stats.log.baseline import Plan, Scores
 from pivot_predict.stats.log.entries import Kind
 from pivot_predict.stats.log.normal import SD_PER_RESOLUTION
 from pivot_predict.stats.log.rows import Rows
-from pivot_predict.stats.log.rules import critical, outside
+from pivot_predict.stats.log.rules import limit_scores, outside
 from pivot_predict.stats.log.settings import YOUNG, Settings
 from pivot_predict.stats.log.shaped.batch import Batch
 from pivot_predict.stats.log.shaped.pairs import Pairs
@@ -23,7 +23,8 @@ from pivot_predict.stats.predictive.scales import additive, on_scale, prior_on_s
 
 MOST_ROWS = 4096  # in a batch
 FIRST_JOINS = 30  # a batch takes in this many readings, or three times what its baseline holds
-MOST_VALUES = 1_000_000  # of the weights on the lattice
+MOST_VALUES = 300_000  # of the weights on the lattice, unless that leaves fewer joins than:
+USUAL_JOINS = 400
 LEAST_AREA = 1e-4
 
 
@@ -36,9 +37,7 @@ class ShapedBaseline:
         self._target = self._log.values[size:]
         self._aimed = ~np.isnan(self._target)
         self._new_target = self._aimed & (self._target != np.append(np.nan, self._target[:-1]))
-        signs = {"both": (-1, 1), "upper": (1,), "lower": (-1,)}[settings.side]
-        sizes = [critical(level, settings.side) for level in (settings.warning, settings.action)]
-        self._scores = np.unique([0.0, *np.outer(signs, sizes).flat])
+        self._scores = np.unique(list(limit_scores(settings).values()))
         self._limits = np.full((len(self._scores), size), np.nan)
         self._z = np.full(size, np.nan)  # as last found, whatever the plan was
         self._batch: Batch | None = None
@@ -96,7 +95,7 @@ class ShapedBaseline:
         return z
 
     def _far_second(self, plan: Plan, row: int) -> Floats | None:
-        """The row's score, with its limits entered, if it is far from a baseline of the row above."""
+        """The score, with limits entered, of a row far from a baseline of just the row above."""
         if not (self._pairs and plan.n[row] == 1 and plan.joins[row - 1]):
             return None
         if not self._far_from(plan.baseline(row), slice(row, row + 1))[0]:
@@ -132,7 +131,8 @@ class ShapedBaseline:
             joins = joins[: 1 + _first(kept_out & (plan.n[start] + np.cumsum(joins) < YOUNG))]
         most = 3 * len(members)
         if last and last.weights:
-            most = min(most, MOST_VALUES // last.weights.lattice.logs[:, :, 0].size)
+            nodes = last.weights.lattice.logs[:, :, 0].size
+            most = min(most, max(MOST_VALUES // nodes, USUAL_JOINS))
         joins = joins[: _first(np.cumsum(joins) > max(most, FIRST_JOINS))]
         least_area = min(LEAST_AREA, float(ndtr(-np.abs(self._scores).max())))
         if not (last and self._leads_to(last, plan, start)):

@@ -74,7 +74,7 @@ class Shape:
     def rough(self, score: float) -> float:
         """Roughly the error that has this normal score."""
         if score not in self._quantiles:
-            tail = ndtr([-abs(score)])
+            tail = ndtr(np.full(1, -abs(score), float))
             self._quantiles[score] = float(self.density.rough(tail, score > 0)[0])
         return self._quantiles[score]
 
@@ -131,7 +131,7 @@ class _Tabulated:
             return values
         start, width, powers = self._table
         place = (anchor - start) / width + step / width
-        bins = np.clip(place, 0, _BINS - 1, out=place).astype(np.intp)
+        bins = np.minimum(place, _BINS - 1, out=place).astype(np.intp)
         place -= bins
         values = powers[-1].take(bins, mode="clip")
         for coefficients in powers[-2::-1]:

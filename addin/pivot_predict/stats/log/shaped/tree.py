@@ -18,10 +18,12 @@ from pivot_predict.stats.log.shaped.readings import Readings
 
 TOLERANCE = 1e-9
 MAX_DEPTH, MAX_SPLITS = 30, 2000  # splits within a panel, and for one integral in one round
-_FAN, _DEGREE = 4, 9
+_FAN, _DEGREE = 4, 11
 _BRANCHES = np.arange(_FAN)
 _POINTS = chebyshev.chebpts2(_DEGREE + 1)
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_POINTS, _DEGREE))
+_TO_SLOPES = chebyshev.chebval(_POINTS, chebyshev.chebder(_TO_SERIES))
+_NARROW = 1e-4  # of the noise's width: across a smaller cell, F's slope is lost in rounding
 _QUARTERS = np.linspace(-1, 1, _FAN + 1)
 _GRADING = 1 / 8  # of the panel, for the parts beside a kink, which may be a singularity
 
@@ -65,6 +67,7 @@ class Tree:
             )
             factors = np.ones(nodes.shape)
             self._levels.insert(0, _Cells(nodes, rules, masses))
+        self.ends: Floats = ends[0]
         peak, spread = lattice.peaks()
         offsets = nodes - peak[:, None]
         shift, square = (rules[0] * offsets).sum(axis=1), (rules[0] * offsets**2).sum(axis=1)
@@ -75,7 +78,7 @@ class Tree:
     def tail(self, weight: Ints, coming: Readings, signs: Floats, size: Floats | None) -> Floats:
         """Two rows: the area below each coming reading (above, for the sign −1), and the density.
 
-        `size` is the area that is expected. Without it, the density is left at 0.
+        Errors are relative to `size`. Without it they are to the area, and the density is 0.
         """
         sums = _Sums(len(weight), size, self._negligible)
         query, cell = np.arange(len(weight)), np.zeros(len(weight), np.intp)
@@ -85,7 +88,13 @@ class Tree:
             errors = own.values[:, None] - cells.nodes[cell]
             areas, rules = own.areas(errors, signs[query]), cells.rules[cell, which]
             doubt = np.abs(_TO_SERIES[-2:] @ areas.T).sum(axis=0) * cells.masses[cell, which]
-            rough = sums.enter(query, own, errors, rules, areas, doubt)
+            rough = sums.enter(query, rules, areas, doubt)
+            if size is not None:
+                half = (errors[:, 0] - errors[:, -1]) / 2
+                heights = areas @ _TO_SLOPES * (-signs[query] / half)[:, None]
+                if (narrow := (half < _NARROW * own.detail()) & ~rough).any():
+                    heights[narrow] = own.take(narrow).heights(errors[narrow])
+                sums.add_heights(query, rules, heights, rough)
             query, cell = query[rough].repeat(_FAN), (_FAN * cell[rough, None] + _BRANCHES).ravel()
             held = (cell < len(finer)) & (
                 finer[np.minimum(cell, len(finer) - 1), weight[query]] > self._negligible
@@ -101,7 +110,9 @@ class Tree:
             areas = own.areas(errors, signs[query])
             change = weights * (areas - areas[:, ORDER // 2, None])
             doubt = 5 * np.abs(RULE[1:] @ change.T).sum(axis=0)
-            rough = sums.enter(query, own, errors, weights * RULE[0], areas, doubt)
+            rough = sums.enter(query, rules := weights * RULE[0], areas, doubt)
+            if size is not None:
+                sums.add_heights(query, rules, own.heights(errors), rough)
             hopeless = np.bincount(query[rough], minlength=len(weight)) > MAX_SPLITS
             sums.found[:, hopeless] = np.nan
             if not (rough := rough & ~hopeless[query]).any():
@@ -120,15 +131,7 @@ class _Sums:
     def __init__(self, count: int, size: Floats | None, negligible: float) -> None:
         self.found, self._size, self._negligible = np.zeros((2, count)), size, negligible
 
-    def enter(
-        self,
-        query: Ints,
-        coming: Readings,
-        errors: Floats,
-        rules: Floats,
-        areas: Floats,
-        doubt: Floats,
-    ) -> Bools:
+    def enter(self, query: Ints, rules: Floats, areas: Floats, doubt: Floats) -> Bools:
         """Add the cells whose doubt is slight, and return the others."""
         count, parts = self.found.shape[1], np.einsum("cn,cn->c", rules, areas)
         size = self._size
@@ -136,11 +139,11 @@ class _Sums:
             size = self.found[0] + np.bincount(query, np.maximum(parts - 30 * doubt, 0), count)
         rough: Bools = doubt > TOLERANCE * size[query] + self._negligible
         self.found[0] += np.bincount(query, np.where(rough, 0, parts), count)
-        if self._size is not None and len(done := np.flatnonzero(~rough)):
-            heights = coming.take(done).heights(errors.take(done, axis=0))
-            parts = np.einsum("cn,cn->c", rules.take(done, axis=0), heights)
-            self.found[1] += np.bincount(query[done], parts, count)
         return rough
+
+    def add_heights(self, query: Ints, rules: Floats, heights: Floats, rough: Bools) -> None:
+        parts = np.where(rough, 0, np.einsum("cn,cn->c", rules, heights))
+        self.found[1] += np.bincount(query, parts, self.found.shape[1])
 
 
 def _gathered(values: Floats) -> Floats:

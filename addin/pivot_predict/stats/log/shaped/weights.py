@@ -6,17 +6,25 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.special import log_ndtr, ndtri, ndtri_exp
+from scipy.special import log_ndtr, ndtr, ndtri, ndtri_exp
 
 from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.engine.roots import solve
-from pivot_predict.stats.log.shaped.lattice import Lattice, first_panels, refine, steps
+from pivot_predict.stats.log.shaped.lattice import (
+    Lattice,
+    first_panels,
+    joined,
+    outer_panels,
+    refine,
+    steps,
+)
 from pivot_predict.stats.log.shaped.likelihood import log_areas, one_by_one, together
 from pivot_predict.stats.log.shaped.readings import Readings
 from pivot_predict.stats.log.shaped.shapes import Intervals
 from pivot_predict.stats.log.shaped.tree import Tree
 
 _NEGLIGIBLE = 1e-10  # of the least tail area
+_RELAY = 2  # the lattice is laid afresh once the baseline has grown this many times
 _MAX_KINKS = 20_000
 _AT_ONCE, _FAR_AT_ONCE = 3000, 256
 _PILOT = 24  # one search in this many goes first, and shows the others where to start
@@ -40,7 +48,7 @@ class Weights:
         self.readings, self._held, self.rooms, self._least_area = readings, held, rooms, least_area
         self._laid_for: int = held
         self._detail = float(readings.detail().min())
-        if last and rooms[0] == rooms[-1] and held < 2 * last[0]._laid_for:
+        if last and held < _RELAY * last[0]._laid_for and last[0]._serves(readings, rooms):
             earlier, k = last
             alive = np.flatnonzero((earlier.lattice.logs[:, :, k] > -np.inf).any(axis=1))
             self._laid_for, panels = earlier._laid_for, earlier.lattice.panels.take(alive)
@@ -63,6 +71,16 @@ class Weights:
     def tree(self) -> Tree:
         return Tree(self.lattice, _NEGLIGIBLE * self._least_area)
 
+    def _serves(self, readings: Readings, rooms: list[Intervals]) -> bool:
+        """Whether the lattice will do: no reading is far out, and no wall nears the weights."""
+        laid = readings.values[: self._laid_for]
+        if np.ptp(readings.values) > 10 * (np.ptp(laid) + self._detail):
+            return False
+        if rooms[0] == rooms[-1]:
+            return True
+        (lower, upper), (low, high) = self.tree.ends, rooms[-1][0]
+        return len(rooms[-1]) == 1 and low < lower and upper < high
+
     def scores(self, weight: Ints, coming: Readings) -> Floats:
         """The normal score of each coming reading, under its own weight."""
         above = coming.values > self.tree.centre[weight] + coming.rough_errors(0.0)
@@ -84,29 +102,36 @@ class Weights:
         start = (
             centre + median + np.sign(scores)[:, None] * np.hypot(errors, np.outer(scores, spread))
         )
-        if len(weight) > 8 * _PILOT:
+        if len(weight) > 12 * _PILOT:
             pilots = np.append(np.arange(0, len(weight) - 1, _PILOT), len(weight) - 1)
             misses = self.quantiles(weight[pilots], coming.take(pilots), scores) - start[:, pilots]
             for guesses, miss in zip(start, np.nan_to_num(misses), strict=True):
                 guesses += np.interp(np.arange(len(weight)), pilots, miss)
-        width = np.hypot(spread, coming.detail())
+        width, areas = np.hypot(spread, coming.detail()), ndtr(-np.abs(scores))[:, None]
+        # Where the density is high, an error in the area hardly moves the limit.
+        mills = areas / coming.heights((errors + median).T).T + 3 * spread
+        sizes = areas * np.maximum(width / mills, 1)
         for places in _in_parts(np.tile(self.sound[weight], len(scores)), _AT_ONCE):
             line, row = np.divmod(places, len(weight))
             first = replace(coming.take(row), values=start[line, row])
-            found[line, row] = self._search(weight[row], first, scores[line], width[row])
+            found[line, row] = self._search(
+                weight[row], first, scores[line], width[row], sizes[line, row]
+            )
         return found
 
-    def _search(self, weight: Ints, first: Readings, scores: Floats, width: Floats) -> Floats:
+    def _search(
+        self, weight: Ints, first: Readings, scores: Floats, width: Floats, sizes: Floats
+    ) -> Floats:
         """An upper tail is searched as the lower tail of the mirror image."""
         signs, sought = np.where(scores > 0, -1.0, 1.0), log_ndtr(-np.abs(scores))
-        areas, far = np.exp(sought), np.full(len(weight), math.inf)
+        far = np.full(len(weight), math.inf)
 
         def tail(x: Floats, rows: Ints) -> Floats:
             coming = replace(first.take(rows), values=signs[rows] * x)
-            found = self.tree.tail(weight[rows], coming, signs[rows], areas[rows])
+            found = self.tree.tail(weight[rows], coming, signs[rows], sizes[rows])
             return np.log(np.maximum(found, 0))
 
-        return signs * solve(tail, sought, signs * first.values, (-far, far), width, 1e-11)
+        return signs * solve(tail, sought, signs * first.values, (-far, far), width, 1e-10)
 
     @cached_property
     def _kinks(self) -> Floats:
@@ -129,10 +154,12 @@ class Weights:
             return np.concatenate([logs[:, :, distinct], areas], axis=2)
 
         panels = self.lattice.panels
+        outer = outer_panels(panels, coming.values - coming.rough_errors(0.0))
+        logs = tilted(panels.anchor, steps(panels)[0], self.lattice.logs)
         lattice = refine(
             tilted,
-            panels,
-            tilted(panels.anchor, steps(panels)[0], self.lattice.logs),
+            joined(panels, outer),
+            np.concatenate([logs, tilted(outer.anchor, steps(outer)[0])]),
             kinks=lambda: np.union1d(self._kinks, coming.kinks(_MAX_KINKS)),
             detail=self._detail,
             negligible=_NEGLIGIBLE,
