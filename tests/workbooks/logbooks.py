@@ -1,13 +1,12 @@
 """Logbooks to test with, and a person at the keyboard of one that is open in LibreOffice."""
 
-import io
 import re
 from dataclasses import replace
 
 import numpy as np
-import openpyxl
 from openpyxl.utils import get_column_letter
 
+from pivot_predict.files.workbook import Workbook
 from pivot_predict.stats.log.result import COLUMNS
 from pivot_predict.workbooks.logbook import settings
 from pivot_predict.workbooks.logbook.build import build_logbook
@@ -17,12 +16,27 @@ from pivot_predict.worksheet.cells import ERRORS, plain
 from pivot_predict.worksheet.log import judge_cells, log_rows
 from tests import cases
 
-RESULTS = (
-    *("Expected", "Lower warning", "Upper warning", "Lower action", "Upper action"),
-    *("z", "Verdict", "Note"),
-)
 TREND = {"model": "trend"}
 CASES = {case["id"]: case for name in ("log", "log_settings") for case in cases.load(name)}
+# Something in every cell that can be typed in. tests/workbooks/format_1_logbook.xlsx holds it.
+FULL = Logbook(
+    title="Glucose control, level 2",
+    unit="mg/dL",
+    date=[45000.0, 45001.5, 45002.0, None, 45004.0, 45005.0, "next day", 45007.0],
+    operator=["A", "B", "=1+1", None, "A", "007", "B", "A"],
+    lot=["L1", None, None, None, None, "L2", None, None],
+    target=[140.0, None, None, None, None, 150.0, None, None],
+    reading=[141.4, "138,7", "<20", None, 190.0, 151.2, "clot", 148.9],
+    exclusion=[None, None, "short sample", None, None, None, None, "no"],
+    action_taken=[None, None, None, None, "recalibrated", None, None, None],
+    reviewer=[None, None, None, None, "C", None, None, None],
+    other={"Room, °C": [21.5, 22.0, None, None, 21.0, None, None, 20.5]},
+    noise="cv(3%, floor=0.5)",
+    settings={
+        "warning": 0.9, "action": 0.99, "side": "both", "rules": "westgard", "freeze": 20,
+        "target_sigma": 1.5, "resolution": 0.1, "carry_sd": True,
+    },
+)
 
 
 def content_of(case):
@@ -87,7 +101,16 @@ def random_log(seed, *, drifts=False, size=60):
 
     cv = f"{100 * sd / level:.2g}%"
     known = pick(sd, f"cv({cv})", f"cv({cv}, floor={sd})")
-    noise = pick(None, None, None, "cv(?)", known, known, f"normal({sd}, df={pick(2.5, 9)})", f"cv({cv}, df=3)")
+    noise = pick(
+        None,
+        None,
+        None,
+        "cv(?)",
+        known,
+        known,
+        f"normal({sd}, df={pick(2.5, 9)})",
+        f"cv({cv}, df=3)",
+    )
     chosen = {
         "side": pick(None, None, "upper", "lower"),
         "rules": pick(None, None, "westgard", "westgard", "none"),
@@ -117,17 +140,22 @@ def random_log(seed, *, drifts=False, size=60):
 
 def cached_sheets(xlsx):
     """The file's own values, as a reader that cannot calculate sees them."""
-    book = openpyxl.load_workbook(io.BytesIO(xlsx), data_only=True, read_only=True)
-    return {each.title: [list(map(plain, row)) for row in each.values] for each in book}
+    with Workbook(xlsx) as book:
+        return {name: [list(map(plain, row)) for row in book[name]] for name in book}
 
 
 class Desk:
     """An open logbook. Cells are found as a person finds them: by their headings and labels."""
 
+    RESULTS = (
+        *("Expected", "Lower warning", "Upper warning", "Lower action", "Upper action"),
+        *("z", "Verdict", "Note"),
+    )
+
     def __init__(self, office, path, content, edition="formulas", rows=70):
         self.xlsx = build_logbook(content, edition=edition, rows=rows)
         path.write_bytes(self.xlsx)
-        self.book, self.rows = office.open(path), rows
+        self.book, self.rows, self._typed = office.open(path), rows, {}
 
     def __enter__(self):
         return self
@@ -158,12 +186,13 @@ class Desk:
 
     def set(self, **cells):
         """Fill in the Settings sheet, by the names of its inputs."""
-        labels = [row[0] for row in self.book.read("Settings!A1:A40")]
+        held = self.book.read("Settings!A1:B40")
+        rows = {label: (row, plain(cell)) for row, (label, cell) in enumerate(held, 1)}
         for name, cell in cells.items():
-            if (label := settings.INPUTS[name].label) in labels:
-                self.book.write(f"Settings!B{labels.index(label) + 1}", cell)
-            else:
-                assert cell in (None, "", "trend"), f"there is no cell for {name}"
+            row, before = rows.get(settings.INPUTS[name].label, (None, None))
+            assert row or cell in (None, "", "trend"), f"there is no cell for {name}"
+            if row and plain(cell) != before:
+                self.book.write(f"Settings!B{row}", cell)
 
     def paste(self, heading, cells, entry=1):
         rows = [[None if isinstance(cell, bool) else cell] for cell in cells]
@@ -171,25 +200,35 @@ class Desk:
         for number, cell in enumerate(cells, entry):
             if cell in ERRORS or isinstance(cell, bool):
                 self.book.type(self.cell(heading, number), "=1/0" if cell in ERRORS else f"{cell}")
+        self._typed[heading] = max(self._typed.get(heading, 0), entry - 1 + len(cells))
 
     def enter(self, content):
-        """Replace all that is typed with this."""
-        headings = self._headings()[1]
-        for name, heading in HEADINGS.items():
-            if heading in headings:
-                cells = getattr(content, name)
-                self.paste(heading, [*cells, *[None] * (self.rows - len(cells))])
+        """Replace all that was typed since the logbook was opened with this."""
+        for heading, count in self._typed.items():
+            first, last = self.cell(heading, 1), self.cell(heading, count)
+            self.book.clear(f"{first}:{last.removeprefix('Log!')}")
+        self._typed.clear()
         self.set(**dict.fromkeys(settings.INPUTS) | settings.cells_of(content))
+        for name, heading in reversed(HEADINGS.items()):
+            if content.has(name):
+                self.paste(heading, getattr(content, name))
+
+    def plot(self):
+        """The charts' points, by column."""
+        names, _, *rows = self.book.read("Plot!")
+        return dict(zip(names, zip(*rows, strict=True), strict=True))
 
     def results(self, count):
         """The first rows in PIVOT_LOG's order of columns. n comes from the hidden workings."""
         top, headings = self._headings()
         grid = self.book.read(f"Log!A{top + 1}:Z{top + count}")
-        hidden, name = ("Results", "n") if "Results" in self.book.sheets() else ("Workings", "count")
+        hidden, name = (
+            ("Results", "n") if "Results" in self.book.sheets() else ("Workings", "count")
+        )
         letter = get_column_letter(self.book.read(f"{hidden}!A1:CZ1")[0].index(name) + 1)
         counts = self.book.read(f"{hidden}!{letter}3:{letter}{count + 2}")
         return [
-            [*n, *(row[headings.index(heading)] for heading in RESULTS)]
+            [*n, *(row[headings.index(heading)] for heading in self.RESULTS)]
             for n, row in zip(counts, grid, strict=True)
         ]
 

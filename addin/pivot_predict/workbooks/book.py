@@ -34,6 +34,7 @@ class Book:
     def __init__(self, template: str, edition: Edition) -> None:
         self.template, self.edition = template, edition
         self.names: dict[str, str] = {}
+        self.columns: dict[str, str] = {}  # of the workings, as "Sheet!C"
         self.later: list[Callable[[], object]] = []  # steps that need every name
         self.fills: dict[int, FillDown] = {}
         self._formats: dict[frozenset[tuple[str, object]], Any] = {}
@@ -120,7 +121,8 @@ class Sheet:
                 f"The text that starts {value[:20]!r} has {len(value):,} characters, "
                 f"but a cell holds at most {self.xlsx.xls_strmax:,}. Shorten it."
             )
-        elif value.startswith("<r>"):  # XlsxWriter would take it for its own rich-text XML
+        elif value.startswith("<r>") and value.endswith("</r>"):
+            # XlsxWriter would take it for its own rich-text XML.
             self.xlsx.write_rich_string(row, column, value[:1], value[1:2], value[2:], cell_format)
         else:
             self.xlsx.write_string(row, column, value, cell_format)

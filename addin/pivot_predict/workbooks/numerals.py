@@ -48,8 +48,8 @@ def number_in(cell: str) -> str:
     decimal_comma = f'AND({_count(",", cell)}=1,ISERROR(FIND(".",{cell},{comma})),NOT({ambiguous}))'
     english = f"IF({decimal_comma},{replaced(cell, {'.': ' ', ',': '.'})},{cell})"
     english = replaced(english, dict.fromkeys(_GROUP_MARKS, ","))
-    groups = _count(",", english)
-    grouped = f"""IF({groups}=0,TRUE,AND(MID({english},FIND(".",{english}&".")-4,1)=",",
+    groups, point = _count(",", english), f'FIND(".",{english}&".")'
+    grouped = f"""IF({groups}=0,TRUE,AND(MID({english},{point}-4,1)=",",{point}>4*{groups}+1,
         {_count(".,", english)}>1))"""
     inner_signs = _count("+-", replaced(f"MID({cell},2,99)", {"e+": "", "e-": ""}))
     allowed = _count("0123456789.,e+-" + "".join(_GROUP_MARKS), cell)

@@ -2,9 +2,9 @@
 
     Column("mean", "IF({joins},{mean:above}+({reading}-{mean:above})/{n},{mean:above})", start=0)
 
-Within its sheet, a column is `{mean}`, `{mean:above}` or `{mean:below}`, and `{entry}` counts the
-rows from 1. From anywhere, it is `{mean:all}`, or `{mean:earlier}` and `{mean:later}`, which leave
-out its last and its first row.
+In a column's formula, another column is `{mean}` in the same row (on any sheet) or `{mean:above}`,
+and `{entry}` counts the rows from 1. From anywhere, it is `{mean:all}`, or `{mean:earlier}` and
+`{mean:later}`, which leave out its last and its first row.
 """
 
 from collections.abc import Mapping, Sequence
@@ -57,14 +57,16 @@ def add_columns(
     """Fill columns down. Give `cached` values, by column, if a chart draws on them."""
     sheet = book.sheet(sheet_name, hidden=True)
     name_columns(sheet, [column.name for column in columns], rows)
+    letters = {column.name: xl_col_to_name(index) for index, column in enumerate(columns)}
+    book.columns |= {name: f"{sheet_name}!{letter}" for name, letter in letters.items()}
     for index, column in enumerate(columns):
         sheet.write(1, index, column.start, None)
 
     def formulas(row: int) -> list[str]:
-        local = {"entry": f"(ROW()-{FIRST_ROW - 1})"}
-        for index, column in enumerate(columns):
-            for part, offset in (("", 0), (":above", -1), (":below", 1)):
-                local[column.name + part] = f"{xl_col_to_name(index)}{row + offset}"
+        local = {x: f"{column}{row}" for x, column in book.columns.items() if x not in book.names}
+        local["entry"] = f"(ROW()-{FIRST_ROW - 1})"
+        for name, letter in letters.items():
+            local |= {name: f"{letter}{row}", f"{name}:above": f"{letter}{row - 1}"}
         return [sheet.stored(column.formula, local) for column in columns]
 
     def fill() -> None:

@@ -55,47 +55,48 @@ def _among(verdicts: Sequence[str]) -> str:
     return "OR(" + ",".join(f'{{plot_verdict}}="{each}"' for each in verdicts) + ")"
 
 
-def _columns(drifts: bool) -> list[Column]:
-    def of(name: str) -> str:
-        cell = f"INDEX({{{name}:all}},{{plot_entry}})"
-        return f'IF({{plot_entry}}="","",IF(ISNUMBER({cell}),{cell},""))'
+def _logged(name: str) -> str:
+    cell = f"INDEX({{{name}:all}},{{plot_entry}})"
+    return f'IF({{plot_entry}}="","",IF(ISNUMBER({cell}),{cell},""))'
 
-    def within(limit: str) -> str:
+
+def _stretch() -> list[Column]:
+    """The entries on show, and what the span and the decimals need to know of them."""
+    cell = "INDEX({reading:column},{plot_entry}+1)"
+    idle = 'OR({plot_verdict}="",{plot_verdict}="NEXT")'
+    limit = f'IF({_logged("upper")}="",{_logged("lower")},{_logged("upper")})'
+    places = "{" + ",".join(map(str, range(MOST_DECIMALS + 1))) + "}"
+    decimals = f"SUMPRODUCT(--(ROUND({{plot_trusted}},{places})<>{{plot_trusted}}))"
+    return [
+        Column("plot_entry", 'IF({plot_first}+{entry}-1>{plot_end},"",{plot_first}+{entry}-1)'),
+        Column(
+            "plot_verdict",
+            'IF({plot_entry}="","",IFERROR(INDEX({verdict:all},{plot_entry})&"",""))',
+        ),
+        Column("plot_text", f'IF({idle},"",IF(ISTEXT({cell}),{digits_of(cell)},""))'),
+        Column(
+            "plot_value", f'IF({idle},"",IF(ISNUMBER({cell}),{cell},{number_in("{plot_text}")}))'
+        ),
+        Column("plot_trusted", f'IF({_among(_TRUSTED)},{{plot_value}},"")'),
+        Column("plot_centre", _logged("expected")),
+        Column("plot_reach", f'IF({{plot_centre}}="","",IFERROR(ABS({limit}-{{plot_centre}}),""))'),
+        Column("plot_decimals", f'IF({{plot_trusted}}="",0,{decimals})'),
+    ]
+
+
+def _points(drifts: bool) -> list[Column]:
+    def within(name: str) -> str:
+        limit = f"INDEX({{{name}:all}},{{plot_entry}})"
         inside = f"MEDIAN({{plot_low}},{limit},{{plot_high}})={limit}"
         return f"IF(ISNUMBER({limit}),IF({inside},{limit},NA()),NA())"
 
-    cell = "INDEX({reading:column},{plot_entry}+1)"
-    place = f'IF({of("time")}="",{{plot_x:above}},{of("time")})' if drifts else "{plot_entry}"
-    places = "{" + ",".join(map(str, range(MOST_DECIMALS + 1))) + "}"
+    time = _logged("time")
+    place = f'IF({time}="",{{plot_x:above}},{time})' if drifts else "{plot_entry}"
     return [
-        Column("plot_entry", 'IF({plot_first}+{entry}-1>{plot_end},"",{plot_first}+{entry}-1)'),
-        Column("plot_verdict",  'IF({plot_entry}="","",IFERROR(INDEX({verdict:all},{plot_entry})&"",""))'),
-        Column(
-            "plot_text",
-            f"""IF(OR({{plot_verdict}}="",{{plot_verdict}}="NEXT"),"",
-            IF(ISTEXT({cell}),{digits_of(cell)},""))""",
-        ),
-        Column(
-            "plot_value",
-            f"""IF(OR({{plot_verdict}}="",{{plot_verdict}}="NEXT"),"",
-            IF(ISNUMBER({cell}),{cell},{number_in("{plot_text}")}))""",
-        ),
-        Column("plot_trusted", f'IF({_among(_TRUSTED)},{{plot_value}},"")'),
-        Column("plot_centre", of("expected")),
-        Column(
-            "plot_reach",
-            f"""IF({{plot_centre}}="","",
-            ABS(IF({of("upper")}="",{of("lower")},{of("upper")})-{{plot_centre}}))""",
-        ),
-        Column(
-            "plot_decimals",
-            f"""IF({{plot_trusted}}="",0,
-            SUMPRODUCT(--(ROUND({{plot_trusted}},{places})<>{{plot_trusted}})))""",
-        ),
         Column("plot_x", f'IF({{plot_entry}}="",{{plot_x:above}},{place})', GAP),
         Column("plot_held", 'IF({plot_value}="",NA(),MEDIAN({plot_low},{plot_value},{plot_high}))'),
         Column("plot_reading", f"IF({_among(_FLAGS['plot_aside'])},NA(),{{plot_held}})"),
-        *(Column(f"plot_{name}", within(of(name))) for name in LIMITS),
+        *(Column(f"plot_{name}", f'IF({{plot_entry}}="",NA(),{within(name)})') for name in LIMITS),
         *(Column(name, f"IF({_among(of)},{{plot_held}},NA())") for name, of in _FLAGS.items()),
         Column("plot_off", "IF({plot_held}={plot_value},NA(),{plot_held})"),
     ]
@@ -182,7 +183,8 @@ def _cached(content: Logbook, results: Results, places: Sequence[Cell]) -> dict[
 
 def add_plot(book: Book, content: Logbook, results: Results, places: Sequence[Cell]) -> None:
     """`places` has each row's place along the chart, or "" if it has none."""
-    add_columns(book, "Plot", _columns(content.drifts), SLOTS, _cached(content, results, places))
+    add_columns(book, "Stretch", _stretch(), SLOTS)
+    add_columns(book, "Plot", _points(content.drifts), SLOTS, _cached(content, results, places))
 
 
 def draw(

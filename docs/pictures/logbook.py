@@ -1,0 +1,58 @@
+"""The pictures of the two logbooks: python -m docs.pictures.logbook
+
+It needs LibreOffice, Xvfb and ImageMagick.
+"""
+
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from pivot_predict.workbooks.logbook.build import build_logbook
+from pivot_predict.workbooks.logbook.content import Logbook
+from tests.rigs.office import start_office
+
+ROOT = Path(__file__).parent.parent.parent
+IMAGES = ROOT / "docs" / "images"
+PLAIN = {"Office.Calc/Layout/Line": {"PageBreak": "false"}}
+TYPED = 97.21  # one more reading, too high, to show a verdict
+
+
+def resistivity() -> Logbook:
+    readings = np.loadtxt(ROOT / "examples" / "resistivity.csv", skiprows=1).tolist()
+    return Logbook(title="Check standard 137, resistivity", unit="Ω·cm", reading=[*readings, TYPED])
+
+
+def ageing_resistor() -> Logbook:
+    """Simulated: a month apart, with a steady drift."""
+    months = np.arange(30)
+    readings = 100.0012 + 4e-5 * months + np.random.default_rng(4).normal(0, 1e-4, len(months))
+    return Logbook(
+        title="Standard resistor, simulated",
+        unit="Ω",
+        date=(45306.0 + 30 * months).tolist(),
+        reading=readings.round(5).tolist(),
+        settings={"model": "trend"},
+        upper_tolerance=100.003,
+    )
+
+
+def main() -> None:
+    pictures = {
+        "logbook": (resistivity(), "1292x504"),
+        "drift_log": (ageing_resistor(), "1218x504"),
+    }
+    with TemporaryDirectory() as folder, start_office(screen=True, settings=PLAIN) as office:
+        for name, (content, size) in pictures.items():
+            path = Path(folder, f"{name}.xlsx")
+            path.write_bytes(build_logbook(content, edition="formulas", rows=100))
+            with office.open(path) as book:
+                window = book.screenshot(path.with_suffix(".png"))
+            cut = ["-crop", f"{size}+37+124", "+repage", "-bordercolor", "white", "-border", "8"]
+            small = ["-strip", "-dither", "None", "-colors", "255"]
+            subprocess.run(["convert", window, *cut, *small, IMAGES / f"{name}.png"], check=True)
+
+
+if __name__ == "__main__":
+    main()

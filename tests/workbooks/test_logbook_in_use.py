@@ -1,0 +1,178 @@
+"""A logbook in real LibreOffice, handled as people handle one."""
+
+import re
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from pivot_predict.workbooks.logbook import notices
+from pivot_predict.workbooks.logbook.content import Logbook
+from pivot_predict.workbooks.logbook.editions import NOT_INSTALLED
+from pivot_predict.workbooks.logbook.read import read_logbook
+from pivot_predict.worksheet.cells import plain
+from tests.workbooks.logbooks import FULL, TREND, Desk, cached_sheets, engine_rows, random_log
+
+pytestmark = pytest.mark.office
+both_editions = pytest.mark.parametrize("edition", ["formulas", "addin"])
+READINGS = np.round(np.random.default_rng(1).normal(10, 0.1, 14), 3).tolist()
+DATES = [45000.0 + day for day in range(14)]
+
+
+def near(cells):
+    return [pytest.approx(x, rel=1e-9, abs=1e-9) if isinstance(x, float) else x for x in cells]
+
+
+@pytest.fixture
+def opened(office, tmp_path):
+    desks = []
+
+    def open_one(*arguments, **options):
+        desks.append(Desk(office, tmp_path / f"{len(desks)}.xlsx", *arguments, **options))
+        return desks[-1]
+
+    yield open_one
+    for desk in desks:
+        desk.book.close()
+
+
+@both_editions
+def test_typing_inserting_deleting_and_sorting_rows_keep_it_right(opened, edition):
+    readings, dates = READINGS.copy(), DATES.copy()
+    desk = opened(Logbook(reading=readings, date=dates), edition, rows=40)
+    book = desk.book
+
+    def fault():
+        return desk.disagreement_with(Logbook(reading=readings)) or desk.errors() or desk.notice
+
+    book.type(desk.cell("Reading", 15), "101.2")
+    readings.append(101.2)
+    assert not fault()
+    assert desk.beside("Latest verdict") == ["ACTION"]
+    upcoming = engine_rows(Logbook(reading=readings))[-1]
+    assert desk.beside("Warning limits", "DF") == pytest.approx(upcoming[2:4])
+    assert desk.beside("Action limits", "DF") == pytest.approx(upcoming[4:6])
+
+    for entry in (15, 6, 1):
+        book.delete_rows("Log", desk.row(entry))
+        del readings[entry - 1]
+        assert not fault()
+
+    book.insert_rows("Log", 2)  # above the table
+    assert not fault()
+
+    book.sort(f"Log!A{desk.row(1)}:Q{desk.row(12)}", column=1, ascending=False)
+    readings.reverse()
+    assert fault() == notices.BACKWARDS.format(entry=2)
+    book.sort(f"Log!A{desk.row(1)}:Q{desk.row(12)}", column=1)
+    readings.reverse()
+    assert not fault()
+
+    # Excel gives an inserted row of a table its formulas. LibreOffice leaves that to the user.
+    for entry in (5, 1):
+        book.insert_rows("Log", desk.row(entry))
+        book.type(desk.cell("Reading", entry), "10.04")
+        readings.insert(entry - 1, 10.04)
+        assert desk.notice == notices.UNJUDGED.format(row=desk.row(entry))
+        for heading in desk.RESULTS:
+            copied = re.sub(r"\$(\w+)\.", r"\1!", book.formula(desk.cell(heading, entry + 1)))
+            book.type(desk.cell(heading, entry), copied)
+        assert not fault()
+
+
+@both_editions
+def test_notices_follow_the_log_from_empty_to_overflowing(opened, edition):
+    desk = opened(Logbook(), edition, rows=60)
+    assert desk.cell("Reading", 1).removeprefix("Log!") in desk.notice
+    assert desk.errors() == []
+    desk.paste("Reading", READINGS)
+    assert desk.notice == ""
+    wave = np.round(10 + np.sin(np.arange(60) / 4), 2).tolist()
+    desk.paste("Reading", wave[:50])
+    assert desk.notice == notices.CORRELATED
+    desk.paste("Reading", wave)
+    assert "ends at No. 60" in desk.notice
+    assert desk.errors() == []
+    assert desk.beside("Warning limits") != [""]
+    for entry in (70, 61):
+        desk.paste("Reading", [10.0], entry=entry)
+        assert "past No. 60 are not judged" in desk.notice
+        assert desk.beside("Warning limits") == [""]
+
+
+def test_addin_edition_says_so_when_the_addin_is_missing(office_without_extension, tmp_path):
+    path, content = tmp_path / "log.xlsx", Logbook(reading=READINGS)
+    with Desk(office_without_extension, path, content, "addin") as desk:
+        assert desk.notice == NOT_INSTALLED
+        assert desk.book.value(desk.cell("Verdict", 5)) == ""
+        assert desk.book.errors("Log!") == []
+
+
+DRIFTING = Logbook(
+    reading=[x + 0.04 * day for day, x in enumerate(READINGS)],
+    date=DATES,
+    settings=TREND,
+    lower_tolerance=9.0,
+    upper_tolerance=12.0,
+)
+WAVE = Logbook(reading=np.sin(np.arange(130) / 4).tolist(), date=[2.0, 1.0] + [None] * 128)
+
+
+@pytest.mark.parametrize(
+    ("content", "edition"),
+    [
+        (Logbook(), "formulas"),
+        (Logbook(settings=TREND), "formulas"),
+        (FULL, "formulas"),
+        (FULL, "addin"),
+        (DRIFTING, "formulas"),
+        (replace(DRIFTING, date=[], noise="1%"), "addin"),
+        (WAVE, "formulas"),
+        (random_log(3), "formulas"),
+        (random_log(5, drifts=True), "formulas"),
+    ],
+)
+def test_previews_show_what_recalculation_gives(opened, content, edition):
+    desk = opened(content, edition, rows=len(content.reading) + 5)
+    cached = cached_sheets(desk.xlsx)
+    for name in ("Log", "Chart", "Settings", "About"):
+        for row, live in zip(
+            cached[name], desk.book.read(f"{name}!A1:T{len(cached[name])}"), strict=True
+        ):
+            assert row == near(map(plain, live[: len(row)]))
+    drawn = desk.plot()
+    for name, _, *points in zip(*cached["Plot"], strict=False):
+        if any(point is not None for point in points):
+            assert points == near(drawn[name]), name
+    assert desk.errors() == []
+
+
+def test_one_typo_does_not_squash_the_chart(opened):
+    desk = opened(Logbook())
+    for place in (0, 10):
+        desk.paste("Reading", [*READINGS[:place], 1000.0, *READINGS[place:]])
+        drawn = desk.plot()
+        for name in ("plot_reading", "plot_action_lower", "plot_action_upper", "plot_expected"):
+            assert all(8 < y < 12 for y in drawn[name] if y != "#N/A")
+        assert [y != "#N/A" for y in drawn["plot_off"]].index(True) == place
+
+
+def test_decimals_follow_what_is_typed_later(opened, tmp_path):
+    desk = opened(Logbook(), rows=20)
+    desk.paste("Reading", [200.0001, 200.0003, 200.0, 200.0002, 200.0001, 200.0002])
+    pdf = desk.book.save(tmp_path / "printed.pdf")
+    printed = subprocess.check_output(["pdftotext", "-l", "1", pdf, "-"], text=True).split()
+    upper = desk.beside("Warning limits", "F")[0]
+    assert {"200.0000", "200.00015"} <= set(printed)
+    assert printed.count(f"{upper:.5f}") == 2  # in the band, and in the NEXT row
+
+
+@both_editions
+def test_everything_typed_is_read_back_after_libreoffice_has_saved_it(opened, edition, tmp_path):
+    desk = opened(FULL, edition, rows=30)
+    saved = desk.book.save(tmp_path / "saved.xlsx")
+    assert read_logbook(cached_sheets(saved.read_bytes())) == FULL
+    with desk.book.office.open(saved) as again:
+        again.type(desk.cell("Reading", FULL.entries + 1), "500")
+        assert again.value(desk.cell("Verdict", FULL.entries + 1)) == "ACTION"
