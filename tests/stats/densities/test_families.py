@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from hypothesis import given
-from pytest import approx
 
 from pivot_predict.stats.densities.families import Arcsine, Exponential, StudentT
 from pivot_predict.stats.errors import DomainError
@@ -13,9 +12,11 @@ from tests.stats.engine.reference import exact, mp
 def test_density_and_both_tails_match_mpmath(name):
     noise = member(name, 2.5)
     twin, x = exact(noise), np.array([-17, -2.4, -0.3, 0.01, 1.9, 2.499, 11])
-    assert noise.pdf(x) == approx([float(twin.pdf(mp.mpf(v))) for v in x], rel=1e-12, abs=0)
-    assert noise.cdf(x) == approx([float(twin.cdf(mp.mpf(v))) for v in x], rel=1e-12, abs=0)
-    assert noise.sf(x) == approx([float(1 - twin.cdf(mp.mpf(v))) for v in x], rel=1e-12, abs=0)
+    assert noise.pdf(x) == pytest.approx([float(twin.pdf(mp.mpf(v))) for v in x], rel=1e-12, abs=0)
+    assert noise.cdf(x) == pytest.approx([float(twin.cdf(mp.mpf(v))) for v in x], rel=1e-12, abs=0)
+    assert noise.sf(x) == pytest.approx(
+        [float(1 - twin.cdf(mp.mpf(v))) for v in x], rel=1e-12, abs=0
+    )
 
 
 @every_family
@@ -33,21 +34,21 @@ def test_a_family_is_its_standard_shape_scaled(name):
 
 def test_an_arcsine_keeps_a_step_that_its_end_would_round_away():
     height = Arcsine(1.0).logpdf_near(np.array(1.0), np.array(-1e-30))
-    assert np.exp(height) == approx(1 / (np.pi * np.sqrt(2e-30)))
+    assert np.exp(height) == pytest.approx(1 / (np.pi * np.sqrt(2e-30)))
 
 
 def test_a_mirrored_delay_is_an_advance():
     advance = Exponential(2.0).mirrored()
     assert advance.support == (-np.inf, 0)
-    assert advance.cdf(np.array([-2.0, 1.0])) == approx([np.exp(-1), 1])
-    assert advance.ppf(np.array(np.exp(-1))) == approx(-2)
+    assert advance.cdf(np.array([-2.0, 1.0])) == pytest.approx([np.exp(-1), 1])
+    assert advance.ppf(np.array(np.exp(-1))) == pytest.approx(-2)
 
 
 @pytest.mark.parametrize("df", [0.3, 1.0, 4.0, 19.0, 200.0])
 def test_t_tails_are_as_exact_on_long_arrays(df):
     noise, x = StudentT(1.0, df), -np.geomspace(1e-3, 1e100, 3000)
     expected = [float(mp.log(exact(noise).cdf(mp.mpf(value)))) for value in x[::60]]
-    assert noise.logcdf(x)[::60] == approx(expected, rel=1e-12)
+    assert noise.logcdf(x)[::60] == pytest.approx(expected, rel=1e-12)
 
 
 def test_t_too_heavy_for_floating_point_is_refused():

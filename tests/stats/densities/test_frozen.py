@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from pytest import approx
 from scipy import integrate, special, stats
 
 from pivot_predict.stats.densities.families import Arcsine, Normal
@@ -33,26 +32,30 @@ def test_the_next_reading_matches_an_integral_over_scipys_quantiles(noise):
     area, _ = integrate.quad(
         lambda u: special.ndtr((x - noise.ppf(u)) / 0.2), 0, 1, points=[0.01, 0.3], epsabs=1e-13
     )
-    assert area == approx(0.025, rel=1e-9)
+    assert area == pytest.approx(0.025, rel=1e-9)
 
 
 def test_two_gammas_with_poles_add_to_a_gamma():
     total = add(Frozen(stats.gamma(0.3)), Frozen(stats.gamma(0.9)))
     x = stats.gamma(1.2).ppf(Q)
-    assert total.ppf(Q) == approx(x, rel=1e-10, abs=0)
-    assert total.pdf(x) == approx(stats.gamma(1.2).pdf(x), rel=1e-9)
+    assert total.ppf(Q) == pytest.approx(x, rel=1e-10, abs=0)
+    assert total.pdf(x) == pytest.approx(stats.gamma(1.2).pdf(x), rel=1e-9)
 
 
 def test_a_beta_is_as_exact_at_both_poles_as_the_arcsine_it_equals():
     beta, arcsine = Frozen(stats.beta(0.5, 0.5, -0.3, 0.6)), Arcsine(0.3)
     readings = np.array([-0.2, 0, 0.1])
-    assert difference(beta, beta).ppf(Q) == approx(difference(arcsine, arcsine).ppf(Q), rel=1e-10)
-    assert location(readings, beta).ppf(Q) == approx(location(readings, arcsine).ppf(Q), rel=1e-10)
+    assert difference(beta, beta).ppf(Q) == pytest.approx(
+        difference(arcsine, arcsine).ppf(Q), rel=1e-10
+    )
+    assert location(readings, beta).ppf(Q) == pytest.approx(
+        location(readings, arcsine).ppf(Q), rel=1e-10
+    )
 
 
 def test_scaling_moves_loc_too():
     noise = Frozen(stats.gamma(2, loc=1)).scaled(3)
-    assert noise.cdf(np.array(7.0)) == approx(stats.gamma(2, 3, 3).cdf(7))
+    assert noise.cdf(np.array(7.0)) == pytest.approx(stats.gamma(2, 3, 3).cdf(7))
 
 
 @pytest.mark.parametrize("noise", [stats.gamma(-1), stats.norm(0, 0), stats.norm([0, 1])])

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pytest import approx
 from scipy import stats
 
 from pivot_predict.stats.densities.table import Table
@@ -18,11 +17,15 @@ def test_a_table_in_any_unit_and_padded_with_zeros_is_scipys_trapezoid():
     x, q = np.linspace(0, 6, 25), np.array([1e-12, 0.1, 0.5, 0.95])
     assert table.support == (1, 5)
     for method, values in (("pdf", x), ("cdf", x), ("sf", x), ("ppf", q)):
-        assert getattr(table, method)(values) == approx(getattr(twin, method)(values), abs=1e-14)
+        assert getattr(table, method)(values) == pytest.approx(
+            getattr(twin, method)(values), abs=1e-14
+        )
 
 
 def test_the_upper_tail_keeps_its_digits():
-    assert Table((0, 1), (1, 0)).sf(np.array(1 - 2.0**-40)) == approx(2.0**-80, rel=1e-12, abs=0)
+    assert Table((0, 1), (1, 0)).sf(np.array(1 - 2.0**-40)) == pytest.approx(
+        2.0**-80, rel=1e-12, abs=0
+    )
 
 
 @given(st.lists(st.integers(0, 9), min_size=2, max_size=30).filter(any), tail_areas)

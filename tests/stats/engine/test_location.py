@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pytest import approx
-from scipy import special, stats
+from scipy import integrate, special, stats
 
 from pivot_predict.stats.densities.families import (
     Arcsine,
@@ -15,6 +14,7 @@ from pivot_predict.stats.densities.families import (
     Uniform,
 )
 from pivot_predict.stats.densities.table import Table
+from pivot_predict.stats.engine import posterior
 from pivot_predict.stats.engine.location import MAX_SHAPES, location, predictive
 from pivot_predict.stats.engine.pairs import difference
 from pivot_predict.stats.engine.sums import add
@@ -55,7 +55,7 @@ def test_hard_likelihoods_match_mpmath(readings, noises):
 @every_family
 def test_one_reading_gives_the_pair(name):
     noise = member(name)
-    assert predictive(np.zeros(1), noise, noise).ppf(Q) == approx(
+    assert predictive(np.zeros(1), noise, noise).ppf(Q) == pytest.approx(
         difference(noise, noise).ppf(Q), rel=1e-10
     )
 
@@ -65,18 +65,20 @@ def test_thousands_of_normal_readings_each_with_its_sd_give_the_weighted_mean():
     sds = generator.uniform(0.5, 5, 3000)
     readings, weights = generator.normal(0, sds), sds**-2
     expected = readings @ weights / weights.sum() + special.ndtri(Q) / np.sqrt(weights.sum())
-    assert location(readings, [Normal(sd) for sd in sds]).ppf(Q) == approx(expected, abs=1e-12)
+    assert location(readings, [Normal(sd) for sd in sds]).ppf(Q) == pytest.approx(
+        expected, abs=1e-12
+    )
 
 
 def test_readings_that_disagree_by_hundreds_of_sds_meet_halfway():
     theta = location(np.array([-700.0, 0.0]), Normal(1.0))
-    assert theta.ppf(Q) == approx(-350 + special.ndtri(Q) / np.sqrt(2), rel=1e-12)
+    assert theta.ppf(Q) == pytest.approx(-350 + special.ndtri(Q) / np.sqrt(2), rel=1e-12)
 
 
 def test_many_delays_give_an_exponential_below_the_least():
     readings = np.random.default_rng(0).exponential(2, 5000)
     expected = readings.min() + 2 / 5000 * np.log(Q)
-    assert location(readings, Exponential(2.0)).ppf(Q) == approx(expected, abs=1e-13)
+    assert location(readings, Exponential(2.0)).ppf(Q) == pytest.approx(expected, abs=1e-13)
 
 
 def test_laplace_running_sums_agree_with_the_plain_product():
@@ -85,7 +87,42 @@ def test_laplace_running_sums_agree_with_the_plain_product():
 
     readings = np.random.default_rng(0).laplace(size=400)
     plain = location(readings, OneByOne(1.0)).ppf(Q)
-    assert location(readings, Laplace(1.0)).ppf(Q) == approx(plain, abs=1e-12)
+    assert location(readings, Laplace(1.0)).ppf(Q) == pytest.approx(plain, abs=1e-12)
+
+
+def test_how_far_out_a_laplace_outlier_lies_makes_no_difference():
+    others = np.linspace(-1, 2, 30)
+    near, far = (location(np.append(others, -wild), Laplace(1.0)) for wild in (100, 1e30))
+    assert far.ppf(Q) == pytest.approx(near.ppf(Q), rel=1e-12)
+
+
+@pytest.mark.parametrize("name", ["normal", "laplace", "logistic", "t", "exponential"])
+@pytest.mark.parametrize("width", [1e-12, 1e-15, 1e-30, 1e-100])
+@pytest.mark.parametrize(("count", "other"), [(1, Laplace(1.0)), (30, Normal(1.0))])
+def test_all_but_exact_readings_fix_theta(name, width, count, other):
+    noises = [*[member(name, width)] * count, other]
+    result = predictive(np.append([-0.25] * count, 0.25), noises, Normal(1.0))
+    assert result.ppf(Q) == pytest.approx(special.ndtri(Q) - 0.25, rel=1e-10)
+
+
+@every_family
+def test_an_interpolated_likelihood_agrees_with_the_plain_product(name, monkeypatch):
+    noise = member(name)
+    readings = draw(noise, np.random.default_rng(0), 300)
+    quick = predictive(readings, noise, Normal(0.01)).ppf(Q)
+    monkeypatch.setattr(posterior, "_COSTLY", np.inf)
+    assert quick == pytest.approx(predictive(readings, noise, Normal(0.01)).ppf(Q), abs=1e-12)
+
+
+def test_many_rounded_readings_under_a_table_match_a_fine_grid():
+    knots, readings = np.linspace(-3, 3, 61), np.random.default_rng(0).normal(0, 0.7, 400).round(2)
+    heights, grid = np.exp(-(knots**2)), np.linspace(-0.4, 0.4, 8001)
+    logs = np.log(np.interp(readings[:, None] - grid, knots, heights)).sum(axis=0)
+    weights, table = np.exp(logs - logs.max()), Table(tuple(knots), tuple(heights))
+    expected = integrate.simpson(weights * table.cdf(1 - grid)) / integrate.simpson(weights)
+    assert predictive(readings, table, table).cdf(np.array(1.0)) == pytest.approx(
+        expected, rel=1e-10
+    )
 
 
 @every_family
@@ -97,7 +134,7 @@ def test_predictions_invert_and_follow_a_shift_and_a_change_of_unit(name, count,
     result, scaled = predictive(readings, noise, noise), noise.scaled(unit)
     assert_inverts(result, Q, 1)
     moved = predictive((readings + shift) * unit, scaled, scaled).ppf(Q)
-    assert moved / unit - shift == approx(result.ppf(Q), rel=1e-9, abs=1e-9)
+    assert moved / unit - shift == pytest.approx(result.ppf(Q), rel=1e-9, abs=1e-9)
 
 
 @every_family

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pytest import approx
 from scipy import stats
 
 from pivot_predict.stats.engine.scale import learned_location, learned_predictive
@@ -19,10 +18,12 @@ counts = pytest.mark.parametrize("count", [2, 3, 12, 2000])
 def test_a_normal_shape_gives_students_t(count):
     readings, shape = np.random.default_rng(0).normal(size=count), member("normal")
     mean, t = readings.mean(), stats.t(count - 1).ppf(Q) * readings.std(ddof=1)
-    assert learned_location(readings, shape).ppf(Q) == approx(mean + t / count**0.5, rel=1e-9)
-    assert learned_predictive(readings, shape, 5.0).ppf(Q) == approx(5 + t, rel=1e-9)
+    assert learned_location(readings, shape).ppf(Q) == pytest.approx(
+        mean + t / count**0.5, rel=1e-9
+    )
+    assert learned_predictive(readings, shape, 5.0).ppf(Q) == pytest.approx(5 + t, rel=1e-9)
     expected = mean + t * np.sqrt(1 + 1 / count)
-    assert learned_predictive(readings, shape).ppf(Q) == approx(expected, rel=1e-9)
+    assert learned_predictive(readings, shape).ppf(Q) == pytest.approx(expected, rel=1e-9)
 
 
 @counts
@@ -31,8 +32,8 @@ def test_a_uniform_shape_gives_the_closed_form(count):
     result, size = learned_predictive(readings, member("uniform")), np.ptp(readings)
     beyond = size * np.array([0, 0.3, 9, 300]) / count
     expected = (size / (size + beyond)) ** (count - 1) / (count + 1)
-    assert result.sf(readings.max() + beyond) == approx(expected, rel=1e-8, abs=0)
-    assert result.pdf(readings.mean()) == approx((count - 1) / (count + 1) / size, rel=1e-8)
+    assert result.sf(readings.max() + beyond) == pytest.approx(expected, rel=1e-8, abs=0)
+    assert result.pdf(readings.mean()) == pytest.approx((count - 1) / (count + 1) / size, rel=1e-8)
 
 
 @counts
@@ -41,28 +42,28 @@ def test_an_exponential_shape_gives_the_closed_form(count):
     result, least = learned_predictive(readings, member("exponential")), readings.min()
     away = np.array([1e-3, 0.1, 20])
     tail = (1 + away / (readings - least).sum()) ** (1 - count) / (count + 1)
-    assert result.sf(least + away) == approx(count * tail, rel=1e-8, abs=0)
-    assert result.cdf(least - away / count) == approx(tail, rel=1e-8, abs=0)
+    assert result.sf(least + away) == pytest.approx(count * tail, rel=1e-8, abs=0)
+    assert result.cdf(least - away / count) == pytest.approx(tail, rel=1e-8, abs=0)
 
 
 @pytest.mark.parametrize("name", ["laplace", "logistic", "cauchy", "t", "triangular", "arcsine"])
 def test_other_shapes_match_nested_quadrature(name):
     x = float(learned_predictive(READINGS, member(name)).ppf(np.array(0.025)))
-    assert nested.below(name, READINGS, x) == approx(0.025, rel=1e-8)
+    assert nested.below(name, READINGS, x) == pytest.approx(0.025, rel=1e-8)
 
 
 @pytest.mark.parametrize("name", ["laplace", "triangular"])
 def test_theta_and_a_known_target_match_nested_quadrature(name):
     theta = float(learned_location(READINGS, member(name)).ppf(np.array(0.7)))
     x = float(learned_predictive(READINGS, member(name), 0.5).ppf(np.array(0.025)))
-    assert nested.below(name, READINGS, theta, of="theta") == approx(0.7, rel=1e-8)
-    assert nested.below(name, READINGS, x, target=0.5) == approx(0.025, rel=1e-8)
+    assert nested.below(name, READINGS, theta, of="theta") == pytest.approx(0.7, rel=1e-8)
+    assert nested.below(name, READINGS, x, target=0.5) == pytest.approx(0.025, rel=1e-8)
 
 
 def test_as_many_ties_as_t_allows_match_nested_quadrature():
     readings = np.array([0, 0, 0, 0, 1.0])
     x = float(learned_predictive(readings, member("t")).ppf(np.array(0.975)))
-    assert nested.below("t", readings, x) == approx(0.975, rel=1e-8)
+    assert nested.below("t", readings, x) == pytest.approx(0.975, rel=1e-8)
 
 
 @every_family
@@ -74,7 +75,7 @@ def test_predictions_invert_and_follow_a_shift_and_a_change_of_unit(name, count,
     result = learned_predictive(readings, shape)
     assert_inverts(result, q, 1, tolerance=1e-8)
     moved = learned_predictive((readings + shift) * unit, shape).ppf(q)
-    assert moved / unit - shift == approx(result.ppf(q), rel=1e-8)
+    assert moved / unit - shift == pytest.approx(result.ppf(q), rel=1e-8)
 
 
 @every_family
@@ -100,4 +101,4 @@ def test_tied_extremes_under_an_arcsine_are_refused():
 
 def test_more_work_than_the_limit_is_refused():
     with pytest.raises(DomainError, match="too many"):
-        learned_predictive(np.linspace(-1, 1, 50_000), member("t"))
+        learned_predictive(np.linspace(-1, 1, 100_000), member("t"))

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pytest import approx
 from scipy import integrate, special, stats
 
 from pivot_predict.stats.densities.families import (
@@ -53,17 +52,17 @@ def test_closed_forms_merge():
 def test_uniforms_match_the_exact_polynomial(widths):
     total = add(*(Uniform(float(width)) for width in widths))
     x = total.ppf(Q)
-    assert [uniforms_cdf(widths, value) for value in x] == approx(Q, rel=1e-9, abs=0)
-    assert total.cdf(x) == approx(Q, rel=1e-9, abs=0)
+    assert [uniforms_cdf(widths, value) for value in x] == pytest.approx(Q, rel=1e-9, abs=0)
+    assert total.cdf(x) == pytest.approx(Q, rel=1e-9, abs=0)
 
 
 def test_delays_add_to_a_gamma_from_its_end_to_its_far_tail():
     total, gamma = add(*[Exponential(2.0)] * 4), stats.gamma(4, 0, 2)
     x = np.array([1e-40, 1e-6, 0.5, 8, 60, 1200])
-    assert total.logpdf(x) == approx(gamma.logpdf(x), abs=1e-9)
-    assert total.logcdf(x) == approx(gamma.logcdf(x), abs=1e-9)
-    assert total.logsf(x) == approx(gamma.logsf(x), abs=1e-9)
-    assert total.mirrored().cdf(-x) == approx(gamma.sf(x), rel=1e-9, abs=0)
+    assert total.logpdf(x) == pytest.approx(gamma.logpdf(x), abs=1e-9)
+    assert total.logcdf(x) == pytest.approx(gamma.logcdf(x), abs=1e-9)
+    assert total.logsf(x) == pytest.approx(gamma.logsf(x), abs=1e-9)
+    assert total.mirrored().cdf(-x) == pytest.approx(gamma.sf(x), rel=1e-9, abs=0)
     assert (total.pdf(np.array(-1.0)), total.cdf(np.array(0.0))) == (0, 0)
 
 
@@ -82,32 +81,34 @@ def test_a_budget_of_ten_parts_matches_its_characteristic_function():
     area, _ = integrate.quad(
         lambda t: np.sin(t * x) / t * transform(t), 0, 60, (), 0, 1e-13, 0, 400
     )
-    assert 0.5 - area / np.pi == approx(0.00135, rel=1e-9)
+    assert 0.5 - area / np.pi == pytest.approx(0.00135, rel=1e-9)
 
 
 def test_a_normal_and_a_cauchy_add_to_the_voigt_profile():
     x = np.array([0, 2, 5.5, 40, 1e6, 1e12])
     expected = special.voigt_profile(x, 1, 1e-4)
-    assert add(Normal(1.0), Cauchy(1e-4)).pdf(x) == approx(expected, rel=1e-10, abs=0)
+    assert add(Normal(1.0), Cauchy(1e-4)).pdf(x) == pytest.approx(expected, rel=1e-10, abs=0)
 
 
 def test_two_heavy_tails_of_unlike_order_both_count_far_out():
     heavy, x = StudentT(1.0, 0.75), -2e11
     total = convolve(add(heavy, Cauchy(10.0)), Normal(1.0))
     expected = reference.pair(Cauchy(10.0), heavy, x)  # the normal is too narrow to matter
-    assert total.cdf(np.array(x)) == approx(float(expected), rel=1e-10, abs=0)
+    assert total.cdf(np.array(x)) == pytest.approx(float(expected), rel=1e-10, abs=0)
 
 
 def test_a_rounded_normal_keeps_its_tail_for_a_wild_reading():
     x = np.array([0.5, 3, 45, 1e4])
     near, far = special.log_ndtr((0.05 - x) / 0.05), special.log_ndtr((-0.05 - x) / 0.05)
     expected = near + np.log1p(-np.exp(far - near)) - np.log(0.1)
-    assert add(Normal(0.05), Uniform(0.05)).logpdf(x) == approx(expected, rel=1e-12)
+    assert add(Normal(0.05), Uniform(0.05)).logpdf(x) == pytest.approx(expected, rel=1e-12)
 
 
 def test_a_gap_in_a_table_stays_empty():
     total = add(Table((-3, -2, -1, 1, 2, 3), (0, 1, 0, 0, 1, 0)), Uniform(0.25))
-    assert total.pdf(np.array([0, 0.7, 0.85])) == approx([0, 0, 0.1**2 / 2], rel=1e-10, abs=0)
+    assert total.pdf(np.array([0, 0.7, 0.85])) == pytest.approx(
+        [0, 0, 0.1**2 / 2], rel=1e-10, abs=0
+    )
 
 
 @settings(max_examples=25)
@@ -115,7 +116,9 @@ def test_a_gap_in_a_table_stays_empty():
 def test_the_order_of_adding_does_not_matter(first, second):
     one, other = add(*first), add(*second)
     side_by_side = convolve(other, one.mirrored()).ppf(Q)
-    assert difference(one, other).ppf(Q) == approx(side_by_side, rel=1e-10, abs=1e-11 * one.scale)
+    assert difference(one, other).ppf(Q) == pytest.approx(
+        side_by_side, rel=1e-10, abs=1e-11 * one.scale
+    )
 
 
 def test_a_sum_too_intricate_to_tabulate_gives_no_number():

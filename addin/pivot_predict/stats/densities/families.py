@@ -238,7 +238,7 @@ class StudentT(Symmetric, name="t"):
             return student.logcdf(self.df, x / self.scale)
         fall = _log1p_square(x / (self.scale * math.sqrt(self.df)))
         tail = chebyshev.chebval(2 * np.sqrt(-np.expm1(-fall)) - 1, series) - self.df / 2 * fall
-        return np.where(x < 0, tail, np.log1p(-np.exp(tail)))
+        return np.asarray(np.where(x < 0, tail, np.log1p(-np.exp(tail))))
 
     def ppf(self, q: Floats) -> Floats:
         return self.scale * student.quantile(self.df, q)
@@ -275,13 +275,12 @@ def _t_tail_series(df: float) -> Floats | None:
 
     On long arrays this series is several times faster than the incomplete beta function.
     """
-
-    def smooth_part(node: Floats) -> Floats:
-        sine, squared_cosine = (1 + node) / 2, (1 - node) * (3 + node) / 4
-        t = sine * np.sqrt(df / squared_cosine)
-        return student.logcdf(df, -t) - df / 2 * np.log(squared_cosine)
-
-    series = chebyshev.chebinterpolate(smooth_part, 20)
+    nodes = chebyshev.chebpts1(21)
+    sine, squared_cosine = (1 + nodes) / 2, (1 - nodes) * (3 + nodes) / 4
+    areas = student.logcdf(df, -sine * np.sqrt(df / squared_cosine))
+    series = np.asarray(
+        chebyshev.chebfit(nodes, areas - df / 2 * np.log(squared_cosine), 20), float
+    )
     return series if np.abs(series[-2:]).max() < 5e-14 else None
 
 

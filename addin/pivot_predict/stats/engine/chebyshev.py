@@ -10,12 +10,24 @@ from pivot_predict.stats.arrays import Floats, Ints
 DEGREE = 20
 NODES = chebyshev.chebpts2(DEGREE + 1)  # both ends included, so that no kink hides beside one
 TO_SERIES = np.linalg.inv(chebyshev.chebvander(NODES, DEGREE))
+TO_POWERS = np.array(
+    [np.pad(chebyshev.cheb2poly(row), (0, DEGREE - k)) for k, row in enumerate(np.eye(DEGREE + 1))]
+).T
 _ONE = np.ones((1, 1))
 
 
 def remainder(series: Floats, axis: int = 0) -> Floats:
     """The size of the last coefficients, which estimates the interpolation's error."""
     return np.asarray(np.abs(series.take([-3, -2, -1], axis)).max(axis))
+
+
+def polynomials(powers: Floats, piece: Ints, t: Floats) -> Floats:
+    """At each t, the polynomial of its own piece, by Horner's rule."""
+    value = powers[-1].take(piece)
+    for coefficients in powers[-2::-1]:
+        value *= t
+        value += coefficients.take(piece)
+    return np.asarray(value)
 
 
 def interpolated(

@@ -8,7 +8,7 @@ from numpy.polynomial import chebyshev
 
 from pivot_predict.stats.arrays import Bools, Floats
 from pivot_predict.stats.densities.base import Density, quiet
-from pivot_predict.stats.engine.chebyshev import DEGREE, NODES, TO_SERIES, remainder
+from pivot_predict.stats.engine.chebyshev import NODES, TO_POWERS, TO_SERIES, polynomials, remainder
 from pivot_predict.stats.engine.panels import stretches
 
 TOLERANCE = 2e-13
@@ -17,9 +17,6 @@ MAX_ROUNDS = 40
 _EPSILON = float(np.finfo(float).eps)
 _SOFT_RUNGS = [0, 0, 0, 0, 2, 8, 40, 1e3, 1e6, 1e10, np.inf]
 _SHARP_RUNGS = [0, 1e-8, 1e-4, 0.03, 1, 6, 40, 1e3, 1e6, 1e10, np.inf]
-_TO_POWERS = np.array(
-    [np.pad(chebyshev.cheb2poly(row), (0, DEGREE - k)) for k, row in enumerate(np.eye(DEGREE + 1))]
-).T
 # Logs are kept as asinh(log / _KNEE): absolute accuracy in the body, relative in the far tails.
 _KNEE = 16.0
 _NOTHING = -720.0  # whose sinh overflows to a log of −∞
@@ -41,10 +38,7 @@ class Curve:
         origin, pad, middle, half = self.pieces.take(piece, axis=1)
         t = (np.log(np.abs((anchor - origin) + step) + pad) - middle) / half
         inside = np.minimum(np.maximum(t, -1), 1)
-        value = self.powers[-1].take(piece)
-        for coefficients in self.powers[-2::-1]:
-            value *= inside
-            value += coefficients.take(piece)
+        value = polynomials(self.powers, piece, inside)
         bent, straight = self.slopes.take(piece, axis=1) * np.minimum(np.abs(t - inside), 1e6)
         return np.asarray(_KNEE * np.sinh(value + bent) + straight + self.level)
 
@@ -133,4 +127,4 @@ def _assemble(table: Floats, density: Density, level: float) -> Curve:
             slope, heavy = chebyshev.chebder(series[:, piece]).sum(), density.tail_index < np.inf
             slopes[int(heavy), piece] = slope * (_KNEE * np.cosh(far) if heavy else 1)
     pieces = np.array([anchor, pad, (start + end) / 2, (end - start) / 2])
-    return Curve(lower[order][1:], pieces, _TO_POWERS @ series, slopes, level)
+    return Curve(lower[order][1:], pieces, TO_POWERS @ series, slopes, level)

@@ -14,8 +14,9 @@ from pivot_predict.stats.densities.families import Family, Laplace
 from pivot_predict.stats.distribution import Distribution
 from pivot_predict.stats.engine.convolution import convolve, errors_at
 from pivot_predict.stats.engine.panels import binned
-from pivot_predict.stats.engine.posterior import LogWeight, Posterior, no_room, summed
+from pivot_predict.stats.engine.posterior import Posterior, no_room, summed
 from pivot_predict.stats.engine.quadrature import TOLERANCE
+from pivot_predict.stats.engine.shortcut import LogWeight
 from pivot_predict.stats.errors import DomainError
 
 MAX_SHAPES = 300
@@ -37,6 +38,10 @@ def location(offsets: Floats, noises: Density | Sequence[Density], slack: float 
     if upper - lower <= slack:
         raise no_room()
     kinks = np.unique(np.concatenate([group.places(group.kinks).ravel() for group in groups]))
+    breadth = max(group.shape.scale * group.scales.max() for group in groups)
+    finest = min(group.shape.scale * group.scales.min() for group in groups)
+    # Rounded readings and a table's even steps give the same kink many times, a rounding apart.
+    kinks = kinks[np.diff(kinks, prepend=-np.inf) > 1e-14 * np.abs(kinks) + 1e-13 * finest]
     return Posterior(
         log_weight,
         _landmarks(groups, log_weight, lower, upper),
@@ -44,8 +49,8 @@ def location(offsets: Floats, noises: Density | Sequence[Density], slack: float 
         ends=(lower, upper),
         tail_index=sum((group.shape.tail_index + 1) * group.counts.sum() for group in groups) - 1,
         tolerance=TOLERANCE,
-        cost=sum(1 if type(group.shape) is Laplace else len(group.values) for group in groups),
-        breadth=max(group.shape.scale * group.scales.max() for group in groups),
+        cost=sum(group.cost for group in groups),
+        breadth=breadth,
     )
 
 
@@ -70,13 +75,20 @@ class _Group:
     def kinks(self) -> Floats:
         return np.append(self.shape.kinks, self.shape.cuts)
 
+    @property
+    def cost(self) -> int:
+        """The work in one likelihood, where a family's density counts as 1."""
+        if self._by_running_sums:
+            return 1
+        return len(self.values) * (1 if isinstance(self.shape, Family) else 8)
+
     def places(self, errors: Floats | Sequence[float]) -> Floats:
         """For each reading, the θ that would give it each of these errors."""
         return np.asarray(self.values[:, None] - self.scales[:, None] * np.asarray(errors))
 
     def log_likelihood(self, anchor: Floats, step: Floats) -> Floats:
-        if type(self.shape) is Laplace:
-            return -self._absolute_deviation(anchor + step)
+        if self._by_running_sums:
+            return -self._absolute_deviation(anchor, step)
         values, scales = self.values[:, None, None], self.scales[:, None, None]
         alike = self.scales.min() == self.scales.max()
 
@@ -88,15 +100,32 @@ class _Group:
         return summed(logs, self.counts, step.size).reshape(step.shape)
 
     @cached_property
-    def _running_sums(self) -> Floats:
-        weights = self.counts / self.scales
-        sums = np.pad(np.cumsum([weights, weights * self.values], axis=1), ((0, 0), (1, 0)))
-        return np.asarray(2 * sums - sums[:, -1:])
+    def _by_running_sums(self) -> bool:
+        """Running sums cancel where one reading outweighs the rest, so the scales must be alike."""
+        alike = self.scales.max() < 100 * self.scales.min()
+        return bool(type(self.shape) is Laplace and self.counts.sum() > _FEW and alike)
 
-    def _absolute_deviation(self, theta: Floats) -> Floats:
-        """Σ |xᵢ − θ| / sᵢ by running sums: with a kink at each reading, one by one is too slow."""
-        weight, moment = self._running_sums[:, np.searchsorted(self.values, theta)]
-        return np.asarray(weight * theta - moment)
+    @cached_property
+    def _running_sums(self) -> tuple[float, Floats, Floats]:
+        """The weighted median m, the readings less m, and the slope and offset between them.
+
+        They are summed outwards from m, so that an outlier costs no digits.
+        """
+        weights = self.counts / self.scales
+        below = np.append(0, weights.cumsum())
+        middle = np.searchsorted(below, below[-1] / 2) - 1
+        values = self.values - self.values[middle]
+        moments = 2 * weights * values
+        outwards = -moments[:middle][::-1].cumsum()[::-1], [0], moments[middle:].cumsum()
+        lines = np.array([2 * below - below[-1], np.concatenate(outwards)])
+        return float(self.values[middle]), values, lines
+
+    def _absolute_deviation(self, anchor: Floats, step: Floats) -> Floats:
+        """Σ (|xᵢ − θ| − |xᵢ − m|) / sᵢ: with a kink at each reading, one by one is too slow."""
+        median, values, lines = self._running_sums
+        theta = (anchor - median) + step
+        slope, offset = lines[:, np.searchsorted(values, theta)]
+        return np.asarray(slope * theta - offset)
 
 
 def _grouped(offsets: Floats, noises: Density | Sequence[Density]) -> list[_Group]:

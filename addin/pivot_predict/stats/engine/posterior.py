@@ -7,18 +7,17 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtri, ndtri_exp
 
-from pivot_predict.stats.arrays import Floats, Ints
+from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.densities.base import Integrable, Landmarks, quiet
 from pivot_predict.stats.engine.numerical import Numerical
 from pivot_predict.stats.engine.panels import Panels, lay_panels, span
-from pivot_predict.stats.engine.quadrature import ROUNDING, blocks, integrate
+from pivot_predict.stats.engine.quadrature import ROUNDING, Integrand, blocks, integrate
+from pivot_predict.stats.engine.shortcut import LogWeight, shortcut
 from pivot_predict.stats.errors import DomainError
 
-LogWeight = Callable[[Floats, Floats], Floats]
-"""(anchor, step) -> the log weight at θ = anchor + step; step has a line for each node."""
-
-MAX_EVALUATIONS = 2e9  # of a density, in one integral
+MAX_EVALUATIONS = 6e9  # of a family's density, in one integral
 _LEAST_LOG_WEIGHT = -1e9  # below which rounding leaves a probability fewer than six digits
+_COSTLY = 150  # densities, above which the weight is worth interpolating
 _SAMPLE = 48
 _CACHED = 8000  # values at a time, so that arrays stay in the processor's cache
 
@@ -42,17 +41,19 @@ class Posterior(Numerical, Integrable):
         cost: int,
         breadth: float,
     ) -> None:
-        self._log_weight, self._tail_index, self.tolerance = log_weight, tail_index, tolerance
+        self._exact_weight, self._cost = log_weight, cost
+        self._tail_index, self.tolerance = tail_index, tolerance
         self._ends, self.ends, self._breadth = ends, ends, breadth
-        order = landmarks.points.argsort()
-        self.landmarks = Landmarks(*(each[order] for each in landmarks))
+        points, widths, sharp = landmarks
+        order = points.argsort()
+        self.landmarks = Landmarks(points[order], widths[order], sharp[order])
         self.cuts = _weighty(kinks, log_weight, 22 - math.log(tolerance))
         if (len(self.cuts) + 30) * 23 * cost > MAX_EVALUATIONS:
             raise DomainError(
                 "There are too many different readings to integrate for this noise. "
                 "Round them to the digits that matter, or use the latest few thousand."
             )
-        integral = integrate(self._integrand, self.panels(np.empty((1, 0))), 1, tolerance)
+        integral = integrate(_alone(log_weight), self.panels(np.empty((1, 0))), 1, tolerance)
         self.log_total = _checked(float(integral.logs[0, 0]))
         self.tolerance += ROUNDING * abs(self.log_total)
         self.leaves, masses = integral.leaves()
@@ -61,7 +62,7 @@ class Posterior(Numerical, Integrable):
         splits = [later.panels.edges()[0].reshape(-1, 3) for later in integral.rounds[1:]]
         self.cuts = np.concatenate([self.cuts, *(np.sort(each)[:, 1:].ravel() for each in splits)])
         low, self.centre, high = self.rough(np.array([0.16, 0.5, 0.84]), False)
-        self.scale = self.width = float(high - low) / 2 or float(landmarks.widths.min())
+        self.scale = self.width = float(high - low) / 2 or float(widths.min())
 
     @property
     def support(self) -> tuple[float, float]:
@@ -79,7 +80,7 @@ class Posterior(Numerical, Integrable):
 
     def tail(self, x: Floats, upper: bool) -> Floats:
         panels = self.panels(x[:, None], *((x, math.inf) if upper else (-math.inf, x)))
-        area = integrate(self._integrand, panels, len(x), self.tolerance).logs[0]
+        area = integrate(_alone(self._log_weight), panels, len(x), self.tolerance).logs[0]
         return np.array([area - self.log_total, self.log_densities(x)])
 
     def rough(self, q: Floats, upper: bool) -> Floats:
@@ -118,8 +119,15 @@ class Posterior(Numerical, Integrable):
         scores = np.clip(scores, inner.min(initial=0) - 4, inner.max(initial=0) + 4)
         return scores, np.append(lower[order], upper.max())
 
-    def _integrand(self, _: Ints, anchor: Floats, step: Floats) -> Floats:
-        return self._log_weight(anchor, step)[None]
+    @cached_property
+    def _log_weight(self) -> LogWeight:
+        if self._cost < _COSTLY:
+            return self._exact_weight
+        return shortcut(self._exact_weight, self.leaves, self.tolerance / 100)
+
+
+def _alone(log_weight: LogWeight) -> Integrand:
+    return lambda _, anchor, step: log_weight(anchor, step)[None]
 
 
 def summed(logs: Callable[[slice], Floats], counts: Floats, size: int) -> Floats:
