@@ -94,3 +94,7 @@ def test_bad_input_gives_the_right_error_and_a_reason(name, cells, error, reason
     name = f"PIVOT_{name}_INTERVAL"
     assert getattr(udfs, name)(*cells) == error
     assert reason in PIVOT_WHY(name, *cells)
+
+
+def test_times_whose_span_overflows_are_outside_the_domain():
+    assert udfs.PIVOT_TREND_INTERVAL([10, 11, 13], [-1e308, 3, 1.7e308], 4) == "#NUM!"

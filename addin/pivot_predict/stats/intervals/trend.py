@@ -21,7 +21,7 @@ def reading_at(
     The reading has the last one's noise. Under cv noise the line is straight on the log scale.
     """
     sample = normal_sample(readings, noise)
-    weights, total = sample.weights, sample.weight
+    total = sample.weight
     if (span := float(np.ptp(times))) <= rounding_of(times):
         raise TooFewError(
             "All of the readings have the same time, but a slope takes two different times. "
@@ -29,10 +29,10 @@ def reading_at(
         )
     # In spans from the mean time, serial dates and large offsets cost no digits.
     origin, elapsed = about_median(times)
-    middle = weights @ elapsed / total
+    middle = sample.weighted_sum(elapsed) / total
     x, ahead = (elapsed - middle) / span, (time - origin - middle) / span
-    y, sxx = sample.offsets - sample.mean, weights @ x**2
-    slope = float(weights @ (x * y) / sxx)
+    y, sxx = sample.offsets - sample.mean, sample.weighted_sum(x**2)
+    slope = sample.weighted_sum(x * y) / sxx
     residuals = y - slope * x
     rounding = sample.rounding + abs(slope) * rounding_of(times) / span
     if sample.noise.learned and len(times) > 2 and np.abs(residuals).max() <= 2 * rounding:

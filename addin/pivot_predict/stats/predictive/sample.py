@@ -64,10 +64,14 @@ class NormalSample:
             raise TooFewError("readings holds no number. Enter at least one reading.")
         return float(self.weights.sum())
 
+    def weighted_sum(self, values: Floats) -> np.float64:
+        # A dot product would wake BLAS's threads, which on a busy computer can take milliseconds.
+        return np.float64((self.weights * values).sum())
+
     @property
     def mean(self) -> float:
         """The weighted mean offset."""
-        return float(self.weights @ self.offsets) / self.weight
+        return float(self.weighted_sum(self.offsets)) / self.weight
 
     @property
     def rounding(self) -> float:
@@ -91,7 +95,7 @@ class NormalSample:
             raise TooFewError(
                 "The readings have no scatter, so no SD can be learned from them. State sigma."
             )
-        root_ss = largest and largest * float(np.linalg.norm(residuals / largest))
+        root_ss = largest and largest * math.sqrt(np.square(residuals / largest).sum())
         if stated.sd is None:
             return root_ss / math.sqrt(n - fitted), float(n - fitted)
         df = stated.df + n - fitted

@@ -127,7 +127,7 @@ def _from_normal(sample: NormalSample, coming: Additive, theta: Target | None) -
         prior_weight = np.square(sd / theta.noise.sd)
         weight = prior_weight + sample.weights.sum()
         reference = sample.reference if sample.weights.sum() > prior_weight else theta.value
-        total = sample.weights @ (sample.offsets + (sample.reference - reference))
+        total = sample.weighted_sum(sample.offsets + (sample.reference - reference))
         mean = (total + prior_weight * (theta.value - reference)) / weight
     if shared:
         return Shifted(Student(mean, sd * math.sqrt(1 + 1 / weight), df), reference)
