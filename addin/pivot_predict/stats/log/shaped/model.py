@@ -22,10 +22,10 @@ from pivot_predict.stats.noise.kinds import NormalNoise
 from pivot_predict.stats.predictive.scales import additive, on_scale, prior_on_scale
 
 MOST_ROWS = 4096  # in a batch
-FIRST_JOINS = 30  # a batch takes in this many readings, or three times what its baseline holds
-MOST_VALUES = 300_000  # of the weights on the lattice, unless that leaves fewer joins than:
-USUAL_JOINS = 400
-LEAST_AREA = 1e-4
+# A batch takes in up to three times what its baseline holds, but always FIRST_JOINS readings.
+# Past USUAL_JOINS, it stops where the weights on its lattice would outgrow the processor's cache.
+FIRST_JOINS, USUAL_JOINS, MOST_VALUES = 30, 400, 300_000
+LEAST_AREA = 1e-4  # a reading with a smaller tail area gets panels of its own
 
 
 class ShapedBaseline:
