@@ -54,7 +54,7 @@ def edit_seconds(
         for entry in (1, content.entries // 2, content.entries):
             cell = f"Log!{table.letter('reading')}{table.top + entry}"
             value = book.value(cell)
-            edits = [book.time_edit(cell, value + turn / 1000).seconds for turn in (1, 2, 3)]
+            edits = [book.time_edit(cell, value + turn / 1000).seconds for turn in range(1, 6)]
             seconds.append(statistics.median(edits))
     return max(seconds)
 

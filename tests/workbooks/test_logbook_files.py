@@ -7,11 +7,14 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from pivot_predict.stats.errors import PivotError
 from pivot_predict.workbooks.logbook.build import MAX_ROWS, build_logbook, needs_addin
 from pivot_predict.workbooks.logbook.content import Logbook
 from pivot_predict.workbooks.logbook.read import FIRST_ROW, read_logbook
+from pivot_predict.workbooks.logbook.settings import cells_of, logbook_of
 from tests.rigs.ooxml import validate
 from tests.workbooks.logbooks import FULL, TREND, cached_sheets
 
@@ -39,6 +42,15 @@ def test_a_logbook_moves_into_a_larger_one_with_nothing_lost(content):
     once = read_logbook(sheets_of(content, edition))
     assert once == content
     assert read_logbook(sheets_of(once, edition, rows=60)) == content
+
+
+TYPED = st.integers(1, 999_999).map(lambda digits: digits / 1e6)
+
+
+@given(cv=TYPED, floor=st.none() | TYPED, df=st.none() | st.integers(1, 500).map(float))
+def test_a_cv_comes_back_from_its_noise_text_as_it_was_typed(cv, floor, df):
+    typed = {"cv": cv, "floor": floor, "df": df}
+    assert cells_of(logbook_of(typed, drifts=False)).items() >= typed.items()
 
 
 def test_a_saved_logbook_of_format_1_still_opens():

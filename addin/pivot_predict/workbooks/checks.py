@@ -81,11 +81,6 @@ def settings_values(
     return [*levels, Value("refusal", refused)]
 
 
-def log_variance(cv: str) -> str:
-    """The variance of log x that gives x this CV. For parts per million, 1 + CV² would lose it."""
-    return f"IF({cv}<0.001,{cv}^2*(1-{cv}^2/2),LN(1+{cv}^2))"
-
-
 def noise_text(sd: str, cv: str) -> str:
     """An SD or a CV, with its degrees of freedom, as the PIVOT_ functions take it; else ""."""
     return first_of(

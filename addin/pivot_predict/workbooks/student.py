@@ -6,9 +6,9 @@ T.INV and T.DIST cut a fractional df to a whole number, so the beta distribution
 _UNDERFLOW = 600  # a tail area below about exp(−600) is taken from its series
 
 
-def log_sd(cv: str) -> str:
-    """√ln(1 + cv²). A spreadsheet has no log1p, so a tiny CV takes the series."""
-    return f"IF({cv}<0.001,{cv}*SQRT(1-{cv}^2/2),SQRT(LN(1+{cv}^2)))"
+def log_variance(cv: str) -> str:
+    """The variance of log x that gives x this CV. For parts per million, 1 + CV² would lose it."""
+    return f"IF({cv}<0.001,{cv}^2*(1-{cv}^2/2),LN(1+{cv}^2))"
 
 
 def t_factor(tail: str, df: str) -> str:

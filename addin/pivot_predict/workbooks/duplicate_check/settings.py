@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pivot_predict.workbooks import checks, styles
 from pivot_predict.workbooks.formulas import first_of
 from pivot_predict.workbooks.inputs import CV, Input, choice, number_rule
+from pivot_predict.workbooks.student import log_variance
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Value
 
@@ -123,8 +124,8 @@ def _noise(edition: Edition, sd: str, cv: str) -> str:
         serial = f'PIVOT_NOISE("cv",{cv})&" + "&PIVOT_NOISE("cv",{{cvi}})'
         alone = checks.noise_text(sd, cv)
     else:
-        serial = f"SQRT({checks.log_variance(cv)}+{checks.log_variance('{cvi}')})"
-        alone = first_of((f'{cv}<>""', f"SQRT({checks.log_variance(cv)})"), (f'{sd}<>""', sd))
+        serial = f"SQRT({log_variance(cv)}+{log_variance('{cvi}')})"
+        alone = first_of((f'{cv}<>""', f"SQRT({log_variance(cv)})"), (f'{sd}<>""', sd))
     return f'IF({{by_rcv}},IF({cv}="","",{serial}),IF({{by_probability}},{alone},""))'
 
 

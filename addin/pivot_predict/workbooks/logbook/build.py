@@ -83,7 +83,7 @@ def build_logbook(content: Logbook, *, edition: Edition, rows: int | None = None
         *workings.values,
         *log_sheet.next_values(),
         *notices.notice_values(table, content, results),
-        *plot.plot_values(content),
+        *plot.plot_values(),
     ]
     if content.drifts:
         one_sd = not content.has("sigma") and "noise" not in cells

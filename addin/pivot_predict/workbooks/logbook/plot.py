@@ -19,7 +19,7 @@ from pivot_predict.workbooks.workings import Column, Value, add_columns
 from pivot_predict.worksheet import text
 from pivot_predict.worksheet.cells import Cell
 
-SLOTS = 200
+SLOTS = 100  # entries on the chart; each adds to the time that typing takes
 MARGIN = 2.0  # in typical distances from the expected value to a warning limit
 _TRUSTED = ("OK", "WARNING", "SHIFT", "LEARNING")
 _FLAGS = {
@@ -45,10 +45,6 @@ _SERIES = [
     ("Not judged", "aside", charts.EXCLUDED_POINTS),
     ("Off the scale", "off", charts.points("x", 11, styles.INK, hollow=True)),
 ]
-
-
-def entries_shown(content: Logbook) -> int:
-    return SLOTS if content.drifts else SLOTS // 2
 
 
 def _among(verdicts: Sequence[str]) -> str:
@@ -102,7 +98,7 @@ def _points(drifts: bool) -> list[Column]:
     ]
 
 
-def plot_values(content: Logbook) -> list[Value]:
+def plot_values() -> list[Value]:
     """The stretch, the span, and the decimals that the readings in the stretch call for."""
 
     def edge(extreme: str, ranked: str, sign: str) -> str:
@@ -110,7 +106,7 @@ def plot_values(content: Logbook) -> list[Value]:
             {extreme}(MEDIAN({{plot_centre:all}}),IF(COUNT({{plot_trusted:all}})<3,
             MEDIAN({{plot_centre:all}}),{ranked}({{plot_trusted:all}},2))){sign}{{plot_margin}})"""
 
-    shown = f"IF(ISNUMBER({{chart_entries}}),{{chart_entries}},{entries_shown(content)})"
+    shown = f"IF(ISNUMBER({{chart_entries}}),{{chart_entries}},{SLOTS})"
     two_digits = "(1-INT(LOG10(MIN({plot_reach:all}))))"
     return [
         Value("plot_end", "MAX(1,INT(MIN({last}+1,{chart_end})))"),
@@ -138,7 +134,7 @@ def _plotted(cell: Cell) -> float | None:
 
 def _cached(content: Logbook, results: Results, places: Sequence[Cell]) -> dict[str, list[Cell]]:
     """What the formulas give when the file is built, for previews."""
-    stretch = slice(-entries_shown(content), None)
+    stretch = slice(-SLOTS, None)
     shown = {name: column[stretch] for name, column in results.items()}
     values = [_plotted(cell) for cell in [*content.reading[: content.entries], None][stretch]]
     judged = list(zip(values, shown["verdict"], strict=True))
@@ -220,6 +216,6 @@ def write_chart_sheet(book: Book, content: Logbook, more: Sequence[Series]) -> N
     for label, cell, entry in (("A2", "B2", _SHOWN), ("C2", "D2", _UP_TO)):
         sheet.put(label, entry.label, styles.LABEL)
         add_input(sheet, cell, entry)
-    hint = f"Left blank, both charts show the latest {entries_shown(content)} entries."
+    hint = f"Left blank, both charts show the latest {SLOTS} entries."
     sheet.put("E2", hint, styles.HELP)
     draw(sheet, "A4", (1024, 548), content, more, "bottom")

@@ -142,19 +142,22 @@ def _limits() -> list[Column]:
 
 
 def _run_rules() -> list[Column]:
-    """CUSUM keeps two sums. Westgard keeps the signed length of the run beyond 0, 1 and 2 SD."""
+    """Westgard keeps the signed length of the run beyond 0, 1 and 2 SD.
 
-    def cusum(name: str, sign: int) -> Column:
+    CUSUM keeps its high and low sums in the first two of those columns: every column adds to the
+    time that each entry takes.
+    """
+
+    def cusum(name: str, sign: int) -> str:
         before = f"IF(OR({{anew}},{{signal:above}}),0,{{{name}:above}})"
         after = f"MAX(0,{before}+MEDIAN(-{CLIP},{sign}*{{z}},{CLIP})-{ALLOWANCE})"
-        watching = f"AND({{cusum}},{{one_side}}<>{-sign})"
-        return Column(name, f'IF({watching},IF({{z}}="",{before},{after}),0)', 0)
+        return f'IF(AND({{cusum}},{{one_side}}<>{-sign}),IF({{z}}="",{before},{after}),0)'
 
-    def run(beyond: int) -> Column:
+    def run(beyond: int, otherwise: str) -> Column:
         before = f"IF({{anew}},0,{{run_{beyond}:above}})"
         side = f"SIGN({{z}})*(ABS({{z}})>{beyond}+{SLACK:G})"
-        after = f"{side}+IF({side}*{before}>0,{before},0)"
-        return Column(f"run_{beyond}", f'IF({{westgard}},IF({{z}}="",{before},{after}),0)', 0)
+        after = f'IF({{z}}="",{before},{side}+IF({side}*{before}>0,{before},0))'
+        return Column(f"run_{beyond}", f"IF({{westgard}},{after},{otherwise})", 0)
 
     westgard = {
         Signal.WESTGARD_2_2S: f"{_watched('{run_2}')}>=2",
@@ -165,13 +168,12 @@ def _run_rules() -> list[Column]:
     signal = first_of(
         ('{z}=""', "0"),
         ("{westgard}", "+".join(f"{flag:d}*({test})" for flag, test in westgard.items())),
-        (f"{{high}}>{THRESHOLD}+{SLACK:G}", f"{Signal.CUSUM_HIGH:d}"),
-        (f"{{low}}>{THRESHOLD}+{SLACK:G}", f"{Signal.CUSUM_LOW:d}"),
+        (f"{{run_0}}>{THRESHOLD}+{SLACK:G}", f"{Signal.CUSUM_HIGH:d}"),
+        (f"{{run_1}}>{THRESHOLD}+{SLACK:G}", f"{Signal.CUSUM_LOW:d}"),
         otherwise="0",
     )
-    return in_use(
-        cusum("high", 1), cusum("low", -1), *map(run, range(3)), Column("signal", signal, 0)
-    )
+    runs = run(0, cusum("run_0", 1)), run(1, cusum("run_1", -1)), run(2, "0")
+    return in_use(*runs, Column("signal", signal, 0))
 
 
 def _verdicts(drifts: bool) -> list[Column]:

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import get_args
 
 from pivot_predict.stats.errors import UnreadableError
-from pivot_predict.stats.log.settings import CHOICES, NAMES, Settings
+from pivot_predict.stats.log.settings import NAMES, Rules, Settings
 from pivot_predict.stats.noise.kinds import NormalNoise, ProportionalNoise
 from pivot_predict.stats.numerals import numeral, quoted
 from pivot_predict.stats.verdicts import ACTION_LEVEL, WARNING_LEVEL
@@ -28,7 +29,7 @@ from pivot_predict.workbooks.inputs import (
     refusal,
 )
 from pivot_predict.workbooks.logbook.content import Logbook
-from pivot_predict.workbooks.student import log_sd
+from pivot_predict.workbooks.student import log_variance
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Value
 from pivot_predict.worksheet import readers
@@ -91,7 +92,7 @@ SECTIONS = {
             "rules",
             "Run rule",
             "What gives SHIFT. westgard is 2-2s, R-4s, 4-1s and 10-x. Blank: cusum.",
-            choice(*CHOICES["rules"]),
+            choice(*get_args(Rules)),
         ),
         Input("freeze", "Freeze after", "Fix the limits after this many readings.", _WHOLE),
         Input(
@@ -247,7 +248,7 @@ def setting_values(
         Value("warning_level", number_or("warning", WARNING_LEVEL), settings.warning),
         Value("action_level", number_or("action", ACTION_LEVEL), settings.action),
         Value("proportional", f"IFERROR(OR({given('cv')},{learned_cv}),FALSE)"),
-        Value("stated", f"IF(ISNUMBER({{cv}}),{log_sd('{cv}')},{number_or('sd', 0)})"),
+        Value("stated", f"IF(ISNUMBER({{cv}}),SQRT({log_variance('{cv}')}),{number_or('sd', 0)})"),
         Value("knee", "IF({stated}>0,N({floor})/{stated},0)"),
         Value("fullest", number_or("freeze", 1e9)),
         Value(

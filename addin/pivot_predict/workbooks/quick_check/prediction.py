@@ -8,6 +8,7 @@ from pivot_predict.workbooks.checks import UNREADABLE
 from pivot_predict.workbooks.formulas import first_of, literal, sentence
 from pivot_predict.workbooks.inputs import CV, Input, Rule
 from pivot_predict.workbooks.numerals import replaced
+from pivot_predict.workbooks.student import log_variance
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Column, Value
 from pivot_predict.worksheet.catalogue import FUNCTIONS
@@ -131,9 +132,7 @@ def _readings() -> list[Value]:
         ("{n}=1", literal(TOO_FEW)),
         (f"OR({ties},{{squares}}=0)", literal(NO_SCATTER)),
     )
-    stated = (
-        f'IF(ISNUMBER({{cv}}),SQRT({checks.log_variance("{cv}")}),IF(ISNUMBER({{sd}}),{{sd}},""))'
-    )
+    stated = f'IF(ISNUMBER({{cv}}),SQRT({log_variance("{cv}")}),IF(ISNUMBER({{sd}}),{{sd}},""))'
     return [
         Value("proportional", 'IFERROR({cv}<>"",FALSE)'),
         Value("stated", f'IF({{refusal}}="",{stated},"")'),
