@@ -114,6 +114,7 @@ TREND, PREVIOUS = ["model", "trend"], ["model", "previous"]
         ({"settings": [["target_sigma", 1]], "target": 10}, "#VALUE!", "known sigma"),
         ({"settings": [["target_sigma", 0]], "target": 10, "sigma": 1}, "#NUM!", "above 0"),
         ({"settings": [["target_sigma", "1%"]], "target": 10, "sigma": 1}, "#VALUE!", "cv noise"),
+        ({"lot": ["A", "#REF!", *BLANKS[1:]]}, "#REF!", "Cell 2 of lot"),
         ({"sigma": 0}, "#NUM!", "above 0"),
         ({"sigma": "t(?, 4)"}, "#VALUE!", "has a ?"),
         ({"sigma": "resolution(0.1)"}, "#VALUE!", "resolution() alone"),

@@ -7,7 +7,7 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from pivot_predict.stats.arrays import Floats, Ints
+from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.errors import PivotError, UnreadableError
 from pivot_predict.stats.log.entries import (
     Entries,
@@ -16,11 +16,13 @@ from pivot_predict.stats.log.entries import (
     exclusions,
     lot_numbers,
     noise_column,
+    to_judge,
 )
 from pivot_predict.stats.log.settings import NAMES, Model, Settings
 from pivot_predict.stats.noise.kinds import LEARNED, Noise, ReadingNoises
 from pivot_predict.stats.noise.text import parse_noise
 from pivot_predict.stats.numerals import quoted
+from pivot_predict.stats.verdicts import check_side
 from pivot_predict.worksheet import readers
 from pivot_predict.worksheet.cells import ERRORS, Cell, CellError, number, numbers_among, plain
 from pivot_predict.worksheet.text import bound_in, is_heading, number_in
@@ -35,7 +37,7 @@ def _choice(cell: Cell, name: str) -> str:
 _SETTINGS: dict[str, Callable[[Cell, str], Any]] = {
     "warning": readers.fraction,
     "action": readers.fraction,
-    "side": _choice,
+    "side": lambda cell, name: check_side(readers.word(cell, name)),
     "model": _choice,
     "rules": _choice,
     "freeze": number,
@@ -90,9 +92,11 @@ def read_entries(
             return None
         return _labels(column(cells, name), name)
 
+    reasons, lots = labels(exclude, "exclude"), labels(lot, "lot")
+    excluded = None if reasons is None else exclusions(reasons)
     noise: Noise | ReadingNoises = LEARNED
     if _is_column(sigma):
-        noise = _noises(column(sigma, "sigma"), kind)
+        noise = _noises(column(sigma, "sigma"), to_judge(kind, excluded))
     elif (cell := plain(sigma)) is not None:
         noise = readers.noise(cell, "sigma")
     targets = None
@@ -100,12 +104,11 @@ def read_entries(
         targets = _numbers(column(target, "target"), "target")
     elif (cell := plain(target)) is not None:
         targets = np.full(size, number(cell, "target"))
-    reasons, lots = labels(exclude, "exclude"), labels(lot, "lot")
     return Entries(
         kind,
         value,
         noise,
-        excluded=None if reasons is None else exclusions(reasons),
+        excluded=excluded,
         lot=None if lots is None else lot_numbers(lots),
         target=targets,
         time=None if times is None else _times(column(times, "times"), model),
@@ -181,21 +184,27 @@ def _numbers(cells: Sequence[Cell], name: str) -> Floats:
     return values
 
 
-def _times(cells: Sequence[Cell], model: Model) -> Floats | None:
+def _times(cells: list[Cell], model: Model) -> Floats | None:
     """Only a trend rests on the times, so only there is an unreadable one a fault."""
     times = _numbers(cells, "times") if model == "trend" else numbers_among(_labels(cells, "times"))
     return None if np.isnan(times).all() else times
 
 
-def _labels(cells: Sequence[Cell], name: str) -> list[Cell]:
-    meanings = {cell: unless_error(cell, name) for cell in dict.fromkeys(cells)}
-    return list(map(meanings.__getitem__, cells))
+def _labels(cells: list[Cell], name: str) -> list[Cell]:
+    """The cells made plain, as most are already."""
+    changed = {}
+    for raw in dict.fromkeys(cells):
+        if (cell := plain(raw)) in ERRORS:
+            raise CellError(f"Cell {cells.index(raw) + 1} of {name}", str(cell))
+        if cell != raw:
+            changed[raw] = cell
+    return list(map(changed.get, cells, cells)) if changed else cells
 
 
-def _noises(cells: Sequence[Cell], kind: Ints) -> Noise | ReadingNoises:
+def _noises(cells: Sequence[Cell], judged: Bools) -> Noise | ReadingNoises:
     sds = numbers_among(cells)
     others = {
         row: readers.noise(cell, f"Cell {row + 1} of sigma")
         for row, cell in _not_numbers(cells, sds)
     }
-    return noise_column(sds, others, kind, "sigma")
+    return noise_column(sds, others, judged, "sigma")

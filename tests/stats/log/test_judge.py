@@ -44,6 +44,31 @@ def test_lots_and_exclusions_may_be_arrays():
     assert judge(SIX, 5, lot=lot, exclude=exclude).n.tolist() == [0, 1, 1, 0, 1, 2]
 
 
+def test_a_missing_value_of_any_type_is_a_blank():
+    missing = [None, np.float32("nan"), np.datetime64("NaT"), np.nan, None, None]
+    assert judge(SIX, 5, lot=["A", *missing[1:]], exclude=missing).n.tolist() == [0, 1, 2, 3, 4, 5]
+
+
+def test_an_excluded_reading_needs_no_noise():
+    log = judge(SIX, [None, 5, None, None, None, None], exclude=np.arange(6) == 0)
+    assert log.upper[2] == approx(SIX[1] + 1.959964 * 5 * np.sqrt(2))
+
+
+@pytest.mark.parametrize(
+    ("noise", "shape"), [("t({}, 4)", stats.t(4)), ("cauchy({})", stats.cauchy)]
+)
+def test_resolution_is_a_floor_under_any_symmetric_noise(noise, shape):
+    readings, least = [7.4, 7.4, 7.4, 7.5, None], 0.1 / np.sqrt(6) / shape.ppf(stats.norm.cdf(1))
+    for stated, used in (0.001, least), (0.2, 0.2):
+        log = judge(readings, noise.format(stated), resolution=0.1)
+        assert log.upper[1:] == approx(judge(readings, noise.format(used)).upper[1:])
+
+
+def test_a_lopsided_noise_below_the_floor_is_refused():
+    with pytest.raises(PivotError, match=r"add \+ resolution\(0.1\)"):
+        judge([7.4, 7.4], "exponential(0.001)", resolution=0.1)
+
+
 def test_an_infinite_reading_is_invalid():
     assert judge([1, np.inf, 1e200, 1.1], 1).verdict.tolist()[1:] == ["INVALID", "INVALID", "OK"]
 
@@ -57,11 +82,14 @@ def test_an_infinite_reading_is_invalid():
         ({"noise": -1}, "noise is -1"),
         ({"noise": [1, 1]}, "noise has 2 rows and readings has 6"),
         ({"noise": [0.1] * 5 + [0.0]}, "Row 6 of noise is 0"),
-        ({"noise": [None] + [0.1] * 5}, "noise is blank in row 1"),
+        (
+            {"noise": [None] + [0.1] * 5},
+            "noise is stated lower down, but not for the reading in row 1",
+        ),
         ({"noise": stats.t(4), "model": "trend"}, "needs normal or cv noise"),
         ({"warning": 95}, "warning is 95"),
         ({"warning": "high"}, "warning is .* must be a number"),
-        ({"side": "left"}, 'side is "left", but must be both, upper or lower'),
+        ({"side": "left"}, 'side is "left", but must be "both", "upper" or "lower"'),
         ({"freeze": 2.5}, "freeze is 2.5"),
         ({"carry_sd": "no"}, "carry_sd is"),
         ({"lot": "A"}, "lot is .* each row"),

@@ -97,6 +97,8 @@ def test_hostile_logs_equal_the_reference_in_few_tries(monkeypatch, pattern, sd)
     change = {"drift": row, "alternating": row % 2, "step in each lot": row % 100 > 8}[pattern]
     readings = (5 * change + np.random.default_rng(0).normal(0, 0.02, len(row))).tolist()
     tries, decide = [], rules.History.decide
-    monkeypatch.setattr(rules.History, "decide", lambda *given: tries.append(1) or decide(*given))
+    monkeypatch.setattr(
+        rules.History, "decide", lambda *given, **how: tries.append(1) or decide(*given, **how)
+    )
     assert_equals_reference(Case(readings, sd, lot=[str(each) for each in row // 100]))
     assert len(tries) < len(row) / 20

@@ -4,6 +4,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from scipy.signal import lfilter
+from scipy.special import ndtr
 
 from pivot_predict.stats.log.summary.table import findings
 from pivot_predict.worksheet.log import judged_cells, summarise_cells
@@ -84,7 +85,7 @@ def test_a_typo_that_came_before_any_limits_is_named(model):
     readings = 10 + 0.1 * noise(30)
     readings[1] = 100
     said = summary(readings, settings={"model": model})
-    assert re.search("row [23] of", said["First readings check"])
+    assert re.search("[Rr]ow [23] of", said["First readings check"])
     assert said["Observed SD"] == approx(0.1, rel=0.4)
 
 
@@ -94,9 +95,53 @@ def test_a_wrong_sd_or_cv_is_noticed(sd, effect):
     assert effect in summary(100 + noise(60), sigma=f"{sd}%")["CV check"]
 
 
-def test_a_bias_against_the_target_shows_in_the_coverage():
-    [finding] = findings(judged_cells((1.5 + noise(80)).tolist(), 1.0, target=0.0))
+@pytest.mark.parametrize("sigma", [1.0, None, "laplace(0.7)"])
+def test_a_bias_of_one_sd_against_the_target_is_measured(sigma):
+    readings = 11 + noise(30)
+    said = summary(readings, sigma=sigma, target=10.0)["Target check"]
+    assert float(re.search(r"about (\S+) above", said)[1]) == approx(readings.mean() - 10, abs=0.1)
+
+
+def test_only_the_lot_with_a_bias_is_named():
+    targets = [0.0, *[None] * 29, 5.0, *[None] * 29]
+    said = summary(noise(60) + 3 * (np.arange(60) >= 30), sigma=1.0, target=targets)
+    assert re.match("From row 31 to row 60 .* below the target", said["Target check"])
+
+
+def test_a_bias_against_an_uncertain_target_shows_in_the_coverage():
+    log = judged_cells((9 + noise(80)).tolist(), 1.0, {"target_sigma": 0.5}, target=0.0)
+    [finding] = findings(log)
     assert "bias against the target" in finding
+
+
+@pytest.mark.parametrize(("scale", "effect"), [(0.3, "too narrow"), (4, "too wide")])
+def test_a_wrong_width_of_other_noise_is_noticed(scale, effect):
+    readings = np.random.default_rng(0).laplace(size=60)
+    assert effect in summary(readings, sigma=f"laplace({scale})")["SD check"]
+    assert summary(readings, sigma="laplace(1)")["Model fit"] == "OK"
+
+
+def test_misses_after_a_step_count_under_other_noise_too():
+    readings = np.random.default_rng(0).laplace(size=80) + 8 * (np.arange(80) >= 25)
+    assert "Coverage check" in failed(summary(readings, sigma="laplace(1)"))
+
+
+def test_a_log_of_mostly_bounds_does_not_pass_for_one_that_fits():
+    said = dict(summarise_cells([*(5 + noise(10)).tolist(), *["<0,5"] * 30]))
+    assert said["Model fit"] == "Doubtful. See: Bounds check."
+    assert said["Bounds check"].startswith("30 of this lot's 40 readings")
+
+
+def test_following_the_advice_on_runs_satisfies_the_summary():
+    readings = 2.7 * noise(18, seed=1).repeat(8) + 0.4 * noise(144)
+    said = summary(readings, sigma=readings.std(ddof=1), settings={"rules": "none"})
+    assert said["Model fit"] == "OK"
+
+
+def test_a_large_step_is_never_taken_for_an_sd_to_state():
+    readings = noise(30, seed=1)  # two copies of these also hold a small change, by chance
+    said = summary(np.append(readings, readings + 10).round(1))
+    assert "changes at about row 31" in said["Runs check"]
 
 
 CLEAN = {
@@ -104,6 +149,10 @@ CLEAN = {
     "stated": lambda x: (x, {"sigma": 1.0}),
     "rounded": lambda x: ((0.4 * x + 0.2).round(), {}),
     "lots": lambda x: (x + np.arange(len(x)) // 12, {"lot": [i // 12 for i in range(len(x))]}),
+    "frozen": lambda x: (x, {"settings": {"freeze": 10}}),
+    "target": lambda x: (x, {"target": 0.0}),
+    "cauchy": lambda x: (np.tan(np.pi * (ndtr(x) - 0.5)), {"sigma": "cauchy(1)", "target": 0.0}),
+    "uniform": lambda x: (2 * ndtr(x) - 1, {"sigma": "uniform(1)", "target": 0.0}),
     "days": lambda x: (x, {"times": [i // 4 for i in range(len(x))]}),
     "trend": lambda x: (x + np.arange(len(x)), {"settings": {"model": "trend"}}),
     "previous": lambda x: (x, {"sigma": 1.0, "settings": {"model": "previous"}}),

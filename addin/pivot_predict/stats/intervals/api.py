@@ -87,7 +87,8 @@ def trend_interval(
     level, side = _wanted(level, side)
     values, noises = as_readings(readings, noise)
     used = ~np.isnan(np.atleast_1d(as_floats(readings, "readings")))
-    past, coming = as_times(times, time)
+    past, coming = as_times(times=times, time=time)
+    past = np.atleast_1d(past)
     if past.shape != used.shape:
         raise MismatchError(
             f"times has the shape {past.shape}, but must hold one time for each of the "

@@ -54,11 +54,12 @@ def _read_one(value: Any, name: str) -> tuple[set[str], Floats]:
     return set() if np.isnan(number).all() else {"numbers"}, number
 
 
-def as_times(times: object, time: object) -> tuple[Floats, Floats]:
-    """Both on one axis."""
-    (kinds, past), (others, coming) = _read(times, "times"), _read(time, "time")
-    if len(kinds := kinds | others) > 1:
+def as_times(**given: object) -> list[Floats]:
+    """Each argument, named as the user knows it, on one common axis."""
+    read = [_read(values, name) for name, values in given.items()]
+    if len(kinds := {kind for kinds, _ in read for kind in kinds}) > 1:
         raise UnreadableError(
-            f"times and time hold {' and '.join(sorted(kinds))}, but must all be of one kind."
+            f"{' and '.join(given)} hold {' and '.join(sorted(kinds))}, but must all be of one "
+            "kind."
         )
-    return np.atleast_1d(past), coming
+    return [numbers for _, numbers in read]

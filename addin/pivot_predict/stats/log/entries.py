@@ -15,6 +15,8 @@ from pivot_predict.stats.noise.convert import as_noise
 from pivot_predict.stats.noise.kinds import LEARNED, UNIT_NORMAL, Noise, ReadingNoises
 from pivot_predict.stats.numerals import numeral
 
+_BLANKS = ("none", "nan", "nat", "<na>")  # as Python, numpy and pandas print theirs
+
 
 class Kind(IntEnum):
     """What a row holds. Those from NEXT on show a verdict."""
@@ -64,7 +66,8 @@ def label(entry: object) -> str:
     """An entry as text, trimmed and in lower case, so that 7 and "7" or "b" and " B" agree."""
     if isinstance(entry, float):
         return "" if math.isnan(entry) else numeral(entry + 0.0)
-    return "" if entry is None else str(entry).strip().casefold()
+    text = str(entry).strip().casefold()
+    return "" if text in _BLANKS and not isinstance(entry, str) else text
 
 
 def lot_numbers(labels: Sequence[Hashable]) -> Floats:
@@ -76,8 +79,13 @@ def exclusions(reasons: Sequence[Hashable]) -> Bools:
     return translated(reasons, lambda entry: label(entry) not in ("", "false", "0", "no")) > 0
 
 
+def to_judge(kind: Ints, excluded: Bools | None) -> Bools:
+    numeric: Bools = kind == Kind.NUMBER
+    return numeric if excluded is None else numeric & ~excluded
+
+
 def noise_column(
-    sds: Floats, others: Mapping[int, Noise], kind: Ints, name: str
+    sds: Floats, others: Mapping[int, Noise], judged: Bools, name: str
 ) -> Noise | ReadingNoises:
     """One noise per row, from plain SDs and `others` by row. A blank continues the one above."""
     if not np.isnan(sds).all():
@@ -89,10 +97,11 @@ def noise_column(
     source = latest(~np.isnan(scales))
     if not (source >= 0).any():
         return LEARNED
-    if (missing := np.flatnonzero((source < 0) & (kind == Kind.NUMBER))).size:
+    if (missing := np.flatnonzero((source < 0) & judged)).size:
         raise UnreadableError(
-            f"{name} is blank in row {missing[0] + 1} and above, but stated further down. "
-            "Enter it beside the first reading: a blank continues the value above."
+            f"{name} is stated lower down, but not for the reading in row {missing[0] + 1}, and "
+            "one log cannot both learn an SD and be told it. Enter it beside the first reading "
+            "(a blank continues the value above), or start a new log where it is first stated."
         )
     source = np.maximum(source, np.argmax(source >= 0))
     used, index = np.unique(index[source], return_inverse=True)

@@ -71,11 +71,12 @@ def _rehearse(history: History, model: Baseline, start: int, block: slice) -> No
     plan, whole = history.plan, slice(start, block.stop)
     readings = block.start + np.flatnonzero(history.numeric[block])
     plan.joins[block] = history.numeric[block]
+    history.closed[block] = False
     ends: dict[int, int] = {}  # by the first reading, counted among those that join
     for phase in range(YOUNG):
         plan.restarts[block] = False
         plan.restarts[readings[phase::YOUNG]] = True
-        failing = (start + np.flatnonzero(history.decide(model, whole).restarts))[::-1]
+        failing = (start + np.flatnonzero(history.decide(model, whole, watch=False).restarts))[::-1]
         failing = failing[failing >= block.start]
         firsts = plan.joined[plan.origin[failing]]
         ends.update(zip(firsts.tolist(), plan.joined[failing].tolist(), strict=True))

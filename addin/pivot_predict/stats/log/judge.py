@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pivot_predict.stats.arrays import Floats, Ints
+from pivot_predict.stats.arrays import Bools, Floats
 from pivot_predict.stats.distribution import Side
 from pivot_predict.stats.errors import DomainError, TooFewError, UnreadableError
 from pivot_predict.stats.inputs import as_finite, as_floats
+from pivot_predict.stats.intervals.times import as_times
 from pivot_predict.stats.log.entries import (
     Entries,
     Kind,
@@ -18,6 +19,7 @@ from pivot_predict.stats.log.entries import (
     label,
     lot_numbers,
     noise_column,
+    to_judge,
 )
 from pivot_predict.stats.log.report import Judged
 from pivot_predict.stats.log.result import Log
@@ -25,7 +27,7 @@ from pivot_predict.stats.log.settings import Model, Rules, Settings
 from pivot_predict.stats.noise.convert import as_noise
 from pivot_predict.stats.noise.kinds import Noise, ReadingNoises
 from pivot_predict.stats.numerals import quoted
-from pivot_predict.stats.verdicts import ACTION_LEVEL, WARNING_LEVEL
+from pivot_predict.stats.verdicts import ACTION_LEVEL, WARNING_LEVEL, check_side
 
 
 def judge(
@@ -61,7 +63,7 @@ def judge(
     settings = Settings(
         warning=as_finite(warning, "warning"),
         action=as_finite(action, "action"),
-        side=side,
+        side=check_side(side),
         model=model,
         rules=rules,
         freeze=None if freeze is None else as_finite(freeze, "freeze"),
@@ -75,14 +77,15 @@ def judge(
     kind = np.where(np.isnan(values), Kind.BLANK, Kind.NUMBER)
     if target is not None and not isinstance(target, Iterable):
         target = np.full(size, as_finite(target, "target"))
+    excluded = None if exclude is None else exclusions(_labels(exclude, "exclude", size))
     entries = Entries(
         kind,
         values,
-        _noise(noise, kind),
-        excluded=None if exclude is None else exclusions(_labels(exclude, "exclude", size)),
+        _noise(noise, to_judge(kind, excluded)),
+        excluded=excluded,
         lot=None if lot is None else lot_numbers(_labels(lot, "lot", size)),
         target=None if target is None else _numbers(target, "target", size),
-        time=None if times is None else _numbers(_in_days(times), "times", size),
+        time=None if times is None else _numbers(as_times(times=times)[0], "times", size),
     )
     return Judged.of(entries, settings).log
 
@@ -102,38 +105,24 @@ def _numbers(given: ArrayLike, name: str, size: int) -> Floats:
     return values
 
 
-def _in_days(times: Any) -> Any:
-    """Dates as days; anything else as it is."""
-    if not isinstance(times, Iterable):
-        return times
-    if np.asarray(times).dtype.kind != "M" and not any(hasattr(t, "toordinal") for t in times):
-        return times
-    try:
-        return (np.asarray(times, "datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(
-            1, "D"
-        )
-    except (TypeError, ValueError):
-        raise UnreadableError(f"times is {quoted(times)}, but must hold only dates.") from None
-
-
 def _labels(given: Any, name: str, size: int) -> list[Any]:
     if isinstance(given, str) or not isinstance(given, Iterable):
         raise UnreadableError(f"{name} is {quoted(given)}, but must have an entry for each row.")
-    entries = given.tolist() if isinstance(given, np.ndarray) else list(given)
+    entries: list[Any] = given.tolist() if isinstance(given, np.ndarray) else list(given)
     check_length(name, len(entries), size)
     if not all(issubclass(each, Hashable) for each in set(map(type, entries))):
         raise UnreadableError(f"{name} is {quoted(given)}, but must be one flat sequence.")
-    return list(entries)
+    return entries
 
 
-def _noise(given: object, kind: Ints) -> Noise | ReadingNoises:
+def _noise(given: object, judged: Bools) -> Noise | ReadingNoises:
     if isinstance(given, str) or not isinstance(given, Iterable):
         return as_noise(given, "noise")
-    each = _labels(given, "noise", len(kind))
+    each = _labels(given, "noise", len(judged))
     others = {
         row: as_noise(entry, f"noise[{row}]")
         for row, entry in enumerate(each)
         if not isinstance(entry, float) and label(entry)
     }
     sds = np.array([entry if isinstance(entry, float) else np.nan for entry in each])
-    return noise_column(sds, others, kind, "noise")
+    return noise_column(sds, others, judged, "noise")

@@ -1,10 +1,13 @@
 """Which model of the baseline serves a log, and which combinations are refused."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pivot_predict.stats.errors import DomainError, UnreadableError
 from pivot_predict.stats.log.baseline import Baseline
 from pivot_predict.stats.log.normal import NormalBaseline
+from pivot_predict.stats.log.resolution import floored
 from pivot_predict.stats.log.rows import Rows
 from pivot_predict.stats.log.settings import Settings
 from pivot_predict.stats.log.shaped.model import ShapedBaseline
@@ -24,6 +27,13 @@ def baseline_for(rows: Rows, settings: Settings) -> Baseline:
         prior, factor = prior_on_scale(settings.target_sigma, rows.target, rows.scale)
         if is_normal(rows.noises) and isinstance(prior, NormalNoise) and prior.known and prior.sd:
             return NormalBaseline(rows, settings, prior.sd * factor)
+    if settings.resolution:
+        if rows.scale:
+            raise UnreadableError(
+                "resolution does not go with cv noise and a target_sigma that has a df. "
+                "Leave resolution blank, or state target_sigma without df."
+            )
+        rows = replace(rows, noises=floored(rows.noises, settings.resolution))
     return ShapedBaseline(rows, settings)
 
 

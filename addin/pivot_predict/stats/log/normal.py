@@ -11,14 +11,12 @@ from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.distribution import tail_area
 from pivot_predict.stats.log.baseline import Plan, Scores
 from pivot_predict.stats.log.fits import FITS, Fit, Sums
-from pivot_predict.stats.log.resolution import resolutions
+from pivot_predict.stats.log.resolution import SD_PER_RESOLUTION, resolutions
 from pivot_predict.stats.log.rows import Rows
 from pivot_predict.stats.log.settings import YOUNG, Settings
 from pivot_predict.stats.log.stretches import above
 from pivot_predict.stats.noise.kinds import NormalNoise
 from pivot_predict.stats.predictive.scales import additive, on_scale
-
-SD_PER_RESOLUTION = 1 / math.sqrt(6)
 
 
 class NormalBaseline:

@@ -9,7 +9,10 @@ LOT_RETURNS = "This lot was used before. If lots alternate, keep one log per lot
 
 # Rows that are not judged
 EXCLUDED = "Excluded: it is not judged and does not change the limits."
-NOT_A_NUMBER = "This is not a number. Correct it, or give a reason to exclude it."
+NOT_A_NUMBER = (
+    "This is not a number, or could be read as more than one. Correct it, write a non-detect as a "
+    "bound such as <0.002, or give a reason to exclude it."
+)
 ERROR_CELL = "The cell holds an error. Mend it, or give a reason to exclude it."
 NOT_POSITIVE = (
     "A CV cannot describe a reading of zero or less. "
@@ -52,7 +55,7 @@ SHIFT = "Look for a change in calibration, reagents or conditions."
 
 # The baseline
 LEFT_OUT = "It is left out of the baseline."
-RESTART_ACTION = "With so few readings an earlier one may be at fault, so the baseline restarts."
+RESTART_ACTION = "With so few readings the baseline itself may be at fault, so it restarts."
 RESTART_OUTLIER = (
     "One of the first five readings is far from the other four, so the baseline restarts. "
     "Correct or exclude that reading to keep the rest."

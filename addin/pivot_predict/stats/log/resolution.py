@@ -1,12 +1,20 @@
 """The resolution under an SD: as stated, or as the readings themselves suggest."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
+from scipy.special import ndtr
 
 from pivot_predict.stats.arrays import Floats, Ints
+from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.log.rows import Rows
 from pivot_predict.stats.log.settings import Settings
 from pivot_predict.stats.log.stretches import Stretches, latest
+from pivot_predict.stats.noise.kinds import ReadingNoises
+from pivot_predict.stats.predictive.scales import additive
 
+SD_PER_RESOLUTION = 1 / math.sqrt(6)
 ROUNDING = 4 * np.finfo(float).eps  # relative: what a few steps of arithmetic can add
 
 
@@ -23,6 +31,25 @@ def resolutions(rows: Rows, settings: Settings) -> Floats:
     step = lots.running(np.minimum, np.where(step > ROUNDING * np.abs(reading), step, np.inf))
     place = lots.running(np.minimum, _last_place(reading))
     return np.where(np.isinf(step), 0.0, np.minimum(step, 10 * place))
+
+
+def floored(noises: ReadingNoises, resolution: float) -> ReadingNoises:
+    """Known noises of any shape, each widened to the floor if it is below it.
+
+    Half the width of the central 68% stands for the SD, which heavy tails can make infinite.
+    """
+    densities = [additive(kind).density for kind in noises.kinds]
+    tail = np.array([ndtr(-1.0)])
+    sds = np.concatenate([(each.isf(tail) - each.ppf(tail)) / 2 for each in densities])
+    least = (resolution * SD_PER_RESOLUTION / sds)[noises.index]
+    skewed = np.array([not each.symmetric for each in densities])[noises.index]
+    if (skewed & (noises.scales < least)).any():
+        raise UnreadableError(
+            f"sigma is narrower than a resolution of {resolution:g} allows, and widening a "
+            "lopsided noise would move its centre. Leave the resolution setting blank, and add "
+            f"+ resolution({resolution:g}) to sigma."
+        )
+    return replace(noises, scales=np.maximum(noises.scales, least))
 
 
 def earlier_reading(rows: Rows) -> Ints:

@@ -65,8 +65,11 @@ class History:
         self.signals: Ints = np.zeros(size, np.intp)
         self.closed: Bools = np.zeros(size, bool)  # by a signal at this row or earlier in its lot
 
-    def decide(self, model: Baseline, block: slice) -> Decision:
-        """Apply the rules to as much of the block as the model answers for."""
+    def decide(self, model: Baseline, block: slice, *, watch: bool = True) -> Decision:
+        """Apply the rules to as much of the block as the model answers for.
+
+        A guess at restarts alone need not `watch` the run rule.
+        """
         rows, settings = self.rows, self.settings
         self.plan.lay_out(block)
         scores = model.scores(self.plan, block)
@@ -75,7 +78,7 @@ class History:
         self.z[block] = np.where(withheld, np.nan, scores.z)
         self.df[block], self.flat[block] = scores.df, scores.flat
         self.differs[block] = scores.differs & (n >= YOUNG) & ~withheld
-        rule = self._watch(block)
+        rule = self._watch(block) if watch else None
 
         action = outside(self.z[block], settings.action, settings.side)
         is_open = (n < (settings.freeze or np.inf)) & ~self.closed[block]

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, fields
 from typing import Literal, get_args
 
-from pivot_predict.stats.distribution import SIDES, Side
+from pivot_predict.stats.distribution import Side
 from pivot_predict.stats.errors import DomainError, UnreadableError
 from pivot_predict.stats.noise.kinds import Noise
 from pivot_predict.stats.numerals import quoted
@@ -12,11 +12,7 @@ from pivot_predict.stats.verdicts import ACTION_LEVEL, WARNING_LEVEL, check_leve
 
 Model = Literal["level", "trend", "previous"]
 Rules = Literal["cusum", "westgard", "none"]
-CHOICES: dict[str, tuple[str, ...]] = {
-    "side": SIDES,
-    "model": get_args(Model),
-    "rules": get_args(Rules),
-}
+CHOICES: dict[str, tuple[str, ...]] = {"model": get_args(Model), "rules": get_args(Rules)}
 
 YOUNG = 5  # a baseline with fewer readings may itself be at fault
 MATURE = 20  # from this many, a run-rule signal closes the baseline
@@ -37,12 +33,11 @@ class Settings:
     carry_sd: bool = False
 
     def __post_init__(self) -> None:
-        for name, choices in CHOICES.items():
-            value = self.run_rule if name == "rules" else getattr(self, name)
-            if value not in choices:
+        for name, value in ("model", self.model), ("rules", self.run_rule):
+            if value not in (choices := CHOICES[name]):
                 raise UnreadableError(
-                    f"{name} is {quoted(value)}, but must be {choices[0]}, {choices[1]} "
-                    f"or {choices[2]}."
+                    f"{name} is {quoted(value)}, but must be {', '.join(choices[:-1])} or "
+                    f"{choices[-1]}."
                 )
         check_levels(self.warning, self.action)
         if self.model == "previous" and (self.freeze is not None or self.run_rule != "none"):

@@ -131,8 +131,8 @@ def PIVOT_SUMMARY(
     """Sums up a log in rows of name and value: counts by verdict, the next limits, and whether
     the model fits the readings.
 
-    It checks coverage, the stated SD, autocorrelation, drift, differences between runs and the
-    first readings. A check that fails says what to try.
+    It checks coverage, the stated SD and target, autocorrelation, drift, differences between runs,
+    bounds and the first readings. A check that fails says what to try.
     """
     summary = summarise_cells(readings, sigma, settings, exclude, lot, target, times)
     return [list(row) for row in summary]

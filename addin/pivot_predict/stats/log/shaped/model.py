@@ -7,10 +7,8 @@ from scipy.special import ndtr
 
 from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.densities.base import quiet
-from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.log.baseline import Plan, Scores
 from pivot_predict.stats.log.entries import Kind
-from pivot_predict.stats.log.normal import SD_PER_RESOLUTION
 from pivot_predict.stats.log.rows import Rows
 from pivot_predict.stats.log.rules import limit_scores, outside
 from pivot_predict.stats.log.settings import YOUNG, Settings
@@ -18,7 +16,6 @@ from pivot_predict.stats.log.shaped.batch import Batch
 from pivot_predict.stats.log.shaped.pairs import Pairs
 from pivot_predict.stats.log.shaped.readings import Readings
 from pivot_predict.stats.log.shaped.shapes import at_scores, shape_of
-from pivot_predict.stats.noise.kinds import NormalNoise
 from pivot_predict.stats.predictive.scales import additive, on_scale, prior_on_scale
 
 MOST_ROWS = 4096  # in a batch
@@ -183,15 +180,6 @@ def _with_targets(rows: Rows, settings: Settings) -> Readings:
     """A reading for each row, and then each row's target, on the scale where noise is additive."""
     noises, size = rows.noises, len(rows)
     densities = [additive(kind).density for kind in noises.kinds]
-    scales = noises.scales
-    if settings.resolution:
-        if rows.scale:
-            raise UnreadableError(
-                "resolution does not go with cv noise and a target_sigma that has a df. "
-                "Leave resolution blank, or state target_sigma without df."
-            )
-        normal = np.array([isinstance(kind, NormalNoise) for kind in noises.kinds])[noises.index]
-        scales = np.maximum(scales, normal * settings.resolution * SD_PER_RESOLUTION)
     target, aimed = rows.target.copy(), ~np.isnan(rows.target)
     target[aimed] = on_scale(target[aimed], rows.scale, "target")
     prior_kind, prior_scales = 0, np.ones(size)
@@ -203,6 +191,6 @@ def _with_targets(rows: Rows, settings: Settings) -> Readings:
     return Readings(
         tuple(map(shape_of, densities)),
         np.append(noises.index, np.full(size, prior_kind)),
-        np.append(scales, prior_scales),
+        np.append(noises.scales, prior_scales),
         np.append(rows.scale.forward(rows.reading) if rows.scale else rows.reading, target),
     )

@@ -4,42 +4,49 @@ import numpy as np
 from scipy import special
 
 from pivot_predict.stats import student
-from pivot_predict.stats.arrays import Floats, Ints
-from pivot_predict.stats.distribution import tail_area
+from pivot_predict.stats.arrays import Floats
+from pivot_predict.stats.distribution import Side, tail_area
 from pivot_predict.stats.log.report import Judged
 from pivot_predict.stats.log.summary.residuals import smallest_step
-from pivot_predict.stats.predictive.sample import is_normal
 
-BAD_LUCK = 0.001  # the share of baselines whose mean or SD is further off than is allowed for
+# The luck of a baseline's mean and of its SD, as normal scores, and the probability of each pair.
+_LUCK = np.linspace(-5, 5, 61)
+_WEIGHTS = np.exp(-(_LUCK[:, None] ** 2 + _LUCK**2) / 2)
+_WEIGHTS /= _WEIGHTS.sum()
 
 
-def chance_of_misses(judged: Judged) -> float:
-    """At most the probability of so many misses. Those in a closed baseline come together, since
-    it keeps its luck; how bad that can be is known here for normal noise only."""
+def chances_of_misses(judged: Judged) -> tuple[float, float]:
+    """The probability of so many misses: were they independent, and as they are.
+
+    A closed baseline keeps its luck, so its misses come together. Each is given the same luck as
+    the smallest, which errs towards silence. A closed trend drifts off, so it is left out.
+    """
     rows, history, settings, log = judged.rows, judged.history, judged.settings, judged.log
     closed = (history.closed | (history.plan.n >= (settings.freeze or np.inf))) & ~rows.fixed
-    tested = ~np.isnan(history.z) & (~closed | is_normal(rows.noises))
+    tested = ~np.isnan(history.z) & (~closed | (settings.model == "level"))
     # A rounded reading may have been inside, if it is less than half a step out.
     half = smallest_step(np.diff(rows.reading[history.numeric])) / 2
     missed = tested & ((rows.reading + half < log.lower) | (rows.reading - half > log.upper))
     if not missed.any():
-        return 1.0
+        return 1.0, 1.0
     # Leaving ACTION rows out makes a learned SD a little small.
     shrinkage = 0.0 if rows.noises.kinds[0].known else 3 * (1 - settings.action)
-    rates = np.full(len(rows), 1.1 * (1 - settings.warning) + shrinkage)
-    late = np.flatnonzero(closed & tested)
-    _, first, lot = np.unique(rows.lot_start[late], return_index=True, return_inverse=True)
-    rates[late] = np.maximum(rates[late], _unlucky_rate(judged, late[first])[lot])
-    rate = min(1.0, float(rates[tested].mean()))
-    return float(special.bdtrc(int(missed.sum()) - 1, int(tested.sum()), rate))
+    rate = min(1.0, 1.1 * (1 - settings.warning) + shrinkage)
+    misses, count, late = int(missed.sum()), int(tested.sum()), closed & tested
+    independent = float(special.bdtrc(misses - 1, count, rate))
+    if not late.any():
+        return independent, independent
+    n, df = history.plan.n[late].min(), history.df[late].min()
+    share = late.sum() / count
+    rates = share * _miss_rates(n, df, 1 - rate, settings.side) + (1 - share) * rate
+    return independent, float(np.sum(_WEIGHTS * special.bdtrc(misses - 1, count, rates)))
 
 
-def _unlucky_rate(judged: Judged, row: Ints) -> Floats:
-    """The miss rate of the baseline at each of these rows, if its mean is off and its SD small."""
-    history, settings = judged.history, judged.settings
-    df = np.minimum(history.df[row], 1e9)
-    t = -student.quantile(df, tail_area(settings.warning, settings.side))
-    limit = t * np.sqrt(special.chdtri(df, 1 - BAD_LUCK) / df)
-    shift = -special.ndtri(BAD_LUCK / 2) / np.sqrt(history.plan.n[row])
-    far_side = special.ndtr(-shift - limit) if settings.side == "both" else 0.0
-    return np.asarray(special.ndtr(shift - limit) + far_side)
+def _miss_rates(n: int, df: float, level: float, side: Side) -> Floats:
+    """Of limits at this level from n normal readings, for each luck of their mean and SD."""
+    df = min(df, 1e9)
+    sd = np.sqrt(special.chdtri(df, special.ndtr(_LUCK)) / df)
+    limit = -student.quantile(df, tail_area(level, side)) * sd * np.sqrt(1 + 1 / n)
+    shift = _LUCK[:, None] / np.sqrt(n)
+    far_side = special.ndtr(-shift - limit) if side == "both" else 0.0
+    return np.asarray(np.minimum(special.ndtr(shift - limit) + far_side, 1.0))

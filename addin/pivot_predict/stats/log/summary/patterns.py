@@ -13,6 +13,7 @@ CHANCE = 0.002  # each test's own false-alarm rate, which leaves room under 1% f
 NOTABLE_CORRELATION = 0.2
 NOTABLE_DRIFT = 0.5  # SDs from a lot's first reading to its last
 NOTABLE_RUNS = 1.4  # the overall SD over that within runs
+MAIN_SHARE = 0.9  # of the scatter between runs
 SEARCHED = 1000  # the latest readings, among which runs are sought if no times mark them
 
 
@@ -63,10 +64,10 @@ def drift(residuals: Residuals) -> float | None:
 class Runs:
     """Stretches of readings, each at a level of its own."""
 
-    starts: Ints  # the rows at which the level changes within a lot
     within: float  # the SD within a run
     advantage: float  # per reading, in log-likelihood, over a line with autocorrelated noise
     chance: float  # of run means so far apart, had the runs been fixed beforehand
+    main: int | None  # the row of one change that accounts for nearly all of it
 
 
 def runs(residuals: Residuals, correlated: bool) -> Runs | None:
@@ -110,7 +111,23 @@ def _runs_from(
     if advantage <= cost:
         return None
     chance = float(special.fdtrc(between_df, within_df, between / within))
-    return Runs(row[changes & ~new_lot], math.sqrt(within), (advantage - cost) / df / 2, chance)
+    place, explained = _largest_change(error, lot)
+    main = (
+        int(row[place])
+        if between_df == 1 or explained > MAIN_SHARE * between * between_df
+        else None
+    )
+    return Runs(math.sqrt(within), (advantage - cost) / df / 2, chance, main)
+
+
+def _largest_change(error: Floats, lot: Ints) -> tuple[int, float]:
+    """The place of the best single change of level within a lot, and the squares it explains."""
+    lot = np.unique(lot, return_inverse=True)[1]
+    sizes = np.bincount(lot)
+    error = error - (np.bincount(lot, error) / sizes)[lot]
+    before, size = np.arange(len(lot)) - (np.cumsum(sizes) - sizes)[lot], sizes[lot]
+    explained = (np.cumsum(error) - error) ** 2 * size / (np.maximum(before, 1) * (size - before))
+    return int(explained.argmax()), float(explained.max())
 
 
 def _changes(error: Floats, smallest_step: float) -> Bools:
