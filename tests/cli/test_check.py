@@ -61,6 +61,41 @@ def test_flagged_rows_are_shown_with_their_notes(run):
     assert ["(1)", "Above", "the", "action"] in [line[:4] for line in shown]
 
 
+def test_a_flagged_reading_does_not_seem_to_lie_on_its_limit(run):
+    # The limit is 10 + 1.959964 × 1.0202 = 11.99956.
+    result = run("check", "log.csv", "--target", 10, "--noise", 1.0202, content="mass\n12\n")
+    assert "8.0004 to 11.9996" in result.stdout
+
+
+def test_a_setting_may_be_spelt_as_in_a_worksheet(logs):
+    options = ["--target", 10, "--noise", 0.3, "--target_sigma", 0.4, "--carry_sd"]
+    assert column(logs(*options, content="mass\n11\n")[0], "z") == pytest.approx([2])
+
+
+def test_a_column_of_cvs_is_not_taken_for_sds(run, logs):
+    [log] = logs("--noise", "RSD", "--target", 200, content="mass,RSD\n210,5\n")
+    assert column(log, "z") == pytest.approx([np.log(1.05) / np.sqrt(np.log(1.0025))])
+    refused = run("check", "log.csv", "--noise", "CV", content="mass,CV\n210,0.05\n")
+    assert (refused.exit_code, "a CV of 0.05% or of 5%" in refused.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "said"),
+    [
+        ({"t": [10, "row 1", 10]}, ["--target", "t"], 'Row 5 of the target is the text "row 1"'),
+        ({"u": [0.1, 0.1, -1]}, ["--noise", "u"], "Row 6 of the noise"),
+        ({"u": [0.1, "norm", 0.1]}, ["--noise", "u"], "Row 5 of the noise"),
+        ({"u": ["", 0.1, 0.1]}, ["--noise", "u"], "in row 4"),
+        ({"date": [*days(2), "soon"]}, ["--model", "trend"], "Row 6 of the dates"),
+        ({"value": [10.0, 11.5, *STEADY * 3]}, [], "Row 5 is far"),
+        ({"value": STEADY * 4 + [each + 1 for each in STEADY * 4]}, [], "at about row 36."),
+    ],
+)
+def test_the_logs_messages_give_the_files_row_numbers(run, columns, options, said):
+    content = "Balance 7\n\n" + table(**{"value": STEADY[:3]} | columns)
+    assert said in run("check", "log.csv", *options, content=content).stderr
+
+
 def test_a_long_list_of_flagged_rows_is_cut_and_says_so(run):
     content = table(mass=STEADY + [19.9] * 30)
     assert "20 of 30 flagged rows" in run("check", "log.csv", content=content).stdout

@@ -3,10 +3,10 @@
 from types import SimpleNamespace
 
 import pytest
-import typer
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from pivot_predict.cli import hosts
+from pivot_predict.cli.app import app
 from pivot_predict.hosts.report import Finding, HostError
 
 ACTIONS = "install", "uninstall", "doctor"
@@ -32,9 +32,6 @@ def run(monkeypatch):
             return SimpleNamespace(present=lambda: host in present, **actions)
 
         monkeypatch.setattr(hosts, "setup_of", setup_of)
-        app = typer.Typer()
-        for action in ACTIONS:
-            app.command()(getattr(hosts, action))
         return CliRunner().invoke(app, words)
 
     return invoke

@@ -93,6 +93,18 @@ def test_a_full_logbook_moves_into_a_larger_one_with_nothing_lost(run):
     assert "Balance 7: 2 readings" in run("check", "larger.xlsx").stdout
 
 
+def test_a_logbook_that_another_program_has_changed_is_read(run, logs):
+    logs("--noise", 0.1, "--out", "book.xlsx", content=table(mass=STEADY))
+    book = openpyxl.load_workbook("book.xlsx")
+    cell = book["Log"][entries("book.xlsx")["Reading"][8].coordinate]
+    cell.value = 19.9
+    book.save("typed.xlsx")
+    assert column(logs(file="typed.xlsx")[0], "verdict")[-2:] == ["OK", "ACTION"]
+    cell.value = "=2*9.95"
+    book.save("formula.xlsx")
+    assert f"Row {cell.row} holds a formula" in run("check", "formula.xlsx").stderr
+
+
 @pytest.mark.parametrize(("name", "host"), [("book.xlsx", "LibreOffice"), ("book.xlsm", "Excel")])
 def test_the_addin_edition_is_written_when_needed_and_says_so(run, logs, name, host):
     result = run("check", "log.csv", "--model", "previous", "--out", name, content=FULL)

@@ -58,6 +58,13 @@ def test_a_closed_pipe_does_not_change_the_exit_status():
     assert done.returncode == 0
 
 
+def test_a_notice_is_broken_between_words_on_a_terminal(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "20")
+    messages.tell("For the lot, add --carry-sd.")
+    assert capsys.readouterr().err == "For the lot, add\n  --carry-sd.\n"
+
+
 def test_long_work_reports_its_step(capsys, monkeypatch):
     monkeypatch.setattr(messages, "_SECONDS_BETWEEN_LINES", 0.01)
     said, deadline = "", time.monotonic() + 10

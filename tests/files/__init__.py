@@ -33,7 +33,7 @@ def notices(content, column=None, **options):
 def xlsx(hidden=(), **sheets):
     """A workbook from rows by sheet name. Text that starts with # is a real error cell."""
     file = io.BytesIO()
-    options = {"in_memory": True, "default_date_format": "yyyy-mm-dd", "strings_to_formulas": False}
+    options = {"in_memory": True, "default_date_format": "yyyy-mm-dd"}
     with xlsxwriter.Workbook(file, options) as book:
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)

@@ -55,8 +55,8 @@ def test_an_ambiguous_number_gets_its_row_its_value_and_the_fix(cells):
     message = 'Row 2 of "value" holds "1,234", which might mean 1.234 or 1234. Add --decimal comma'
     with pytest.raises(PivotError, match=message):
         read(column(*cells))
-    assert readings(column(*cells), decimal=",")[0] == 1.234
-    assert readings(column(*cells), decimal=".")[0] == 1234
+    assert readings(column(*cells), decimal="comma")[0] == 1.234
+    assert readings(column(*cells), decimal="point")[0] == 1234
 
 
 def test_a_code_for_no_reading_does_not_turn_points_into_thousands():

@@ -3,6 +3,7 @@ import io
 import zipfile
 from pathlib import Path
 
+import openpyxl
 import pytest
 import xlsxwriter
 from msoffcrypto.format.ooxml import OOXMLFile
@@ -47,6 +48,29 @@ def test_one_of_several_logs_must_be_named():
     with pytest.raises(PivotError, match='--sheet is "July", but the sheets are "May", "June"'):
         read(workbook, sheet="July")
     assert readings(workbook, sheet="june")[-1] == 10.4
+
+
+def test_a_sheet_of_limits_is_no_second_log():
+    limits = [["Item", "Value"], ["Mean", 10.1], ["SD", 0.2], ["UCL", 10.7], ["LCL", 9.5]]
+    assert readings(xlsx(Limits=limits, Data=LOG)) == [10.1, 10.3, 9.9]
+
+
+def by_openpyxl(Log):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in Log:
+        book.active.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("write", [xlsx, by_openpyxl], ids=["saved as 0", "saved as nothing"])
+def test_a_formula_with_no_saved_value_is_refused_if_it_is_an_entry(write):
+    with pytest.raises(PivotError, match='Row 5 of "Value" holds a formula with no saved value'):
+        read(write(Log=[*LOG, ["=9.9*2"]]))
+    with pytest.raises(PivotError, match=r'any of "Gross", "Net"'):
+        read(write(Log=[["Gross", "Net"], [10.1, "=A2-1"], [10.3, "=A3-1"]]))
+    rows = [["Run", "Value", "Twice"], ["a", 10.1, "=2*B2"], ["b", 10.3], ["Mean", "=SUM(B2:B3)/2"]]
+    assert readings(write(Log=rows)) == [10.1, 10.3]
 
 
 def test_a_truncated_workbook_is_refused():

@@ -4,173 +4,100 @@ import gc
 import io
 import os
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
+from click import Choice, argument, option
 
 from pivot_predict.cli import hosts
 from pivot_predict.cli.messages import BAD_INPUT, refusing, tell
 from pivot_predict.version import __version__
-from pivot_predict.workbooks.templates import TEMPLATES
+from pivot_predict.workbooks.templates import TEMPLATES, Edition
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["--help", "-h"]},
+_FORCE = option("--force", is_flag=True, help="Replace a file that exists.")
+_COLUMNS = ("reading", "by", "date", "lot", "exclusion")
+_LAYOUT = ("sheet", "heading_row", "encoding", "separator", "decimal", "date_order")
+
+
+@click.group(
+    commands=[hosts.install, hosts.uninstall, hosts.doctor],
+    context_settings={
+        "help_option_names": ["--help", "-h"],
+        # A setting may be spelt as in PIVOT_LOG: --carry_sd.
+        "token_normalize_func": lambda word: word.lower().replace("_", "-"),
+    },
 )
-
-COLUMNS, SETTINGS, LAYOUT = "Columns", "The log's settings", "If the file is ambiguous"
-
-
-class Engine(StrEnum):
-    formulas = "formulas"
-    addin = "addin"
-
-
-class Decimal(StrEnum):
-    point = "point"
-    comma = "comma"
-
-
-class DateOrder(StrEnum):
-    dmy = "dmy"
-    mdy = "mdy"
-    ymd = "ymd"
-
-
-def option(metavar: str, help: str, panel: str | None = None) -> Any:
-    return typer.Option(
-        metavar=metavar, help=help, rich_help_panel=panel, show_default=False, case_sensitive=False
-    )
-
-
-def flag(name: str, help: str, panel: str | None = None) -> Any:
-    return typer.Option(name, metavar=" ", help=help, rich_help_panel=panel, show_default=False)
-
-
-Text = str | None
-Force = Annotated[bool, flag("--force", "Replace a file that exists.")]
-
-
-def show_version(asked: bool) -> None:
-    if asked:
-        typer.echo(f"pivot-predict {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def pivot_predict(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
+@click.version_option(__version__, message="pivot-predict %(version)s")
+def app() -> None:
     """Where will the next reading fall, and did it?"""
 
 
-@app.command()
+@app.command(short_help="Judge a file of readings as a log.")
+@argument("file", type=Path)
+@option("--column", "reading", metavar="NAME", help="The readings' column: a heading or a letter.")
+@option("--sheet", metavar="NAME", help="The workbook's sheet.")
+@option("--by", metavar="NAME", help="Keep one log for each label in this column.")
+@option("--out", type=Path, metavar="FILE", help="Write a logbook (.xlsx, .xlsm) or table (.csv).")
+@option("--json", "as_json", is_flag=True, help="Print every row as JSON.")
+@option("--all", "every", is_flag=True, help="Let any reading set the exit status.")
+@_FORCE
+@option("--date", metavar="NAME", help="The column of dates or times, or none.")
+@option("--lot", metavar="NAME", help="The column of lot labels, or none.")
+@option("--exclude", "exclusion", metavar="NAME", help="The column of exclusions, or none.")
+@option("--noise", metavar="TEXT", help='An SD, noise text such as "cv(3%)", or a column.')
+@option("--target", metavar="VALUE", help="The true value, or a column.")
+@option("--target-sigma", metavar="TEXT", help="The target's own SD.")
+@option("--warning", metavar="LEVEL", help="The warning level, if not 95%.")
+@option("--action", metavar="LEVEL", help="The action level, if not 99.73%.")
+@option("--side", metavar="WORD", help="The side to watch: both, upper or lower.")
+@option("--model", metavar="WORD", help="The model: level, trend or previous.")
+@option("--rules", metavar="WORD", help="The run rule: cusum, westgard or none.")
+@option("--freeze", metavar="N", help="Close the baseline at N readings.")
+@option("--resolution", metavar="STEP", help="The display's smallest step.")
+@option("--carry-sd/--no-carry-sd", default=None, help="Pool earlier lots' scatter into a new lot.")
+@option("--decimal", type=Choice(["point", "comma"]), help="The decimal mark, if in doubt.")
+@option("--dates", "date_order", type=Choice(["dmy", "mdy", "ymd"]), help="The order, if in doubt.")
+@option("--separator", metavar="SIGN", help="One character, tab, space or none, if in doubt.")
+@option("--encoding", metavar="NAME", help="Such as cp1250, if accents come out wrong.")
+@option("--heading-row", type=int, metavar="N", help="The headings' row, or 0 if there is none.")
 def check(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV file, workbook or logbook.")],
-    out: Annotated[
-        Path | None, option("FILE", "Write a live logbook (.xlsx, .xlsm) or a table (.csv).")
-    ] = None,
-    as_json: Annotated[bool, flag("--json", "Print every row as JSON.")] = False,
-    every: Annotated[
-        bool,
-        flag("--all", "Let any reading set the exit status, not just the latest."),
-    ] = False,
-    force: Force = False,
-    column: Annotated[Text, option("NAME", "The readings: a heading or a letter.", COLUMNS)] = None,
-    sheet: Annotated[Text, option("NAME", "The workbook's sheet.", COLUMNS)] = None,
-    by: Annotated[Text, option("NAME", "Keep one log for each label here.", COLUMNS)] = None,
-    date: Annotated[Text, option("NAME", "The dates or times, or none.", COLUMNS)] = None,
-    lot: Annotated[Text, option("NAME", "The lot labels, or none.", COLUMNS)] = None,
-    exclude: Annotated[Text, option("NAME", "The reasons to exclude, or none.", COLUMNS)] = None,
-    noise: Annotated[
-        Text, option("TEXT", 'An SD, noise text such as "cv(3%)", or a column.', SETTINGS)
-    ] = None,
-    target: Annotated[Text, option("VALUE", "The true value, or a column.", SETTINGS)] = None,
-    target_sigma: Annotated[Text, option("TEXT", "The target's own SD.", SETTINGS)] = None,
-    warning: Annotated[Text, option("LEVEL", "The warning level: 95%.", SETTINGS)] = None,
-    action: Annotated[Text, option("LEVEL", "The action level: 99.73%.", SETTINGS)] = None,
-    side: Annotated[Text, option("WORD", "both, upper or lower.", SETTINGS)] = None,
-    model: Annotated[Text, option("WORD", "level, trend or previous.", SETTINGS)] = None,
-    rules: Annotated[Text, option("WORD", "cusum, westgard or none.", SETTINGS)] = None,
-    freeze: Annotated[Text, option("N", "Close the baseline at N readings.", SETTINGS)] = None,
-    resolution: Annotated[Text, option("STEP", "The display's smallest step.", SETTINGS)] = None,
-    carry_sd: Annotated[
-        bool | None,
-        flag("--carry-sd/--no-carry-sd", "Pool earlier lots' scatter into a new lot.", SETTINGS),
-    ] = None,
-    decimal: Annotated[Decimal | None, option("MARK", "point or comma.", LAYOUT)] = None,
-    dates: Annotated[DateOrder | None, option("ORDER", "dmy, mdy or ymd.", LAYOUT)] = None,
-    separator: Annotated[Text, option("SIGN", "One character, tab, space or none.", LAYOUT)] = None,
-    encoding: Annotated[Text, option("NAME", "Such as utf-8 or cp1252.", LAYOUT)] = None,
-    heading_row: Annotated[int | None, option("N", "The headings' row, or 0.", LAYOUT)] = None,
+    file: Path, out: Path | None, as_json: bool, every: bool, force: bool, **options: Any
 ) -> None:
-    """Judge a file of readings as a log, and show the flagged rows and the next limits.
+    """Judge FILE, a CSV file, workbook or logbook. Show the flagged rows and the next limits.
 
     The exit status is 1 if the latest reading is ACTION, SHIFT or INVALID, and 2 for bad input.
     """
     from pivot_predict.cli.check import run_check
     from pivot_predict.cli.sources import Choices
     from pivot_predict.files.entries import Request
-    from pivot_predict.files.numbers import MARKS
 
-    named = {"reading": column, "by": by, "date": date, "lot": lot, "exclusion": exclude}
-    settings = {
-        "warning": warning,
-        "action": action,
-        "side": side,
-        "model": model,
-        "rules": rules,
-        "freeze": freeze,
-        "target_sigma": target_sigma,
-        "resolution": resolution,
-        "carry_sd": carry_sd,
-    }
-    request = Request(
-        named={role: name for role, name in named.items() if name is not None},
-        sheet=sheet,
-        heading_row=heading_row,
-        encoding=encoding,
-        separator=separator,
-        decimal=decimal and MARKS[decimal],
-        date_order=dates and dates.value,
-    )
+    named = {role: name for role in _COLUMNS if (name := options.pop(role)) is not None}
+    request = Request(named, **{name: options.pop(name) for name in _LAYOUT})
+    noise, target = options.pop("noise"), options.pop("target")
     with refusing():
-        choices = Choices.of(request, noise, target, settings)
+        choices = Choices.of(request, noise, target, flags=options)
         status = run_check(file, choices, out, as_json=as_json, every=every, force=force)
-    raise typer.Exit(status)
+    sys.exit(status)
 
 
 @app.command(epilog="\n\n".join(f"{name}: {each.purpose}." for name, each in TEMPLATES.items()))
-def new(
-    template: Annotated[str, typer.Argument(metavar="TEMPLATE", help="One of those below.")],
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="The .xlsx or .xlsm to write.")],
-    engine: Annotated[
-        Engine | None,
-        option(
-            "WORD",
-            "formulas (the default) needs nothing installed. addin takes any noise: "
-            "name it .xlsm for Excel, or .xlsx for LibreOffice.",
-        ),
-    ] = None,
-    rows: Annotated[int | None, option("N", "How many entries it has room for.")] = None,
-    force: Force = False,
-) -> None:
+@argument("template")
+@argument("file", type=Path)
+@option(
+    "--engine",
+    type=Choice(["formulas", "addin"]),
+    help="formulas (the default) needs nothing installed. addin takes any noise: "
+    "name it .xlsm for Excel, or .xlsx for LibreOffice.",
+)
+@option("--rows", type=int, metavar="N", help="How many entries it has room for.")
+@_FORCE
+def new(template: str, file: Path, engine: Edition | None, rows: int | None, force: bool) -> None:
     """Write an empty workbook from a template."""
     from pivot_predict.cli.new import run_new
 
     with refusing():
-        run_new(template, file, engine and engine.value, rows, force=force)
-
-
-for command in (hosts.install, hosts.uninstall, hosts.doctor):
-    app.command()(command)
+        run_new(template, file, engine, rows, force=force)
 
 
 def main() -> None:
@@ -181,7 +108,7 @@ def main() -> None:
     gc.set_threshold(2_000_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        app(prog_name="pivot-predict")
+        app(prog_name="pivot-predict", windows_expand_args=False)  # cv(?) is no file pattern
     except Exception as error:  # Python's own status, 1, would read as a verdict
         tell(f"Error: pivot-predict failed unexpectedly ({error!r}). Please report this fault.")
         sys.exit(BAD_INPUT)

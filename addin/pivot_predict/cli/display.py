@@ -145,6 +145,11 @@ def _limits(outcome: Outcome, position: int) -> tuple[str, str, str]:
     expected, *limits = (float(outcome.column(name)[position]) for name in names)
     distances = [abs(limit - expected) for limit in limits if abs(limit - expected) > 0]
     decimals = 2 - math.floor(math.log10(min(distances))) if distances else 6
+    # A flagged reading must not seem to lie on its limit.
+    if position >= 0 and type(reading := outcome.source.content.reading[position]) is float:
+        near = [abs(limit - reading) for limit in limits[:2] if abs(limit - reading) > 0]
+        needed = -math.floor(math.log10(2 * min(near))) if near else decimals
+        decimals = min(max(decimals, needed), decimals + 3)
 
     def rounded(value: float) -> str:
         if -9 < decimals < 10 and abs(value) < 1e15:

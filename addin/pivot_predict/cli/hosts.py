@@ -1,11 +1,10 @@
 """The install, uninstall and doctor commands, for Excel and LibreOffice."""
 
 import importlib
-from enum import StrEnum
+import sys
 from types import ModuleType
-from typing import Annotated
 
-import typer
+import click
 
 from pivot_predict.hosts.report import Finding, HostError
 
@@ -18,57 +17,54 @@ NO_HOST = Finding(
 )
 
 
-class Host(StrEnum):
-    Excel = "excel"
-    LibreOffice = "libreoffice"
+HOSTS = {"excel": "Excel", "libreoffice": "LibreOffice"}
+_HOST = click.argument("host", type=click.Choice(list(HOSTS)), required=False)
 
 
-Chosen = Annotated[
-    Host | None,
-    typer.Argument(
-        case_sensitive=False, show_default=False, help="Leave out for each that is present."
-    ),
-]
-
-
-def install(host: Chosen = None) -> None:
-    """Add the PIVOT_ functions to Excel or LibreOffice. Run it again after an upgrade."""
+@click.command(short_help="Add the PIVOT_ functions to Excel or LibreOffice.")
+@_HOST
+def install(host: str | None) -> None:
+    """Add the PIVOT_ functions to the host named, or to each present. Repeat after an upgrade."""
     run("install", host, FAILED)
 
 
-def uninstall(host: Chosen = None) -> None:
+@click.command(short_help="Remove them again.")
+@_HOST
+def uninstall(host: str | None) -> None:
     """Remove the PIVOT_ functions from Excel or LibreOffice. Workbooks are left alone."""
     run("uninstall", host, FAILED)
 
 
-def doctor(host: Chosen = None) -> None:
+@click.command(short_help="Test the add-in, and say how to fix what fails.")
+@_HOST
+def doctor(host: str | None) -> None:
     """Make a real call through Excel's server or LibreOffice, and say how to fix what fails."""
     run("doctor", host, FAULT_FOUND)
 
 
-def setup_of(host: Host) -> ModuleType:
+def setup_of(host: str) -> ModuleType:
     return importlib.import_module(f"pivot_predict.hosts.{host}.setup")
 
 
-def run(action: str, chosen: Host | None, status: int) -> None:
+def run(action: str, chosen: str | None, status: int) -> None:
     """One host's failure does not keep the other from its turn."""
-    hosts = [chosen] if chosen else [host for host in Host if setup_of(host).present()]
+    hosts = [chosen] if chosen else [host for host in HOSTS if setup_of(host).present()]
     findings = []
     for host in hosts:
-        typer.secho(host.name, bold=True)
+        click.secho(HOSTS[host], bold=True)
         try:
             found = getattr(setup_of(host), action)()
         except HostError as error:
             found = [Finding(False, str(error))]
         findings += show(found)
     if not all(finding.ok for finding in findings or show([NO_HOST])):
-        raise typer.Exit(status)
+        sys.exit(status)
 
 
 def show(findings: list[Finding]) -> list[Finding]:
     for finding in findings:
         mark, colour = ("ok", "green") if finding.ok else ("PROBLEM", "red")
-        typer.echo(f"  {typer.style(f'{mark:8}', fg=colour)} {finding.what}")
+        click.echo(f"  {click.style(f'{mark:8}', fg=colour)} {finding.what}")
         if finding.fix:
-            typer.echo(f"  {'next' if finding.ok else 'fix':8} {finding.fix}")
+            click.echo(f"  {'next' if finding.ok else 'fix':8} {finding.fix}")
     return findings

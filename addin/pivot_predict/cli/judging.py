@@ -17,7 +17,7 @@ from pivot_predict.worksheet.cells import Cell
 from pivot_predict.worksheet.log import judged_cells
 
 FAILING = ("ACTION", "SHIFT", "INVALID")
-_ENTRY = re.compile(r"\b([Cc]ell|[Rr]ow) (\d+)(?: of (?:the )?(\w+))?")
+_ENTRY = re.compile(r'\b([Cc]ell|[Rr]ow) (\d+)(?: of (?:the )?(\w+))?|"[^"]*"')
 _COLUMN_WORDS = {"readings": "", "times": " of the dates", "sigma": " of the noise"}
 
 
@@ -75,6 +75,8 @@ def _by_file_rows(message: str, log: NamedLog) -> str:
 
     def renumbered(match: re.Match[str]) -> str:
         word, entry, column = match.groups()
+        if not entry:  # the user's own text, quoted
+            return match[0]
         row = log.row_numbers[min(int(entry), len(log.row_numbers)) - 1]
         place = _COLUMN_WORDS.get(column, f" of the {column}") if column else ""
         return f"{'row' if word.islower() else 'Row'} {row}{place}"

@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from pivot_predict.files import limits
-from pivot_predict.files.entries import Entries, rows_in_words
-from pivot_predict.files.sheet import text_of
+from pivot_predict.files.entries import Entries
+from pivot_predict.files.notices import rows_in_words
+from pivot_predict.files.sheet import filled_down, text_of
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import quoted
 from pivot_predict.workbooks.logbook.content import Logbook
@@ -81,7 +82,7 @@ class Source:
             cells = [cells[each] for each in positions] if self.is_split and cells else cells
             # A blank continues the value above it in the file, whichever way the log is judged.
             if turn and continued and cells[0] is not None:
-                cells = _filled_down(cells)
+                cells = filled_down(cells)
             return cells[::-1] if turn else cells
 
         cells = {
@@ -106,7 +107,7 @@ class Source:
                 row for row, label in zip(entries.row_numbers, labels, strict=True) if label is None
             ]
             notices.append(f"--by finds no label in {rows_in_words(rows)}: the one above is used.")
-            labels = _filled_down(labels)
+            labels = filled_down(labels)
         names: dict[str, str] = {}
         name_of = {}
         for label in dict.fromkeys(labels):
@@ -120,8 +121,3 @@ class Source:
         for position, label in enumerate(labels):
             groups[name_of[label]].append(position)
         return groups, notices
-
-
-def _filled_down(cells: Sequence[Cell]) -> list[Cell]:
-    above: Cell = None
-    return [above := above if cell is None else cell for cell in cells]

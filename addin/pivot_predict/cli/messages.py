@@ -2,13 +2,13 @@
 
 import os
 import re
+import shutil
 import sys
+import textwrap
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
-
-import typer
 
 from pivot_predict.stats.errors import PivotError
 
@@ -35,8 +35,14 @@ def unless_closed(stream: TextIO) -> Iterator[None]:
 
 
 def tell(message: str) -> None:
+    text = printable(message)
+    if sys.stderr.isatty():  # a terminal would break the line within a word
+        width = shutil.get_terminal_size().columns - 1
+        text = textwrap.fill(
+            text, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+        )
     with unless_closed(sys.stderr):
-        print(printable(message), file=sys.stderr, flush=True)
+        print(text, file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -46,10 +52,10 @@ def refusing() -> Iterator[None]:
         yield
     except PivotError as error:
         tell(f"Error: {error}")
-        raise typer.Exit(BAD_INPUT) from None
+        sys.exit(BAD_INPUT)
     except MemoryError:
         tell("Error: there is not enough memory. Close other programs, or use a smaller file.")
-        raise typer.Exit(BAD_INPUT) from None
+        sys.exit(BAD_INPUT)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from typing import Any, Self
 from pivot_predict.cli.logs import ENTRY_COLUMNS, Source
 from pivot_predict.files.columns import DECLINABLE, NO_COLUMN, OPTIONS
 from pivot_predict.files.dates import Dates, as_text
+from pivot_predict.files.doubts import refuse_unsaved
 from pivot_predict.files.entries import Entries, Request, read_entries
 from pivot_predict.files.headings import columns_named, role_of
 from pivot_predict.files.reading import read_bytes, table_in_text, table_in_workbook
@@ -74,12 +75,7 @@ def read_source(path: Path, choices: Choices) -> Source:
 def _from_table(table: Table, path: Path, choices: Choices) -> Source:
     named = dict(choices.request.named)
     for role, text in (("sigma", choices.noise), ("target", choices.target)):
-        is_value = text is None or number_in(text.rstrip("%")) is not None
-        if (
-            text
-            and not is_value
-            and (columns_named(text, table.headings) or not re.search(r"[(\d]", text))
-        ):
+        if text and _names_a_column(text, table):
             named[role] = text
     entries = read_entries(table, replace(choices.request, named=named))
     blank = Logbook(title=entries.title or path.stem, unit=entries.unit, settings=choices.settings)
@@ -88,6 +84,13 @@ def _from_table(table: Table, path: Path, choices: Choices) -> Source:
         None if "sigma" in named else choices.noise,
         None if "target" in named else choices.target,
     )
+
+
+def _names_a_column(text: str, table: Table) -> bool:
+    """A word that is no value is taken for a column too, so that the columns get listed."""
+    if number_in(text.rstrip("%")) is not None:
+        return False
+    return bool(columns_named(text, table.headings) or re.fullmatch(r"[^\W\d][^(]*", text))
 
 
 def _from_logbook(logbook: Logbook, path: Path, choices: Choices) -> Source:
@@ -110,7 +113,13 @@ def _from_logbook(logbook: Logbook, path: Path, choices: Choices) -> Source:
     if choices.noise is not None:
         columns.pop("sigma", None)
     rows = range(FIRST_ROW, FIRST_ROW + len(columns["reading"]))
-    dates = Dates(columns.get("date", []), choices.request.date_order, lambda at: f"Row {rows[at]}")
+
+    def where(position: int) -> str:
+        return f"Row {rows[position]}"
+
+    for cells in columns.values():
+        refuse_unsaved(cells, where)
+    dates = Dates(columns.get("date", []), choices.request.date_order, where)
     notices = ["This is a logbook: its entries and settings are used, unless an option differs."]
     empty: dict[str, Any] = {role: [] for role in ENTRY_COLUMNS}
     settings = {**logbook.settings, **choices.settings}

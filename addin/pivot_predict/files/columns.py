@@ -25,6 +25,7 @@ NO_COLUMN, DECLINABLE = "none", {"date", "lot", "exclusion"}
 _RECOGNISED = ("operator", "lot", "exclusion", "action_taken", "reviewer", "comment")
 _OTHER_DATE = re.compile(r"\bexp(?!er|ort)|birth|\bd(?:ob|ue)\b|valid", re.IGNORECASE)
 _SHORTEST_BATCH = 5
+SIGNS = ("<", ">", "<=", ">=", "≤", "≥")
 
 
 class SeveralColumnsError(UnreadableError):
@@ -59,9 +60,28 @@ def choose_columns(table: Table, named: Mapping[str, str], *, trend: bool) -> di
     } | columns
     if "reading" not in columns:
         columns["reading"] = _reading(table, {*columns.values(), *recognised.values()})
+    columns |= _companions(
+        table, [each for each in free if each not in columns.values()], columns["reading"]
+    )
     if trend and "date" not in columns.keys() | declined:
         columns |= _elapsed(table, [column for column in free if column not in columns.values()])
     return columns
+
+
+def _companions(table: Table, free: list[int], reading: int) -> dict[str, int]:
+    """The columns that complete a reading: "<" in a cell of its own, and its unit."""
+    signs = [
+        column
+        for column in free
+        if (
+            column == reading - 1
+            or (column == reading + 1 and role_of(table.heading(column)) == "qualifier")
+        )
+        and not table.words(column).isdisjoint(SIGNS)
+    ]
+    units = [column for column in _headed(table, free, "unit") if column == reading + 1]
+    found = {"qualifier": signs, "unit": units}
+    return {role: columns[0] for role, columns in found.items() if columns}
 
 
 def _headed(table: Table, columns: list[int], *roles: str) -> list[int]:
@@ -138,6 +158,9 @@ def _reading(table: Table, taken: set[int]) -> int:
         column for column in familiar if not table.kinds[column][Kind.TEXT]
     ]
     measured = [column for column in numeric if not _is_bookkeeping(table, column)]
+    # "Reading" may number the rows, and "Result" may be 1 for a pass.
+    if any(not _is_code(table, column) for column in measured):
+        familiar = [column for column in familiar if not _is_code(table, column)]
     headed = [column for column in measured if table.heading(column)]
     candidates = familiar or headed or measured or numeric
     if not candidates:
@@ -156,7 +179,16 @@ def _is_bookkeeping(table: Table, column: int) -> bool:
     """Whether numbers count rows, name samples, keep time or state what a reading should be."""
     role, values = role_of(table.heading(column)), _numbers(table, column)
     if role in ("date", "time", "elapsed"):
-        return values == sorted(values) or key(table.heading(column)) in ("day", "hour")
-    if role in ("target", "noise") or (role and all(value.is_integer() for value in values)):
-        return True
+        in_order = values == sorted(values, reverse=role == "elapsed" and values[:1] > values[-1:])
+        return in_order or key(table.heading(column)) in ("day", "hour")
+    is_whole = role not in (None, "reading") and all(value.is_integer() for value in values)
+    return role in ("target", "noise") or is_whole or _counts_rows(values)
+
+
+def _is_code(table: Table, column: int) -> bool:
+    values = _numbers(table, column)
+    return _counts_rows(values) or (len(values) > 2 and set(values) <= {0, 1})
+
+
+def _counts_rows(values: list[float]) -> bool:
     return len(values) > 2 and values in ([*range(len(values))], [*range(1, len(values) + 1)])

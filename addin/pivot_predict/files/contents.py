@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from pivot_predict.files.dates import is_date
 from pivot_predict.files.numbers import quantity_in
+from pivot_predict.files.unsaved import UNSAVED
 from pivot_predict.worksheet.cells import Cell
 from pivot_predict.worksheet.text import is_heading
 
@@ -34,6 +35,8 @@ def kind_of(cell: Cell) -> Kind:
         return Kind.BLANK if cell is None else Kind.GAP if isinstance(cell, bool) else Kind.NUMBER
     if not (text := cell.strip()):
         return Kind.BLANK
+    if text == UNSAVED:
+        return Kind.NUMBER
     if is_date(text):
         return Kind.DATE
     if (quantity := quantity_in(text)) and (

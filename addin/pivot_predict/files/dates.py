@@ -23,6 +23,10 @@ _CLOCK = re.compile(
     r"(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?[ a-z.]{0,10}(?:[-+][\d:]{1,5})?|\d\d? ?[ap]m)$",
     re.IGNORECASE,
 )
+_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)[T_ -](\d\d)(\d\d)(\d\d)?Z?")
+_OTHER_CLOCK = re.compile(
+    r"(?<=\d{4})[ :](\d\d?)(?:[.h](?=\d\d$)|:(?=\d\d:))"
+)  # 10.30, 10h30, SAS's
 _ISO_CLOCK = re.compile(r"(?:[01]\d|2[0-3])(?::[0-5]\d){1,2}(?:\.\d+)?")
 _IN_FIGURES = re.compile(
     r"(?:[^\W\d]{2,10}[.,]? )?(\d{1,4})(?:([-/.]) ?|年)(\d{1,2})(?:\2 ?|月)(\d{1,4})[.日]?"
@@ -91,7 +95,10 @@ def _clock(text: str) -> tuple[float, float] | None:
 
 
 def _parts(text: str) -> tuple[str, str]:
-    day, *clock = _CLOCK.split(text.strip().replace("\u202f", " "))
+    text = text.strip().replace("\u202f", " ")
+    if compact := _COMPACT.fullmatch(text):
+        return "-".join(compact.group(1, 2, 3)), ":".join(filter(None, compact.group(4, 5, 6)))
+    day, *clock = _CLOCK.split(_OTHER_CLOCK.sub(r" \1:", text))
     return day, clock[0] if clock else ""
 
 
@@ -222,6 +229,9 @@ def _from_number(value: float | None) -> float | None:
     """A serial number or elapsed time as it is; 20240131 and Unix time as the dates they are."""
     if value is None or value <= _LATEST_SERIAL:
         return value
-    if 1e9 <= value < 5e9:
-        return serial(datetime.datetime.fromtimestamp(value, datetime.UTC))
-    return _day(re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", f"{value:.15g}"), "ymd") or value
+    for seconds in (value, value / 1000):
+        if 1e9 <= seconds < 5e9:
+            return serial(datetime.datetime.fromtimestamp(seconds, datetime.UTC))
+    digits = f"{value:.15g}"
+    moment = _moment(f"{digits[:8]}T{digits[8:] or '0000'}", "ymd")
+    return moment[0] if moment else value

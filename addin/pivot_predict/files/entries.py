@@ -1,23 +1,45 @@
 """From a table to the entries of a log."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from pivot_predict.files.columns import choose_columns
+from pivot_predict.files.columns import SIGNS, choose_columns
 from pivot_predict.files.contents import Kind, kind_of
 from pivot_predict.files.dates import Dates
-from pivot_predict.files.headings import key, role_of, unit_in
+from pivot_predict.files.doubts import refuse_shifted_cells, refuse_turned, refuse_unsaved
+from pivot_predict.files.headings import key, unit_in
 from pivot_predict.files.margins import UNITS, Margins
+from pivot_predict.files.notices import (
+    columns_used,
+    mixed_units,
+    not_numbers,
+    not_read,
+    rows_in_words,
+)
 from pivot_predict.files.numbers import Spelling, read_numbers
-from pivot_predict.files.sheet import text_of
-from pivot_predict.files.table import Table, cell_at
-from pivot_predict.stats.numerals import quoted
+from pivot_predict.files.sheet import filled_down, text_of
+from pivot_predict.files.table import Table
+from pivot_predict.stats.errors import UnreadableError
+from pivot_predict.stats.numerals import numeral
 from pivot_predict.worksheet.cells import Cell
-from pivot_predict.worksheet.text import bound_in
 
 _NUMERIC = ("reading", "target", "sigma")
-_NOT_EXCLUDED = {"", "0", "0.0", "-", "n", "no", "false", "nein", "falsch", "non", "faux", "falso"}
-_LISTED = 6
+_MISSING = {"", "-", "–", "—", "na", "n/a", "nan", "null", "none"}  # as programs write a blank
+_NOT_EXCLUDED = _MISSING | {
+    "0",
+    "0.0",
+    "n",
+    "no",
+    "f",
+    "false",
+    "nein",
+    "falsch",
+    "non",
+    "faux",
+    "falso",
+}
+_RELATIVE = re.compile(r"\b(?:cv|rsd)\b|\brel(?:ative)?\b")
 
 
 @dataclass(frozen=True)
@@ -48,8 +70,10 @@ class Entries:
 
 
 def read_entries(table: Table, request: Request) -> Entries:
+    refuse_turned(table)
     chosen = choose_columns(table, request.named, trend=request.trend)
     margins = Margins(table, chosen).find()
+    refuse_shifted_cells(table, chosen["reading"], margins)
     cells = {role: table.cells(column) for role, column in chosen.items()}
     empty = _empty_positions(cells)
     row_numbers: Sequence[int] = range(table.row_number(0), table.row_number(len(table.rows)))
@@ -61,22 +85,66 @@ def read_entries(table: Table, request: Request) -> Entries:
     def where(role: str) -> Callable[[int], str]:
         return lambda position: f"Row {row_numbers[position]} of {table.name(chosen[role])}"
 
-    notices = [_columns_used(table, chosen), *_not_read(table, chosen, margins)]
+    notices = [columns_used(table, chosen), *not_read(table, chosen, margins)]
     spelling = Spelling(
         request.decimal, table.sheet.separator, [cell for row in table.sample for cell in row]
     )
     unit = _unit(table, chosen["reading"], margins)
-    for role in cells.keys() - {*_NUMERIC, "date"}:
-        cells[role] = _labels(cells[role], _exclusion if role == "exclusion" else _label)
+    for role, column in cells.items():
+        if table.sheet.name:
+            refuse_unsaved(column, where(role))
+        if role not in (*_NUMERIC, "date"):
+            cells[role] = _labels(column, _CLEANERS.get(role, _label))
     for role in filter(cells.__contains__, _NUMERIC):
         cells[role], typed_unit, remark = read_numbers(cells[role], spelling, where(role))
-        if typed_unit == "%" and role == "sigma":  # a CV, which the noise text keeps
+        if role == "sigma" and (typed_unit == "%" or _holds_cvs(table, chosen[role], cells[role])):
             cells[role] = [f"{cell}%" if type(cell) is float else cell for cell in cells[role]]
+            notices.append(f"Each number in {table.name(chosen[role])} is a CV, in %.")
         elif typed_unit:
             unit = typed_unit if role == "reading" else unit
             notices.append(f"Each number in {table.name(chosen[role])} is in {typed_unit}.")
         if remark and not request.decimal:
             notices.append(f"In {table.name(chosen[role])}, {remark}. --decimal changes that.")
+    _join_parts(cells)
+    unread = sorted(
+        [table.row_number(each) for each in empty - margins.keys() if _has_values(table, each)]
+        + [row_numbers[each] for each in _blanks(cells["reading"], None)]
+    )
+    if unread:
+        notices.append(f"No reading in {rows_in_words(unread)}.")
+    notices += not_numbers(cells["reading"], row_numbers)
+    in_years = "date" in chosen and key(table.heading(chosen["date"])) == "year"
+    dates = Dates(cells.get("date", []), request.date_order, where("date"), in_years)
+    units = [text_of(each) for each in dict.fromkeys(cells.pop("unit", [])) if each]
+    unit = unit or (units[0] if len(units) == 1 else "")
+    notices += () if "by" in chosen else mixed_units(units)
+    others = {"Comment": cells.pop("comment")} if "comment" in cells else {}
+    title = table.heading(chosen["reading"])
+    return Entries(row_numbers, cells, others, dates, title, unit, notices)
+
+
+def _holds_cvs(table: Table, column: int, cells: list[Cell]) -> bool:
+    """Whether a column of noise is in percent, so that its numbers must not be taken for SDs."""
+    heading, numbers = key(table.heading(column)), [cell for cell in cells if type(cell) is float]
+    if not (numbers and _RELATIVE.search(heading)):
+        return False
+    # A cell that shows 3% holds 0.03, and its format is not seen.
+    if max(numbers) >= 0.5 or ("%" in heading and not table.sheet.name):
+        return True
+    raise UnreadableError(
+        f"{table.name(column)} holds {numeral(numbers[0])}, which might be a CV of "
+        f"{numbers[0]:g}% or of {100 * numbers[0]:g}%. Give one CV for all rows, as in "
+        f'--noise "cv({100 * numbers[0]:g}%)", or a column of text like that.'
+    )
+
+
+def _join_parts(cells: dict[str, list[Cell]]) -> None:
+    """Put together the readings and the dates that a file spreads over several columns."""
+    if signs := cells.pop("qualifier", None):
+        cells["reading"] = [
+            f"{sign}{numeral(cell)}" if sign in SIGNS and type(cell) is float else cell
+            for sign, cell in zip(signs, cells["reading"], strict=True)
+        ]
     if "" in cells.get("date", ()):
         cells["date"] = [cell if cell != "" else None for cell in cells["date"]]
     if "year" in cells:
@@ -84,37 +152,6 @@ def read_entries(table: Table, request: Request) -> Entries:
         cells["date"] = ["-".join(map(text_of, date)) if all(date) else None for date in parts]
     if clocks := cells.pop("time", None):
         cells["date"] = _with_clocks(cells["date"], clocks)
-    unread = sorted(
-        [table.row_number(each) for each in empty - margins.keys() if _has_values(table, each)]
-        + [row_numbers[each] for each in _blanks(cells["reading"], None)]
-    )
-    if unread:
-        notices.append(f"No reading in {rows_in_words(unread)}.")
-    notices += _not_numbers(cells["reading"], row_numbers)
-    in_years = "date" in chosen and key(table.heading(chosen["date"])) == "year"
-    dates = Dates(cells.get("date", []), request.date_order, where("date"), in_years)
-    others = {"Comment": cells.pop("comment")} if "comment" in cells else {}
-    title = table.heading(chosen["reading"])
-    return Entries(row_numbers, cells, others, dates, title, unit, notices)
-
-
-def rows_in_words(numbers: Sequence[int]) -> str:
-    more = f" and {len(numbers) - _LISTED:,} more" if len(numbers) > _LISTED else ""
-    return f"row{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:_LISTED]))}{more}"
-
-
-def _not_numbers(readings: list[Cell], row_numbers: Sequence[int]) -> list[str]:
-    if str not in set(map(type, readings)):
-        return []
-    texts = {
-        row: cell
-        for row, cell in zip(row_numbers, readings, strict=True)
-        if isinstance(cell, str) and not bound_in(cell)
-    }
-    if not texts:
-        return []
-    example = quoted(next(iter(texts.values())))
-    return [f"Text such as {example} cannot be judged as a number: {rows_in_words(list(texts))}."]
 
 
 def _blanks(cells: list[Cell], blank: Cell) -> list[int]:
@@ -131,7 +168,7 @@ def _empty_positions(cells: Mapping[str, list[Cell]]) -> set[int]:
 
 
 def _has_values(table: Table, position: int) -> bool:
-    return not set(map(kind_of, table.rows[position])) <= {Kind.BLANK, Kind.TEXT}
+    return not {Kind.NUMBER, Kind.DATE}.isdisjoint(map(kind_of, table.rows[position]))
 
 
 def _label(cell: Cell) -> Cell:
@@ -142,6 +179,13 @@ def _exclusion(cell: Cell) -> Cell:
     return None if text_of(cell).casefold() in _NOT_EXCLUDED else _label(cell)
 
 
+def _lot(cell: Cell) -> Cell:
+    return None if text_of(cell).casefold() in _MISSING else _label(cell)
+
+
+_CLEANERS = {"exclusion": _exclusion, "lot": _lot}
+
+
 def _labels(cells: list[Cell], clean: Callable[[Cell], Cell]) -> list[Cell]:
     changed = {cell: cleaned for cell in set(cells) if (cleaned := clean(cell)) is not cell}
     return list(map(changed.get, cells, cells)) if changed else cells
@@ -149,50 +193,12 @@ def _labels(cells: list[Cell], clean: Callable[[Cell], Cell]) -> list[Cell]:
 
 def _with_clocks(days: list[Cell], clocks: list[Cell]) -> list[Cell]:
     """A day may be typed once, above all of its times."""
-    joined: list[Cell] = []
-    today: Cell = None
-    for day, clock in zip(days, clocks, strict=True):
-        today = day or today
-        joined.append(f"{today} {clock}" if clock and isinstance(today, str) else day)
-    return joined
+    return [
+        f"{today} {clock}" if clock and isinstance(today, str) else day
+        for day, today, clock in zip(days, filled_down(days), clocks, strict=True)
+    ]
 
 
 def _unit(table: Table, reading: int, margins: Mapping[int, str]) -> str:
     below = [text_of(table.rows[each][reading]) for each in margins if margins[each] == UNITS]
     return below[0].strip("[]()") if below else unit_in(table.heading(reading))
-
-
-def _columns_used(table: Table, chosen: Mapping[str, int]) -> str:
-    words = {"by": "one log for each", "sigma": "noise", "action_taken": "action taken"}
-    sheet = f"sheet {quoted(table.sheet.name)}, " if table.sheet.name else ""
-    heading = f"heading in row {table.indices.start}" if table.headings else "no heading"
-    others = "".join(
-        f"; {words.get(role, role)}: {table.name(column)}"
-        for role, column in chosen.items()
-        if role != "reading"
-    )
-    return f"Readings: {table.name(chosen['reading'])} ({sheet}{heading}){others}."
-
-
-def _not_read(table: Table, chosen: Mapping[str, int], margins: Mapping[int, str]) -> list[str]:
-    """Whatever a user might have expected to count, and did not."""
-    notices = []
-    if table.other_tables:
-        notices.append(
-            f"The numbers at {rows_in_words([index + 1 for index in table.other_tables])} are "
-            "outside the table, and were not read. --heading-row chooses another table."
-        )
-    left_out = [
-        f"row {table.row_number(position)}, {quoted(text)} ({why})"
-        for position, why in margins.items()
-        if (text := text_of(cell_at(table.rows[position], chosen["reading"])))
-    ]
-    if left_out:
-        more = f"; and {len(left_out) - _LISTED:,} more" if len(left_out) > _LISTED else ""
-        notices.append(f"Not readings: {'; '.join(left_out[:_LISTED])}{more}.")
-    hints = {"target": "--target", "noise": "--noise", "lot": "--lot", "batch": "--lot"}
-    for column in range(table.width):
-        option = hints.get(role_of(table.heading(column)) or "")
-        if option and column not in chosen.values() and table.kinds[column]:
-            notices.append(f"{table.name(column)} is not used. {option} can name it.")
-    return notices

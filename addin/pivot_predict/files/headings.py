@@ -27,16 +27,21 @@ _PATTERNS = {
     "lot": rf"(?:(?:qc|control|reagent|calibrator|standard|kit) )?(?:{_LOT}){_NUMBERED}"
     "|lot or calibration|chargennummer",
     "batch": f"(?:batch|calibration){_NUMBERED}",
-    "exclusion": "(?:exclude|excluded|exclusion|excl|omit|omitted|reject|rejected|ignore)"
-    "(?: reason)?|reason for exclusion|ausschluss|ausgeschlossen|exclu|excluido",
+    "exclusion": "(?:is |(?:reason|why) (?:for )?)?"
+    "(?:exclude|excluded|exclusion|excl|omit|omitted|reject|rejected|ignore)"
+    "(?: (?:reason|flag|y n|yes no|from .*))?|ausschluss(?:grund)?|ausgeschlossen|exclu|excluido",
+    "qualifier": "(?:result )?(?:qualifier|qual|prefix|sign|flag|remark code)",
+    "unit": "(?:result )?(?:units?|uom)|einheit|unite|unidad",
+    "series": f"(?:analyte|element|parameter|assay|material|instrument|level){_NUMBERED}",
     "action_taken": "action taken|corrective actions?|massnahme",
     "reviewer": "reviewer|(?:reviewed|checked|approved) by",
     "target": "(?:target|nominal|expected|certified|assigned|reference)(?: value)?|sollwert",
     "noise": "sd|sigma|std ?dev|stdev|standard deviation|(?:standard )?uncertainty",
-    "label": f"(?:sample|specimen|run|row|record|test|seq|sequence|probe|replicate){_NUMBERED}"
-    "|id|no|nr|number|index|name|month|minute|units?",
+    "label": f"(?:sample|specimen|run|row|record|test|seq|sequence|probe|rep|replicate){_NUMBERED}"
+    "|id|no|nr|number|index|name|month|minute",
     "comment": "comments?|remarks?|notes?|bemerkung(?:en)?|kommentar|commentaires?|comentarios?",
 }
+GROUP_MARK = " > "  # joins the rows of a heading, as in "Cu > Result"
 _ROLES = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in _PATTERNS.items()))
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]\s*$")
 
@@ -61,12 +66,13 @@ def role_of(heading: str) -> str | None:
 
 
 def columns_named(name: str, headings: list[str]) -> list[int]:
-    """The columns that best answer to a name: as typed, in another spelling, or without a unit."""
+    """The columns that best fit a name: as typed, respelt, without a unit, or by their group."""
     spellings: tuple[Callable[[str], str], ...] = (
         str.strip,
         lambda text: text.strip().casefold(),
         lambda text: key(text).replace(" ", ""),
         lambda text: key(_BRACKETED.sub("", text)).replace(" ", ""),
+        lambda text: key(text.partition(GROUP_MARK)[0]).replace(" ", ""),
     )
     for turn, spell in enumerate(spellings):
         wanted = spellings[min(turn, 2)](name)  # a unit that the user gave must match

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, count, groupby, islice
+from itertools import compress, count, groupby, islice, pairwise, zip_longest
 from operator import not_
 
 from pivot_predict.files.contents import Kind, is_unit, kind_of, pattern_of
-from pivot_predict.files.headings import columns_named, role_of
-from pivot_predict.files.sheet import Row, Sheet, text_of
+from pivot_predict.files.headings import GROUP_MARK, columns_named, role_of
+from pivot_predict.files.sheet import Row, Sheet, filled_down, text_of
 from pivot_predict.files.table import Table
 from pivot_predict.stats.errors import DomainError
 
@@ -109,11 +109,20 @@ def find_table(sheet: Sheet, wanted: str | None, heading_row: int | None) -> Tab
         return None
     named = [block for block in blocks if block.heading and block.heading.names(wanted)]
     block = max(reversed(named or blocks), key=lambda block: block.weight)
-    later = [other.start - 1 for other in blocks if other.start > block.start]
-    others = [other.lines[0].index for other in blocks if other is not block and other.numeric]
-    return Table(
-        sheet, _headings(block), range(block.start, min(later, default=len(sheet.rows))), others
-    )
+    pages = [each for each in blocks if each is block or _same_heading(each, block)]
+    start, last = pages[0].start, pages[-1].start
+    stop = min((other.start - 1 for other in blocks if other.start > last), default=len(sheet.rows))
+    others = [other for other in blocks if all(other is not page for page in pages)]
+    between = [
+        index - start
+        for other in others
+        if start < other.start < last
+        for index in range(other.start - bool(other.heading), other.lines[-1].index + 1)
+    ]
+    outside = [
+        each.lines[0].index for each in others if each.numeric and not start < each.start < last
+    ]
+    return Table(sheet, _headings(pages[0]), range(start, stop), outside, between)
 
 
 def _lines(rows: list[Row], top: int) -> list[_Line]:
@@ -140,7 +149,7 @@ def _blocks(lines: list[_Line], wanted: str | None) -> list[_Block]:
     labels: list[_Line] = []
     for valued, run in groupby(lines, lambda line: has_values[line.index]):
         if not valued:
-            labels = list(run)
+            labels = _with_groups(list(run))
             continue
         block = _Block(labels, list(run))
         block.heading = _heading(block, wanted)
@@ -151,13 +160,45 @@ def _blocks(lines: list[_Line], wanted: str | None) -> list[_Block]:
     return blocks
 
 
+def _with_groups(labels: list[_Line]) -> list[_Line]:
+    """Two rows as one heading, where "Cu" and "Zn" each stand over a "Result" and a "Flag"."""
+    for place, (upper, lower) in enumerate(pairwise(labels)):
+        counts = Counter(lower.texts[column] for column in lower.kinds)
+        repeated = [
+            column
+            for column, kind in lower.kinds.items()
+            if kind is Kind.TEXT
+            and counts[lower.texts[column]] > 1
+            and not is_unit(lower.texts[column])
+        ]
+        if not repeated or lower.after_gap or upper.kinds.keys() == lower.kinds.keys():
+            continue
+        groups = filled_down([*upper.texts, *[""] * len(lower.texts)])
+        cells: Row = [
+            own or over for own, over in zip_longest(lower.texts, upper.texts, fillvalue="")
+        ]
+        for column in repeated:
+            cells[column] = text_of(groups[column]) + GROUP_MARK + lower.texts[column]
+        if len({cells[column] for column in repeated}) == len(repeated):
+            return [
+                *labels[:place],
+                _Line(lower.index, cells, upper.after_gap),
+                *labels[place + 2 :],
+            ]
+    return labels
+
+
 def _is_numbered_heading(lines: list[_Line], place: int, wanted: str | None) -> bool:
-    """Headings may be numbers, as in "Sample, 260, 280"."""
+    """Headings may be numbers, as in "Sample, 260, 280", or have a sum beside them."""
     line, below = lines[place], lines[place + 1 : place + 3]
     return (
         (line.after_gap or not lines[place - 1].shape)
         and Kind.DATE not in line.kinds.values()
-        and (line.roles.get(min(line.kinds)) in ("date", "time", "label") or line.names(wanted))
+        and (
+            line.roles.get(min(line.kinds)) in ("date", "time", "label")
+            or {"date", "reading"} <= {*line.roles.values()}
+            or line.names(wanted)
+        )
         and bool(below)
         and line.shape <= below[0].shape
         and not line.resembles(below)
@@ -205,7 +246,7 @@ def _heading(block: _Block, wanted: str | None) -> _Line | None:
 def _is_new_table(above: _Block, block: _Block, wanted: str | None) -> bool:
     """Whether words among values head a new table, or are an entry or a repeated heading."""
     heading = block.heading
-    if not heading or (above.heading and _filled(above.heading) == _filled(heading)):
+    if not heading or _same_heading(above, block):
         return False
     if heading.names(wanted) or "reading" in heading.roles.values():
         return True
@@ -214,6 +255,10 @@ def _is_new_table(above: _Block, block: _Block, wanted: str | None) -> bool:
     if not (above.has(block.shape) and block.has(above.shape)):
         return True
     return len(heading.kinds) > 1 and bool(heading.after_gap or heading.roles or not above.heading)
+
+
+def _same_heading(one: _Block, other: _Block) -> bool:
+    return bool(one.heading and other.heading and _filled(one.heading) == _filled(other.heading))
 
 
 def _filled(line: _Line) -> dict[int, str]:

@@ -38,6 +38,8 @@ def quantity_in(text: str) -> Quantity | None:
     if not text.isascii():  # full-width digits and typographic spaces, but 10² is not 102
         text = re.sub(r"[\s\uff01-\uff5e]", lambda m: unicodedata.normalize("NFKC", m[0]), text)
         text = text.translate(_DASHES)
+    if text.startswith('="'):  # how an export keeps Excel from dropping zeros
+        text = text[1:].strip('"')
     if (text := text.strip()).endswith("-"):  # as business software writes a minus
         text = "-" + text[:-1]
     if len(text) > 64 or not (match := _QUANTITY.fullmatch(text)):
@@ -63,7 +65,7 @@ def _decimal_marks(numerals: Iterable[str]) -> set[str]:
 class Spelling:
     """What the rest of a file says about its numbers."""
 
-    decimal: str | None  # the user's word for it: "." or ","
+    decimal: str | None  # the user's word for it: "point" or "comma"
     separator: str
     cells: Sequence[Cell]  # a sample from all columns
 
@@ -110,7 +112,7 @@ def _all_plain(cells: list[Cell], spelling: Spelling) -> list[Cell] | None:
         return cells if types == {float} else None
     text = "\n".join(cells)  # type: ignore[arg-type]
     mark = "," if "," in text else "."
-    sure = {spelling.decimal} if spelling.decimal else _decimal_marks(map(str, cells[:100]))
+    sure = {MARKS[spelling.decimal]} if spelling.decimal else _decimal_marks(map(str, cells[:100]))
     if mark == "." and spelling.separator == "," and not spelling.decimal:
         sure = sure or spelling.marks or {"."}
     if (mark in text and sure != {mark}) or re.search(rf"[^-+0-9eE \n{mark}]", text):
@@ -149,7 +151,7 @@ class _Column:
     def _is_decimal(self, mark: str, size: float) -> bool | None:
         """Whether the mark in 1,234 or 1.234 is a decimal one. None if the file does not say."""
         if self.spelling.decimal:
-            return mark == self.spelling.decimal
+            return mark == MARKS[self.spelling.decimal]
         if mark in self.marks:
             return True
         if mark in self.group_marks:

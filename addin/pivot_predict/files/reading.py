@@ -9,6 +9,7 @@ from pivot_predict.files.delimited import read_delimited
 from pivot_predict.files.entries import Request
 from pivot_predict.files.headings import columns_named, role_of
 from pivot_predict.files.layout import find_table
+from pivot_predict.files.margins import Margins
 from pivot_predict.files.sheet import Sheet, text_of
 from pivot_predict.files.table import Table
 from pivot_predict.files.workbook import Workbook
@@ -78,8 +79,9 @@ def _promise(table: Table, request: Request) -> int:
         return 0
     if not table.kinds[chosen["reading"]][Kind.NUMBER]:
         return 0
+    size = len(table.rows) - len(Margins(table, chosen).find())  # a sheet of limits has no entries
     familiar = "reading" in request.named or role_of(table.heading(chosen["reading"])) == "reading"
-    return 2 if "date" in chosen or (len(table.rows) >= (3 if familiar else 10)) else 1
+    return 2 if "date" in chosen or (size >= (3 if familiar else 10)) else 1
 
 
 def _table(sheet: Sheet, request: Request) -> Table:

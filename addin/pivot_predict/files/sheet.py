@@ -1,5 +1,6 @@
 """A file's cells as they were saved, before anything is known of their layout."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pivot_predict.worksheet.cells import Cell
@@ -14,6 +15,12 @@ class Sheet:
     rows: list[Row]
     name: str = ""
     separator: str = ""  # of a text file
+
+
+def filled_down(cells: Iterable[Cell]) -> list[Cell]:
+    """A blank continues the value before it."""
+    before: Cell = None
+    return [before := before if cell in (None, "") else cell for cell in cells]
 
 
 def letter(column: int) -> str:

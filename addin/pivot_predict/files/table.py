@@ -27,6 +27,7 @@ class Table:
     headings: list[str]  # empty if it has none
     indices: range  # of its rows on the sheet, below the heading
     other_tables: Sequence[int] = ()  # an index within each
+    between_pages: Sequence[int] = ()  # positions
     _columns: dict[int, list[Cell]] = field(default_factory=dict)
 
     @cached_property
@@ -86,6 +87,8 @@ class Table:
     def column(self, option: str, name: str) -> int:
         """The column that an option names, by its heading or its letter."""
         found = columns_named(name, self.headings)
+        if len(found) > 1 and len({self.heading(column) for column in found}) > 1:
+            found = [column for column in found if self.kinds[column][Kind.NUMBER]] or found
         if len(found) > 1:
             raise UnreadableError(
                 f"{option} {quoted(name)} fits {len(found)} columns: {self.names(found)}. "

@@ -10,7 +10,7 @@ import pickle
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from typing import Any
 
 import psutil
 from python_calamine import (
@@ -22,6 +22,7 @@ from python_calamine import (
 )
 
 from pivot_predict.files import limits
+from pivot_predict.files.unsaved import UNSAVED, unsaved_cells
 
 _busy_since: float | None = None
 
@@ -35,12 +36,17 @@ def _watch(memory: int) -> None:
     os._exit(limits.OUT_OF_MEMORY)
 
 
-def _rows(workbook: CalamineWorkbook, name: str) -> Sequence[Sequence[object]]:
+def _rows(workbook: CalamineWorkbook, name: str, data: bytes) -> list[Any]:
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-    last_row, last_column = sheet.end or (0, 0)
-    if (last_row + 1) * (last_column + 1) > limits.CELLS:
+    unsaved = list(unsaved_cells(data, name))
+    height, width = (max(each) + 1 for each in zip(sheet.end or (0, 0), *unsaved, strict=True))
+    if height * width > limits.CELLS:
         raise MemoryError
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: list[Any] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for index, column in unsaved:  # the library leaves out those beyond the last value
+        rows.extend([] for _ in range(len(rows), index + 1))
+        rows[index] += [""] * (width - len(rows[index]))
+        rows[index][column] = UNSAVED
     for row in rows:
         if CellError in map(type, row):
             row[:] = (cell.value if isinstance(cell, CellError) else cell for cell in row)
@@ -51,20 +57,20 @@ def _serve() -> None:
     """Answer a workbook's bytes with its sheets, and then each sheet's name with its rows."""
     global _busy_since
     threading.Thread(target=_watch, args=[int(sys.argv[1])], daemon=True).start()
-    workbook, answer = None, object()
+    workbook, data, answer = None, b"", object()
     while True:
         request = pickle.load(sys.stdin.buffer)
         _busy_since = time.monotonic()
         try:
             if workbook is None:
-                workbook = CalamineWorkbook.from_filelike(io.BytesIO(request))
+                workbook = CalamineWorkbook.from_filelike(io.BytesIO(data := request))
                 answer = {
                     sheet.name: sheet.visible == SheetVisibleEnum.Visible
                     for sheet in workbook.sheets_metadata
                     if sheet.typ == SheetTypeEnum.WorkSheet
                 }
             else:
-                answer = _rows(workbook, request)
+                answer = _rows(workbook, request, data)
         except MemoryError:
             os._exit(limits.OUT_OF_MEMORY)
         except CalamineError as error:

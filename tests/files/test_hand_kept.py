@@ -1,0 +1,125 @@
+"""Tables as people and laboratory systems keep them: what is a reading, and what only looks so."""
+
+import statistics
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pivot_predict.stats.errors import PivotError
+from tests.files import notices, read, readings
+
+VALUES = [10.02, 9.95, 10.08, 9.91, 10.04, 9.98]
+MEAN, SD = statistics.mean(VALUES), statistics.stdev(VALUES)
+
+
+def rows(form, values=VALUES):
+    return "".join(
+        form.format(value=value, day=f"2024-03-{run + 10}", run=run) + "\n"
+        for run, value in enumerate(values, 1)
+    )
+
+
+DATED, NAMED = rows("{day},{value}"), rows("QC{run},{value}")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"Date,Cu\nTarget,10\nSD,0.1\n{DATED}",
+        f"Sample,Cu\nUnits,mg/L\nLOD,0.01\nCertified value,10\n{NAMED}",
+        f"Date,Cu\n,324.754 nm\n{DATED}",
+        f"Date of,Cu\nanalysis,found\n{DATED}",
+        f"Sample,Cu\n{NAMED}Mean,10\nSD,0.1\nCertified value,10\nRecovery %,100.2\nHorRat,0.4\n",
+        f"Run,Cu\n{rows('{run},{value}')}\nMean,10\n+2SD,10.2\n-2SD,9.8\nUpper limit,10.3\n",
+        f"Date,Cu\n{DATED},{MEAN:.3f}\n,{SD:.3f}\n",
+        f"Date,By,Cu\n{rows('{day},AB,{value}')}\n,x̄,{MEAN}\n,s,{SD}\n",
+        f"Cu\n{rows('{value}')}{MEAN}\n",
+        f"Cu\n------\n{rows('{value}')}\n(6 rows affected)\n",
+        f"Date,Cu\n{rows('{day},{value}', VALUES[:3])}Target:,10\n"
+        + rows("{day},{value}", VALUES[3:]),
+        f"Date,By,Cu\n{rows('{day},AB,{value}', VALUES[:3])}\nPage 2\nBalance,CD\nSerial,4471\n\n"
+        f"Date,By,Cu\n{rows('{day},AB,{value}', VALUES[3:])}",
+        "Mean,10.0,,Date,Cu\n"
+        + rows("Total,60,,{day},{value}", VALUES[:1])
+        + rows(",,,{day},{value}", VALUES[1:]),
+    ],
+)
+def test_what_is_said_about_the_readings_is_no_reading(content):
+    assert readings(content, "Cu") == VALUES
+
+
+@given(
+    values=st.lists(st.integers(990, 1010).map(lambda each: each / 100), min_size=4, max_size=30),
+    form=st.sampled_from(["{value}", "{run},{value}", "QC{run},{value}", "Reference,{value}"]),
+)
+def test_no_reading_is_taken_for_a_statistic(values, form):
+    assert readings("Sample," * ("," in form) + "Cu\n" + rows(form, values), "Cu") == values
+
+
+def test_text_in_the_last_readings_place_is_an_entry():
+    assert readings(f"Date,Cu\n{DATED},sample was lost\n")[-1] == "sample was lost"
+
+
+def test_a_heading_over_several_columns_names_each():
+    content = "Date,Cu,,Zn,\n,Result,Flag,Result,Flag\n" + rows("{day},30.5,ok,{value},ok")
+    assert readings(content, "Zn") == readings(content, "zn result") == VALUES
+    with pytest.raises(PivotError, match='any of "Cu > Result", "Zn > Result"'):
+        read(content)
+
+
+@pytest.mark.parametrize("counter", ["Reading", "Measurement", "Rep"])
+def test_a_column_that_numbers_the_readings_is_not_them(counter):
+    assert readings(f"{counter},Mass\n{rows('{run},{value}')}") == VALUES
+
+
+def test_a_sign_in_a_column_of_its_own_makes_a_bound():
+    assert readings("Qualifier,Result\n,0.7\n<,0.5\n=,0.6\n") == [0.7, "<0.5", 0.6]
+    assert readings("Result,Flag\n0.7,\n9,>\n") == [0.7, ">9"]
+
+
+def test_a_number_guarded_from_excel_is_a_number():
+    assert readings('Run,Cu\n1,="10.20"\n2,="9.90"\n') == [10.2, 9.9]
+
+
+@pytest.mark.parametrize("blank", ["NA", "n/a", "NULL", "None", "nan", "-"])
+def test_a_programs_blank_neither_excludes_nor_starts_a_lot(blank):
+    columns = read(f"Lot,Cu,Reason excluded\nA,10.1,spill\n{blank},10.2,{blank}\n").columns
+    assert (columns["lot"], columns["exclusion"]) == (["A", None], ["spill", None])
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["{}.03.2024 10.30", "{}MAR2024:10:30:00", "202403{}_103000", "202403{}103000"],
+)
+def test_instruments_dates_are_read(spelling):
+    content = f"Date;Cu\n{spelling.format(16)};10.1\n{spelling.format(15)};10.2\n"
+    assert read(content).dates.serials() == [45367.4375, 45366.4375]
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("Analyte,Result\n" + "Cu,10.1\nZn,30.2\n" * 4, 'add --by "Analyte"'),
+        ("Result,Units\n10.1,mg/L\n10200,ug/L\n", 'several units, such as "mg/L" and "ug/L"'),
+        ("Date,Cu\n18-Mar,10.1\n17-Mar,10.2\n", '"18-Mar" is not read as a date'),
+        (f"Cu\nDate,Value\n{DATED}\nZn\nDate,Value\n{DATED}", "heading comes again in row 11"),
+    ],
+)
+def test_what_may_not_be_one_log_in_order_gets_a_notice(content, said):
+    assert said in notices(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("Analyte,2024-03-11,2024-03-12,2024-03-13\nCu,10.1,10.2,9.9\n", "dates run across row 1"),
+        (
+            "Run  Pb   Cu    Zn\n1    1.5  10.1  3.3\n2         10.2  3.3\n3    1.5  9.9   3.3\n",
+            "Row 3 .* which cell is empty",
+        ),
+    ],
+)
+def test_a_table_whose_columns_cannot_be_trusted_is_refused(content, cause):
+    with pytest.raises(PivotError, match=cause):
+        read(content, "Cu")
