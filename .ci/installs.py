@@ -6,6 +6,7 @@ file tests on the oldest Python and dependencies that we claim, and on the newes
 
 import asyncio
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -20,10 +21,10 @@ UV = (sys.executable, "-m", "uv", "--quiet")
 QUICK_TESTS = "tests/test_cases.py", "tests/worksheet", "tests/files", "tests/cli"
 
 
-def run(*command: object, cwd: Path, **environment: object) -> str:
+def run(*command: object, cwd: Path, user: str | None = None, **environment: object) -> str:
     changed = {**os.environ, **{name: str(value) for name, value in environment.items()}}
     done = subprocess.run(
-        list(map(str, command)), cwd=cwd, env=changed, text=True, capture_output=True
+        list(map(str, command)), cwd=cwd, env=changed, user=user, text=True, capture_output=True
     )
     if done.returncode:
         sys.exit(f"{command} gave {done.returncode}:\n{done.stdout}\n{done.stderr}")
@@ -32,7 +33,9 @@ def run(*command: object, cwd: Path, **environment: object) -> str:
 
 def fetch_python(version: str, folder: Path) -> Path:
     async def fetch() -> None:
-        records = await rattler.solve(["conda-forge"], [f"python={version}"])
+        system = rattler.VirtualPackage.detect()
+        specs = [f"python={version}"]
+        records = await rattler.solve(["conda-forge"], specs, virtual_packages=system)
         await rattler.install(records, folder, show_progress=False)
 
     asyncio.run(fetch())
@@ -46,15 +49,23 @@ def with_pip(source: str, python: Path, folder: Path) -> None:
 
 def with_uv(source: str, python: Path, folder: Path) -> None:
     places = {"UV_TOOL_DIR": folder / "tools", "UV_TOOL_BIN_DIR": folder / "bin"}
-    run(*UV, "tool", "install", "--python", python, source, cwd=folder, **places)
+    run(
+        *UV, "tool", "install", "--link-mode=copy", "--python", python, source, cwd=folder, **places
+    )
 
 
 def use(folder: Path) -> None:
+    """As an ordinary user with a home of their own: root would install for the whole machine."""
+    user = "nobody" if os.geteuid() == 0 else None
+    shutil.copy(ROOT / "examples" / "resistivity.csv", folder)
+    if user:
+        run("chown", "-R", user, folder, cwd=folder)
+
     def command(*arguments: object) -> str:
         home = {"HOME": folder, "XDG_CONFIG_HOME": folder / "config", "PATH": os.defpath}
-        return run(folder / "bin" / "pivot-predict", *arguments, cwd=folder, **home)
+        return run(folder / "bin" / "pivot-predict", *arguments, cwd=folder, user=user, **home)
 
-    printed = command("check", ROOT / "examples" / "resistivity.csv", "--out", "logbook.xlsx")
+    printed = command("check", "resistivity.csv", "--out", "logbook.xlsx")
     assert "97.013" in printed, printed  # 97.06984 − t(24) · 0.02680 · √1.04
     command("new", "validation", "validation.xlsm")
     assert all(zipfile.is_zipfile(folder / name) for name in ("logbook.xlsx", "validation.xlsm"))
@@ -73,7 +84,7 @@ def test_with(wheel: Path, python: Path, resolution: str, folder: Path) -> str:
 
 
 def main(scratch: Path) -> None:
-    scratch.chmod(0o755)  # LibreOffice's installer does not run as root
+    scratch.chmod(0o755)
     run(*UV, "build", "--out-dir", scratch, cwd=ROOT)
     [wheel] = scratch.glob("*.whl")
     assert "pivot_predict/py.typed" in zipfile.ZipFile(wheel).namelist()
