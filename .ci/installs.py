@@ -21,10 +21,11 @@ UV = (sys.executable, "-m", "uv", "--quiet")
 QUICK_TESTS = "tests/test_cases.py", "tests/worksheet", "tests/files", "tests/cli"
 
 
-def run(*command: object, cwd: Path, user: str | None = None, **environment: object) -> str:
+def run(*command: object, cwd: Path, as_nobody: bool = False, **environment: object) -> str:
     changed = {**os.environ, **{name: str(value) for name, value in environment.items()}}
+    user = {"user": "nobody", "group": "nogroup", "extra_groups": []} if as_nobody else {}
     done = subprocess.run(
-        list(map(str, command)), cwd=cwd, env=changed, user=user, text=True, capture_output=True
+        list(map(str, command)), cwd=cwd, env=changed, text=True, capture_output=True, **user
     )
     if done.returncode:
         sys.exit(f"{command} gave {done.returncode}:\n{done.stdout}\n{done.stderr}")
@@ -56,14 +57,14 @@ def with_uv(source: str, python: Path, folder: Path) -> None:
 
 def use(folder: Path) -> None:
     """As an ordinary user with a home of their own: root would install for the whole machine."""
-    user = "nobody" if os.geteuid() == 0 else None
+    root = os.geteuid() == 0
     shutil.copy(ROOT / "examples" / "resistivity.csv", folder)
-    if user:
-        run("chown", "-R", user, folder, cwd=folder)
+    if root:
+        run("chown", "-R", "nobody", folder, cwd=folder)
 
     def command(*arguments: object) -> str:
         home = {"HOME": folder, "XDG_CONFIG_HOME": folder / "config", "PATH": os.defpath}
-        return run(folder / "bin" / "pivot-predict", *arguments, cwd=folder, user=user, **home)
+        return run(folder / "bin" / "pivot-predict", *arguments, cwd=folder, as_nobody=root, **home)
 
     printed = command("check", "resistivity.csv", "--out", "logbook.xlsx")
     assert "97.013" in printed, printed  # 97.06984 − t(24) · 0.02680 · √1.04
