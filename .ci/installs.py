@@ -58,18 +58,20 @@ def with_uv(source: str, python: Path, folder: Path) -> None:
 def use(folder: Path) -> None:
     """As an ordinary user with a home of their own: root would install for the whole machine."""
     root = os.geteuid() == 0
-    shutil.copy(ROOT / "examples" / "resistivity.csv", folder)
+    home = folder / "home"
+    home.mkdir()
+    shutil.copy(ROOT / "examples" / "resistivity.csv", home)
     if root:
         run("chown", "-R", "nobody", folder, cwd=folder)
 
     def command(*arguments: object) -> str:
-        home = {"HOME": folder, "XDG_CONFIG_HOME": folder / "config", "PATH": os.defpath}
-        return run(folder / "bin" / "pivot-predict", *arguments, cwd=folder, as_nobody=root, **home)
+        own = {"HOME": home, "XDG_CONFIG_HOME": home / ".config", "PATH": os.defpath}
+        return run(folder / "bin" / "pivot-predict", *arguments, cwd=home, as_nobody=root, **own)
 
     printed = command("check", "resistivity.csv", "--out", "logbook.xlsx")
     assert "97.013" in printed, printed  # 97.06984 − t(24) · 0.02680 · √1.04
     command("new", "validation", "validation.xlsm")
-    assert all(zipfile.is_zipfile(folder / name) for name in ("logbook.xlsx", "validation.xlsm"))
+    assert all(zipfile.is_zipfile(home / name) for name in ("logbook.xlsx", "validation.xlsm"))
     for step in ("install", "doctor", "uninstall"):
         command(step)
 
