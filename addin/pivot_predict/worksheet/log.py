@@ -3,10 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pivot_predict.stats.errors import TooFewError
 from pivot_predict.stats.log.report import Judged
@@ -47,32 +45,16 @@ def judge_cells(
 ) -> Log:
     """A row for each cell of `readings`. `sigma` and `target` may be one cell for all rows."""
     log = judged_cells(readings, sigma, settings, exclude, lot, target, times).log
-    return resized(log, len(readings))
+    whole, size = Log.empty(len(readings)), min(len(log), len(readings))
+    for name in COLUMNS:
+        getattr(whole, name)[:size] = getattr(log, name)[:size]
+    return whole
 
 
-def resized(log: Log, size: int) -> Log:
-    """A copy, cut short or filled out with empty rows."""
-    return Log(*(_padded(getattr(log, name), size) for name in COLUMNS))
-
-
-def _padded(column: NDArray[Any], size: int) -> NDArray[Any]:
-    padded = np.full(size, "" if column.dtype == object else np.nan, column.dtype)
-    padded[: len(column)] = column[:size]
-    return padded
-
-
-def summarise_cells(
-    readings: Sequence[Cell],
-    sigma: Column = None,
-    settings: Mapping[str, Cell] = NO_SETTINGS,
-    exclude: Column = None,
-    lot: Column = None,
-    target: Column = None,
-    times: Column = None,
-) -> list[tuple[str, Cell]]:
-    """Names and values, with "" for an empty one. The next limits need no blank row."""
-    summary = summarise(judged_cells(readings, sigma, settings, exclude, lot, target, times))
-    return [(name, v if isinstance(v, str) or math.isfinite(v) else "") for name, v in summary]
+def summary_rows(judged: Judged) -> list[list[Cell]]:
+    """Names and values, with "" for an empty one."""
+    summary = summarise(judged)
+    return [[name, v if isinstance(v, str) or math.isfinite(v) else ""] for name, v in summary]
 
 
 def log_rows(log: Log) -> list[list[Cell]]:

@@ -8,7 +8,8 @@ from scipy import stats
 from scipy.special import ndtr
 
 from pivot_predict import judge, predict, udfs
-from pivot_predict.stats.errors import DomainError, UnreadableError
+from pivot_predict.stats.errors import UnreadableError
+from pivot_predict.stats.log import notes
 from pivot_predict.stats.log.shaped import lattice
 from pivot_predict.stats.noise.convert import as_noise
 
@@ -209,9 +210,15 @@ def test_an_impossible_reading_is_action_without_a_score(noise, readings, target
     assert np.isfinite(log.z[6])
 
 
-def test_no_number_is_shown_where_the_likelihood_has_no_integral():
-    with pytest.raises(DomainError, match="Row 3 has no limits"):
-        judge([0.5, 0.5, 0.2], "arcsine(1)")
+def test_only_rows_whose_likelihood_has_no_integral_lose_their_limits():
+    readings = np.array([0.1, 0.5, 0.5, 0.2, 0.3, 0.7, 0.4, np.nan])
+    log = judge(readings, "arcsine(1)")
+    assert log.verdict[3:6].tolist() == ["LEARNING"] * 3
+    assert log.note[3:6].tolist() == [notes.NO_INTEGRAL] * 3
+    assert np.isnan(log.upper[3:6]).all()
+    for row in 1, 2, 6, 7:
+        expected = predict(readings[:row], "arcsine(1)").interval(0.95)
+        assert (log.lower[row], log.upper[row]) == pytest.approx(expected)
 
 
 def test_what_the_lattice_cannot_resolve_is_integrated_row_by_row(monkeypatch):

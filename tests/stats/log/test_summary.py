@@ -7,7 +7,7 @@ from scipy.signal import lfilter
 from scipy.special import ndtr
 
 from pivot_predict.stats.log.summary.table import findings
-from pivot_predict.worksheet.log import judged_cells, summarise_cells
+from pivot_predict.worksheet.log import judged_cells, summary_rows
 from tests.stats.log.random_logs import random_case
 
 approx = pytest.approx
@@ -15,6 +15,10 @@ approx = pytest.approx
 
 def noise(size, seed=0):
     return np.random.default_rng(seed).normal(size=size)
+
+
+def summarise_cells(*cells, **named):
+    return summary_rows(judged_cells(*cells, **named))
 
 
 def summary(readings, **arguments):

@@ -41,7 +41,7 @@ class NormalBaseline:
             variance = (sds / rows.noises.scales[0]) ** 2
         self._fit = FITS[settings.model](rows, self._y, variance)
         self._sums = Sums(size)
-        self._centre, self._spread, self._df = np.empty((3, size))
+        self._centre, self._spread, self._df, self._t, self._z = np.full((5, size), np.nan)
 
     @np.errstate(all="ignore")  # a row without limits divides by zero, and is NaN
     def scores(self, plan: Plan, block: slice) -> Scores:
@@ -58,9 +58,10 @@ class NormalBaseline:
             error = np.where(expected == centre, residual, self._y[block] - expected)
         flat = (spread == 0) & ~np.isnan(expected)
         spread[flat | np.isnan(expected)] = np.nan
+        z = self._scores(block, error / spread, df)
         self._centre[block], self._spread[block], self._df[block] = expected, spread, df
         return Scores(
-            z=student.score(df, error / spread),
+            z=z,
             df=df,
             flat=flat,
             differs=flat & (np.abs(residual) > 0),
@@ -77,6 +78,15 @@ class NormalBaseline:
         limits = [self._centre + np.sign(z) * t[abs(z)] * self._spread for z in scores]
         scale = self._rows.scale
         return [scale.backward(each) for each in limits] if scale else limits
+
+    def _scores(self, block: slice, t: Floats, df: Floats | float) -> Floats:
+        """Tail areas are costly, and a mended guess changes few rows: the rest keep theirs."""
+        if not isinstance(df, np.ndarray):
+            return t
+        z: Floats = self._z[block]
+        changed = (t != self._t[block]) | (df != self._df[block])
+        z[changed], self._t[block] = student.score(df[changed], t[changed]), t
+        return z
 
     def _converted(self, sd: Floats, at: Floats) -> Floats:
         """An SD in the reading's units, as it is near the place `at` on the scale."""

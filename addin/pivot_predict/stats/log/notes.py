@@ -32,6 +32,11 @@ WITHHELD = (
     "No limits: over 15% of this lot's readings are bounds, so limits from the rest would "
     "mislead. Enter the numbers behind the bounds, or state a target and an SD."
 )
+NO_INTEGRAL = (
+    "No limits: they cannot be worked out for these readings and this noise, as when the highest "
+    "or lowest tie under arcsine noise. Add the display's step to the noise, as in "
+    "+ resolution(0.1)."
+)
 DIFFERS = (
     "The earlier readings show no scatter and this one differs, so it is left out of the "
     "baseline. Check it, and state the resolution or an SD."

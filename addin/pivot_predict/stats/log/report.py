@@ -11,12 +11,13 @@ from pivot_predict.stats.log import notes
 from pivot_predict.stats.log.entries import Entries, Kind
 from pivot_predict.stats.log.guessing import settle
 from pivot_predict.stats.log.models import baseline_for
-from pivot_predict.stats.log.result import NUMBERS, Log, Texts
+from pivot_predict.stats.log.result import Log, Texts
 from pivot_predict.stats.log.rows import Rows, prepare
 from pivot_predict.stats.log.rules import History, limit_scores, outside
 from pivot_predict.stats.log.run_rules import Signal
 from pivot_predict.stats.log.settings import FEW_DEGREES, Settings
 from pivot_predict.stats.log.stretches import latest
+from pivot_predict.stats.predictive.sample import is_normal
 
 _UNJUDGED = {
     Kind.EXCLUDED: notes.EXCLUDED,
@@ -39,9 +40,12 @@ class Judged:
 
     @classmethod
     def of(cls, entries: Entries, settings: Settings) -> Self:
-        rows = prepare(entries, settings)
+        # The result is allocated first, so that the working memory above it can be given back.
+        log, rows = Log.empty(len(entries.kind)), prepare(entries, settings)
         history, limits = _worked_out(rows, settings)
-        return cls(rows, settings, history, _Report(rows, settings, history, limits).log())
+        report = _Report(rows, settings, history, limits, log)
+        log.verdict[:], log.note[:] = report.verdicts(), report.notes()
+        return cls(rows, settings, history, log)
 
 
 def _worked_out(rows: Rows, settings: Settings) -> tuple[History, dict[str, Floats]]:
@@ -53,29 +57,26 @@ def _worked_out(rows: Rows, settings: Settings) -> tuple[History, dict[str, Floa
 
 
 class _Report:
+    """Enters the numbers in `log`, and words the verdicts and notes from them."""
+
     def __init__(
-        self, rows: Rows, settings: Settings, history: History, found: dict[str, Floats]
+        self, rows: Rows, settings: Settings, history: History, found: dict[str, Floats], log: Log
     ) -> None:
         self.rows, self.settings, self.history = rows, settings, history
         self.shown: Bools = rows.kind >= Kind.NEXT
         self.limited: Bools = self.shown & ~rows.withheld & ~np.isnan(found["expected"])
-        # One allocation: a long log's working memory can then be given back while it lives on.
-        self.numbers = dict(zip(NUMBERS, np.full((len(NUMBERS), len(rows)), np.nan), strict=True))
         for name, values in {**found, "z": history.z}.items():
-            np.copyto(self.numbers[name], values, where=self.limited & np.isfinite(values))
-        np.copyto(self.numbers["n"], history.plan.n, where=self.shown)
+            np.copyto(getattr(log, name), values, where=self.limited & np.isfinite(values))
+        np.copyto(log.n, history.plan.n, where=self.shown)
         self.action = outside(history.z, settings.action, settings.side)
         self.warning = history.differs | outside(history.z, settings.warning, settings.side)
         below, above = rows.kind == Kind.BELOW, rows.kind == Kind.ABOVE
         self.censored: Bools = below | above
-        self.far_bound: Bools = (below & (rows.bound <= self.numbers["action_lower"])) | (
-            above & (rows.bound >= self.numbers["action_upper"])
+        self.far_bound: Bools = (below & (rows.bound <= log.action_lower)) | (
+            above & (rows.bound >= log.action_upper)
         )
 
-    def log(self) -> Log:
-        return Log(**self.numbers, verdict=self._verdicts(), note=self._notes())
-
-    def _verdicts(self) -> Texts:
+    def verdicts(self) -> Texts:
         kind = self.rows.kind
         ranked = {
             "": ~self.shown,
@@ -91,7 +92,7 @@ class _Report:
         rank = np.select(list(ranked.values()), list(range(len(ranked))), len(ranked))
         return np.array([*ranked, "OK"], object).take(rank)
 
-    def _notes(self) -> Texts:
+    def notes(self) -> Texts:
         """Each distinct note is put together once: a row's code has a bit for each sentence."""
         code = np.zeros(len(self.rows), np.int64)
         sentences: list[str] = []
@@ -128,6 +129,9 @@ class _Report:
         untimed = np.isnan(rows.time) & (self.settings.model == "trend") & (history.plan.n > 1)
         yield notes.WITHHELD, waiting & rows.withheld
         waiting &= ~rows.withheld
+        if not is_normal(rows.noises) or self.settings.target_sigma is not None:
+            yield notes.NO_INTEGRAL, waiting & (history.plan.n > 0)
+            waiting &= history.plan.n == 0
         yield notes.NO_TIME, waiting & untimed
         yield notes.TOO_FEW, waiting & ~history.flat & ~untimed
         yield notes.NO_SCATTER, waiting & history.flat

@@ -1,6 +1,7 @@
 """What the log says about each row."""
 
 from dataclasses import dataclass, fields
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,14 @@ class Log:
     z: Floats  # the normal score
     verdict: Texts
     note: Texts
+
+    @classmethod
+    def empty(cls, size: int) -> Self:
+        numbers, texts = np.full((len(NUMBERS), size), np.nan), np.full((2, size), "", object)
+        return cls(*numbers, *texts)
+
+    def first(self, size: int) -> Self:
+        return type(self)(*(getattr(self, name)[:size] for name in COLUMNS))
 
     def __len__(self) -> int:
         return len(self.verdict)

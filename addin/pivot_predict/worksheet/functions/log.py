@@ -14,8 +14,7 @@ from pivot_predict.worksheet.log import (
     NO_SETTINGS,
     judged_cells,
     log_rows,
-    resized,
-    summarise_cells,
+    summary_rows,
 )
 from pivot_predict.worksheet.log_entries import Column, setting_name, unless_error
 
@@ -111,8 +110,7 @@ def PIVOT_LOG(
     shows the limits for the reading about to be taken.
     """
     log = judged_cells(readings, sigma, settings, exclude, lot, target, times).log
-    log = resized(log, min(len(log), len(readings)))
-    rows = log_rows(log)
+    rows = log_rows(log.first(len(readings)))
     blank: list[Cell] = [""] * len(COLUMNS)
     rows += [blank] * (len(readings) - len(rows))
     return rows
@@ -134,5 +132,4 @@ def PIVOT_SUMMARY(
     It checks coverage, the stated SD and target, autocorrelation, drift, differences between runs,
     bounds and the first readings. A check that fails says what to try.
     """
-    summary = summarise_cells(readings, sigma, settings, exclude, lot, target, times)
-    return [list(row) for row in summary]
+    return summary_rows(judged_cells(readings, sigma, settings, exclude, lot, target, times))

@@ -23,7 +23,8 @@ class Batch:
     """The rows from `start` on, if those that `joins` marks are added to the baseline `members`.
 
     `last` is the batch before, if its baseline had just those members on reaching this row.
-    Whatever the lattice cannot vouch for is left to the integration that serves `next_reading`.
+    Whatever the lattice cannot vouch for is left to the integration that serves `next_reading`,
+    and is NaN if that cannot either.
     """
 
     def __init__(
@@ -70,9 +71,10 @@ class Batch:
         for rows, distribution in self._integrated(
             first + np.flatnonzero(self._unscored[first:last] & alike)
         ):
-            self.z[rows] = _vouched(distribution.score(self._coming.values[rows]))
-            self._unscored[rows] = False
-        return self.z[first : first + np.append(self._unscored[first:last], True).argmax()]
+            self.z[rows] = distribution.score(self._coming.values[rows])
+            self._unscored[rows] = np.isnan(self.z[rows])
+        later = np.append(self._unscored[first + 1 : last], True)
+        return self.z[first : first + 1 + later.argmax()]
 
     def limits(self, rows: Ints, scores: Floats) -> Floats:
         """A line of limits for each normal score. The rows' baselines must be final."""
@@ -82,9 +84,10 @@ class Batch:
         if self.weights:
             found = self.weights.quantiles(self._weight[rows], self._coming.take(rows), scores)
         for column in np.flatnonzero(np.isnan(found).any(axis=0)):
-            [(_, distribution)] = self._integrated(rows[[column]])
-            found[:, column] = at_scores(distribution, scores)
-        return self._reference + _vouched(found)[:, index]
+            for _, distribution in self._integrated(rows[[column]]):
+                found[:, column] = at_scores(distribution, scores)
+        found[:, np.isnan(found).any(axis=0)] = np.nan
+        return np.asarray(self._reference + found[:, index])
 
     def _carried(self, row: int) -> tuple[Weights, int] | None:
         """The weight before that row, if the next batch can build on it."""
@@ -136,15 +139,6 @@ class Batch:
                 distribution = predictive(
                     baseline.values, baseline.densities(), coming, self._slack
                 )
-            except DomainError as error:
-                raise DomainError(f"Row {self.start + row + 1} has no limits. {error}") from None
+            except DomainError:  # these rows go without limits, and earlier ones keep theirs
+                continue
             yield rows[index == number], distribution
-
-
-def _vouched(values: Floats) -> Floats:
-    if np.isnan(values).any():
-        raise DomainError(
-            "The log's limits cannot be computed to full accuracy for this noise. Check for a "
-            "mistyped reading, and the noise's unit."
-        )
-    return values

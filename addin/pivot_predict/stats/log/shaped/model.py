@@ -60,12 +60,15 @@ class ShapedBaseline:
         batch = self._batch
         if not (batch and self._leads_to(batch, plan, start) and start < batch.stop):
             batch = self._next_batch(plan, start, stop)
-        stop = min(stop, batch.stop)
+        same_baseline, stop = stop, min(stop, batch.stop)
         # Past a reading that the rules are sure to take out, the scores only mend their guess.
         own = slice(start - batch.start, stop - batch.start)
         differs = plan.joins[start:stop] != batch.joins[own]
         differs &= ~(plan.joins[start:stop] & self._is_action(batch.z[own]))
-        return Scores(batch.scores(start, start + 1 + _first(differs[:-1])))
+        z = batch.scores(start, start + 1 + _first(differs[:-1]))
+        if np.isnan(z[0]) and not np.isnan(self._log.values[start]):
+            return Scores(self._without_limits(plan, slice(start, same_baseline)))
+        return Scores(z)
 
     @quiet
     def limits(self, plan: Plan, scores: Sequence[float]) -> Sequence[Floats]:
@@ -86,10 +89,17 @@ class ShapedBaseline:
         for shape, some in coming.by_shape():
             rows = np.arange(len(z))[some][~np.isnan(errors[some])]
             z[rows] = shape.density.score(errors[rows])
-            for (_, start), (end, _) in zip(shape.support, shape.support[1:], strict=False):
-                gap = rows[(errors[rows] > start) & (errors[rows] < end)]
-                z[gap] = np.copysign(np.inf, z[gap])
+            impossible = rows[shape.density.rules_out(errors[rows])]
+            z[impossible] = np.copysign(np.inf, z[impossible])
         return z
+
+    def _without_limits(self, plan: Plan, rows: slice) -> Floats:
+        """Ties at a baseline's extreme can leave it no integral, until a reading goes further."""
+        self._settle(plan, rows.start)
+        self._batch = None
+        held, coming = self._log.values[plan.baseline(rows.start)], self._log.values[rows]
+        further = (coming < held.min(initial=np.inf)) | (coming > held.max(initial=-np.inf))
+        return np.full(1 + _first(further[:-1]), np.nan)
 
     def _far_second(self, plan: Plan, row: int) -> Floats | None:
         """The score, with limits entered, of a row far from a baseline of just the row above."""
