@@ -71,6 +71,13 @@ def test_a_logbook_is_read_with_its_settings_unless_a_flag_differs(logs):
     assert changed["next"]["upper"] == pytest.approx(11 + 1.959964 * 0.5)
 
 
+def test_a_column_added_to_a_logbook_may_be_its_noise_or_target(logs):
+    content = Logbook(reading=[10.1, 10.4], other={"u": [0.1, 0.2], "Certificate": [10.0, 10.2]})
+    Path("book.xlsx").write_bytes(build_logbook(content, edition="formulas"))
+    [log] = logs("--noise", "u", "--target", "certificate", file="book.xlsx")
+    assert column(log, "z") == pytest.approx([1, 1])
+
+
 def test_a_full_logbook_moves_into_a_larger_one_with_nothing_lost(run):
     content = Logbook(
         title="Balance 7",

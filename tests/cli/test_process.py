@@ -65,6 +65,14 @@ def test_a_notice_is_broken_between_words_on_a_terminal(capsys, monkeypatch):
     assert capsys.readouterr().err == "For the lot, add\n  --carry-sd.\n"
 
 
+def test_an_interruption_is_not_taken_for_a_verdict(run, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("pivot_predict.cli.check.judge", interrupt)
+    assert run("check", EXAMPLE).exit_code == 130
+
+
 def test_long_work_reports_its_step(capsys, monkeypatch):
     monkeypatch.setattr(messages, "_SECONDS_BETWEEN_LINES", 0.01)
     said, deadline = "", time.monotonic() + 10

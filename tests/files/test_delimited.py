@@ -30,6 +30,15 @@ def test_other_code_pages_keep_their_headings(encoding, heading):
     assert read(f"{heading}\n10.2\n10.3\n".encode(encoding), encoding=encoding).title == heading
 
 
+@pytest.mark.parametrize(
+    ("encoding", "heading"),
+    [("cp1252", "Größe"), ("cp1252", "Hélène"), ("cp1250", "Měření"), ("cp1251", "Значение")],
+)
+def test_one_word_is_enough_to_tell_the_code_page(encoding, heading):
+    content = f"date,operator,{heading}\n2024-01-01,A,10.2\n2024-01-02,AB,10.3\n"
+    assert read(content.encode(encoding)).title == heading
+
+
 def test_one_accent_far_down_a_file_is_decoded():
     content = "operator,value\n" + "Ann,10.25\n" * 25_000 + "Zoë,10.5\n"
     assert read(content).columns["operator"][-1] == "Zoë"

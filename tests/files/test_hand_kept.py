@@ -35,6 +35,11 @@ DATED, NAMED = rows("{day},{value}"), rows("QC{run},{value}")
         f"Date,Cu\n{DATED},{MEAN:.3f}\n,{SD:.3f}\n",
         f"Date,By,Cu\n{rows('{day},AB,{value}')}\n,x̄,{MEAN}\n,s,{SD}\n",
         f"Cu\n{rows('{value}')}{MEAN}\n",
+        f"Cu\n{rows('{value}')}\n{sum(VALUES):.2f}\n",
+        f"Cu\n{rows('{value}')}Total: 59.98\n",
+        f"Run,Cu\n{rows('{run},{value}')},{sum(VALUES):.2f}\n",
+        f"Date,Cu\n{DATED}March average,10.0\n",
+        f"Cu,Note\n{rows('{value},')}{sum(VALUES):.2f},Total\n",
         f"Cu\n------\n{rows('{value}')}\n(6 rows affected)\n",
         f"Date,Cu\n{rows('{day},{value}', VALUES[:3])}Target:,10\n"
         + rows("{day},{value}", VALUES[3:]),
@@ -55,6 +60,25 @@ def test_what_is_said_about_the_readings_is_no_reading(content):
 )
 def test_no_reading_is_taken_for_a_statistic(values, form):
     assert readings("Sample," * ("," in form) + "Cu\n" + rows(form, values), "Cu") == values
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Who,Cu\nSD,10.1\nAB,10.2\nAB,10.3\nCD,10.4\n",
+        "Run,Flag,Cu\n1,LOQ,10.1\n2,,10.2\n3,,10.3\n4,,10.4\n",
+        "Cu,Status\n10.1,below warning limit\n10.2,\n10.3,\n10.4,\n",
+        "Sample,Cu\nP,10.1\nQ,10.2\nR,10.3\nS,10.4\n",
+    ],
+)
+def test_an_entry_is_kept_though_a_word_in_its_row_might_name_a_statistic(content):
+    assert readings(content) == [10.1, 10.2, 10.3, 10.4]
+
+
+def test_a_slipped_decimal_point_is_not_taken_for_a_total():
+    values = [10.1, 9.9] * 5 + [100.0]
+    assert readings("Cu\n" + rows("{value}", values)) == values
+    assert readings("Run,Cu\n" + rows("{run},{value}", values)) == values
 
 
 def test_text_in_the_last_readings_place_is_an_entry():

@@ -113,12 +113,14 @@ def test_a_file_past_the_size_limit_is_refused(tmp_path):
         read_bytes(path)
 
 
-@pytest.mark.parametrize("far_cell", ["XFD1048576", "CM1048576"])
+@pytest.mark.parametrize("far_cell", ["XFD1048576", "CM1048576", "A65536"])
 def test_one_far_away_cell_is_refused(far_cell):
     file = io.BytesIO()
     with xlsxwriter.Workbook(file) as book:
         sheet = book.add_worksheet("Log")
         sheet.write_column("A1", ["Value", 10.1, 10.3])
         sheet.write(far_cell, "x")
-    with pytest.raises(PivotError, match=r'Sheet "Log" .*limit of 15,000,000 cells.*stray cell'):
+    with pytest.raises(
+        PivotError, match=r'Sheet "Log" .*limit (of 15,000,000|is 50,000).*stray cell'
+    ):
         read(file.getvalue())

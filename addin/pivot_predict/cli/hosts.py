@@ -28,7 +28,7 @@ def install(host: str | None) -> None:
     run("install", host, FAILED)
 
 
-@click.command(short_help="Remove them again.")
+@click.command(short_help="Remove the PIVOT_ functions.")
 @_HOST
 def uninstall(host: str | None) -> None:
     """Remove the PIVOT_ functions from Excel or LibreOffice. Workbooks are left alone."""

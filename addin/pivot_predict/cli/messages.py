@@ -12,7 +12,7 @@ from typing import TextIO
 
 from pivot_predict.stats.errors import PivotError
 
-BAD_INPUT = 2
+BAD_INPUT, INTERRUPTED = 2, 130
 # Control characters, and the marks that reorder text on a screen.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _SECONDS_BETWEEN_LINES = 4.0
@@ -53,6 +53,8 @@ def refusing() -> Iterator[None]:
     except PivotError as error:
         tell(f"Error: {error}")
         sys.exit(BAD_INPUT)
+    except KeyboardInterrupt:  # click's own status, 1, would read as a verdict
+        sys.exit(INTERRUPTED)
     except MemoryError:
         tell("Error: there is not enough memory. Close other programs, or use a smaller file.")
         sys.exit(BAD_INPUT)

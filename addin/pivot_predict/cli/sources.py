@@ -48,6 +48,19 @@ class Choices:
             replace(request, trend=settings.get("model") == "trend"), noise, target, settings
         )
 
+    def among(self, headings: list[str]) -> Self:
+        """With `noise` and `target` left only as values, and else added to the named columns."""
+        given = {"sigma": self.noise, "target": self.target}
+        named = {
+            role: text for role, text in given.items() if text and _names_a_column(text, headings)
+        }
+        return replace(
+            self,
+            request=replace(self.request, named={**self.request.named, **named}),
+            noise=None if "sigma" in named else self.noise,
+            target=None if "target" in named else self.target,
+        )
+
 
 def read_source(path: Path, choices: Choices) -> Source:
     data, request = read_bytes(path), choices.request
@@ -73,24 +86,17 @@ def read_source(path: Path, choices: Choices) -> Source:
 
 
 def _from_table(table: Table, path: Path, choices: Choices) -> Source:
-    named = dict(choices.request.named)
-    for role, text in (("sigma", choices.noise), ("target", choices.target)):
-        if text and _names_a_column(text, table):
-            named[role] = text
-    entries = read_entries(table, replace(choices.request, named=named))
+    choices = choices.among(table.headings)
+    entries = read_entries(table, choices.request)
     blank = Logbook(title=entries.title or path.stem, unit=entries.unit, settings=choices.settings)
-    return _with_values(
-        Source(entries, blank, entries.dates.cells),
-        None if "sigma" in named else choices.noise,
-        None if "target" in named else choices.target,
-    )
+    return _with_values(Source(entries, blank, entries.dates.cells), choices)
 
 
-def _names_a_column(text: str, table: Table) -> bool:
+def _names_a_column(text: str, headings: list[str]) -> bool:
     """A word that is no value is taken for a column too, so that the columns get listed."""
     if number_in(text.rstrip("%")) is not None:
         return False
-    return bool(columns_named(text, table.headings) or re.fullmatch(r"[^\W\d][^(]*", text))
+    return bool(columns_named(text, headings) or re.fullmatch(r"[^\W\d][^(]*", text))
 
 
 def _from_logbook(logbook: Logbook, path: Path, choices: Choices) -> Source:
@@ -99,6 +105,7 @@ def _from_logbook(logbook: Logbook, path: Path, choices: Choices) -> Source:
     columns = {role: cells for role in ENTRY_COLUMNS if (cells := getattr(logbook, role))}
     columns.setdefault("reading", [])
     typed = {**logbook.other, **columns, logbook.title: columns["reading"]}
+    choices = choices.among(list(typed))
     for role, name in choices.request.named.items():
         found = [list(typed)[each] for each in columns_named(name, list(typed))]
         if name.casefold() == NO_COLUMN and role in DECLINABLE:
@@ -126,10 +133,11 @@ def _from_logbook(logbook: Logbook, path: Path, choices: Choices) -> Source:
     blank = replace(logbook, title=logbook.title or path.stem, settings=settings, **empty)
     entries = Entries(rows, columns, logbook.other, dates, blank.title, blank.unit, notices)
     source = Source(entries, blank, list(map(as_text, dates.cells)))
-    return _with_values(source, choices.noise, choices.target)
+    return _with_values(source, choices)
 
 
-def _with_values(source: Source, noise: str | None, target: str | None) -> Source:
+def _with_values(source: Source, choices: Choices) -> Source:
+    noise, target = choices.noise, choices.target
     if noise is not None:
         readers.noise(noise, "--noise")
         source = replace(source, blank=replace(source.blank, noise=_typed(noise.strip())))

@@ -181,7 +181,9 @@ def _is_bookkeeping(table: Table, column: int) -> bool:
     if role in ("date", "time", "elapsed"):
         in_order = values == sorted(values, reverse=role == "elapsed" and values[:1] > values[-1:])
         return in_order or key(table.heading(column)) in ("day", "hour")
-    is_whole = role not in (None, "reading") and all(value.is_integer() for value in values)
+    is_whole = role not in (None, "reading", "series") and all(
+        value.is_integer() for value in values
+    )
     return role in ("target", "noise") or is_whole or _counts_rows(values)
 
 

@@ -1,5 +1,6 @@
 """CSV and other delimited text."""
 
+import codecs
 import csv
 import locale
 import re
@@ -13,8 +14,10 @@ from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import quoted
 
 # A log has too few letters to tell all encodings apart, so only those that labs use compete.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp932", "gb18030")
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp932", "gb18030"),
+)
 _SEPARATORS = ",;\t|"
 _NAMED = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "none": ""}
 _DECLARED = re.compile(r'"?sep=(.)', re.IGNORECASE)
@@ -47,15 +50,23 @@ def read_delimited(data: bytes, encoding: str | None, separator: str | None) -> 
 
 
 def _encoding(data: bytes) -> str:
-    if data.isascii() and b"\0" not in data:
-        return "ascii"
-    import chardet  # slow to load, and needed only when there is a choice
+    if b"\0" not in data and "\ufffd" not in data.decode(errors="replace"):
+        return "utf-8"
+    import chardet  # a third of the time that a long file may take, so only where there is a choice
 
-    candidates = (*_ENCODINGS, *_CODE_PAGES, locale.getencoding())
-    found = chardet.detect(data, max_bytes=len(data), include_encodings=candidates)
-    if not found["encoding"]:
+    likely = {codecs.lookup(name).name for name in ("cp1252", locale.getencoding())}
+    guesses = chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=len(data), include_encodings=[*_ENCODINGS, *likely]
+    )
+    # A few accents fit many code pages about equally, so the usual ones count double.
+    scores = {
+        name: guess["confidence"] * (2 if codecs.lookup(name).name in likely else 1)
+        for guess in guesses
+        if (name := guess["encoding"])
+    }
+    if not scores:
         raise UnreadableError("It is neither text nor a workbook. Save the log as CSV or .xlsx.")
-    return found["encoding"]
+    return max(scores, key=scores.__getitem__)
 
 
 def _decoded(data: bytes, encoding: str | None) -> str:

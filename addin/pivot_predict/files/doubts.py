@@ -58,12 +58,12 @@ def refuse_shifted_cells(table: Table, reading: int, left_out: Container[int]) -
 
 
 def _lacks_a_value(row: Row, table: Table, usual: int) -> bool:
-    if len(row) >= usual:
+    if not 1 < len(row) < usual or 2 * table.kinds[0][kind_of(row[0])] <= len(table.sample):
         return False
     numeric = [column for column, kinds in enumerate(table.kinds) if kinds[Kind.NUMBER]]
     found = sum(kind_of(cell) is Kind.NUMBER for cell in row)
     # A lone run number is a run with no reading, and a comment at the end is often left out.
-    return len(numeric) > 1 and found > 0 and 1 < len(row) <= numeric[-1]
+    return len(numeric) > 1 and found > 0 and len(row) <= numeric[-1]
 
 
 def _is_split_number(row: Row, reading: int) -> bool:

@@ -8,6 +8,7 @@ UNPACKED_BYTES = 1000 * MEGABYTE
 ROWS = 1_048_576  # a full Excel sheet
 COLUMNS = 16_384
 CELLS = 15_000_000
+EMPTY_ROWS = 50_000  # in one run, above a filled cell
 WORKBOOK_SECONDS = 120
 OUT_OF_MEMORY, OUT_OF_TIME = 3, 4  # how the process that reads a workbook says why it stopped
 

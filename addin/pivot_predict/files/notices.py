@@ -86,7 +86,11 @@ def _unused(table: Table, column: int, chosen: Mapping[str, int]) -> Iterator[st
     )
     if role in _OPTIONS:
         yield f"{name} is not used. {_OPTIONS[role]} can name it."
-    elif role == "series" and "by" not in chosen and 1 < len(entries) < len(table.sample) / 3:
+    elif (
+        role == "series"
+        and "by" not in chosen
+        and 1 < len(entries) <= (3 if table.kinds[column][Kind.NUMBER] else len(table.sample) / 3)
+    ):
         yield (
             f"{name} holds both {quoted(entries[0])} and {quoted(entries[1])}, which are judged "
             f"as one log. For one log each, add --by {name}."

@@ -8,18 +8,22 @@ from decimal import Decimal
 import numpy as np
 
 _STATISTIC = (
-    r"(?:grand |sub-?|overall )?(?:totals?|totale|sum|summe|gesamt|mean|average|avg|median"
-    r"|mittelwert|moyenne|media|promedio|st(?:an)?d(?:ard)?\.? ?dev(?:iation)?|stabw|%? ?rsd)"
+    r"(?:grand |sub-?|overall |\w+ly )?(?:totals?|totale|sum|summe|gesamt|Σ|mean|average|avg|Ø"
+    r"|median|mittelwert|moyenne|media|promedio|st(?:an)?d(?:ard)?\.? ?dev(?:iation)?|stabw"
+    r"|standardabweichung|%? ?rsd|coefficient of variation)"
 )
 _CRITERION = (
     r"target|nominal|expected|certified|assigned|(?:reference|true|accepted) value|sollwert"
     r"|(?:\w+ ){0,2}limits?|[ul][acsw]l|tolerance|uncertainty|lo[dq]|mdl|%? ?recovery|bias"
     r"|(?:mean ?)?[-+±−] ?\d ?(?:s\.?d?|σ|sigma)"
 )
-_SHORT = r"s\.?d|s|σ|x̄|x-?bar|%? ?cv|n|count|m(?:in|ax)(?:imum)?|range|variance"
+_SHORT = r"s\.?d|σ|x̄|x-?bar|%? ?cv|n|count|m(?:in|ax)(?:imum)?|range|variance"
 _END = r"(?: value| of .*)?[ .%:=]*(?:\(.*\):?)?\s*$"
 
-STARTS_AS_SUMMARY = re.compile(rf"\s*(?:{_STATISTIC}|{_CRITERION}|{_SHORT})\b", re.IGNORECASE)
+# In a date's place, "March average" can be nothing else.
+UNDATED_SUMMARY = re.compile(rf"\s*(?:(?:.* )?{_STATISTIC}|{_CRITERION}|{_SHORT})\b", re.IGNORECASE)
+SUMMARY_IN_ONE_CELL = re.compile(rf"\s*{_STATISTIC} ?[:=]", re.IGNORECASE)
+CRITERION = re.compile(rf"\s*(?:{_CRITERION}){_END}", re.IGNORECASE)
 SUMMARY = re.compile(rf"\s*{_STATISTIC}{_END}", re.IGNORECASE)
 # These might be an operator or a sample, so they count only at an edge of the table.
 DOUBTFUL_SUMMARY = re.compile(rf"\s*(?:{_CRITERION}|{_SHORT}){_END}", re.IGNORECASE)
@@ -30,9 +34,10 @@ def decimals(value: float) -> int:
 
 
 def is_total(value: float, readings: Sequence[float]) -> bool:
-    return value > max(readings) and math.isclose(value, math.fsum(readings), rel_tol=1e-6)
+    return value > max(readings) and math.isclose(value, sum(readings), rel_tol=1e-6)
 
 
+@np.errstate(all="ignore")
 def is_mean_or_sd(value: float, readings: Sequence[float], extra_decimals: int) -> bool:
     """A reading may equal the mean by chance, but not to more decimals than the others have."""
     places = decimals(value)

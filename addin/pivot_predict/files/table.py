@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import itemgetter
+from typing import cast
 
 from pivot_predict.files.contents import Kind, kind_of
 from pivot_predict.files.headings import columns_named
@@ -16,7 +17,7 @@ from pivot_predict.worksheet.cells import Cell
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 60, 6000
 _LISTED = 40
-_WORD = re.compile(r"\n(?![-+]?[\d.,]|\n)")
+_WORD = re.compile(r"(?![-+]?[\d.,]).")
 
 
 @dataclass(frozen=True)
@@ -80,9 +81,11 @@ class Table:
     def words(self, column: int) -> set[str]:
         """A column's distinct texts, other than those that start as a number or a date does."""
         cells = self.cells(column)
-        if self.sheet.separator and not _WORD.search("\n" + "\n".join(cells)):  # type: ignore[arg-type]
-            return set()
-        return {cell for cell in set(cells) if type(cell) is str and _WORD.match("\n" + cell)}
+        if self.sheet.separator and cells:  # all are text, which sorts by its first character
+            texts = cast("list[str]", cells)
+            if min(texts)[:1].isdecimal() and max(texts)[:1] <= "9":
+                return set()
+        return {cell for cell in set(cells) if type(cell) is str and _WORD.match(cell)}
 
     def column(self, option: str, name: str) -> int:
         """The column that an option names, by its heading or its letter."""

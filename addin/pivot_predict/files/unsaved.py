@@ -32,7 +32,7 @@ def unsaved_cells(data: bytes, sheet: str) -> Iterator[tuple[int, int]]:
     # A program that asks for a recalculation on opening writes 0 for what it does not know.
     zero_is_unsaved = book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
     for end in _FORMULA_END.finditer(xml) if b"</f>" in xml else ():
-        start = xml.rfind(b"<c ", 0, end.start())
+        start = xml.rfind(b"<c", 0, end.start())
         tag = xml[start : xml.find(b">", start)]
         is_unsaved = zero_is_unsaved if end[1] else b't="str"' not in tag or b"<v" not in end[0]
         if is_unsaved and (address := _ADDRESS.search(tag)):

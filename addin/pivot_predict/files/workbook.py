@@ -8,6 +8,7 @@ import sys
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from operator import sub
 from typing import Any, Self
 
 from pivot_predict.files import limits
@@ -69,11 +70,15 @@ class Workbook(Mapping[str, list[Row]]):
 
     def sheet(self, name: str) -> Sheet:
         """With dates as text, so that a reading that Excel made into a date is not a number."""
+        saved = self._as_saved(name)
+        filled = [index for index, row in enumerate(saved) if row.count("") < len(row)]
+        gap = max(map(sub, filled[1:], filled), default=1) - 1
+        advice = f"{limits.STRAY_CELL} Delete its row."
+        limits.check_count(
+            f"Sheet {quoted(name)}", gap, limits.EMPTY_ROWS, "empty rows between two cells", advice
+        )
         kept = {float, str, bool}
-        rows = [
-            [cell if type(cell) in kept else _converted(cell) for cell in row]
-            for row in self._as_saved(name)
-        ]
+        rows = [[cell if type(cell) in kept else _converted(cell) for cell in row] for row in saved]
         return Sheet(rows, name)
 
     def _as_saved(self, name: str) -> list[list[Any]]:
