@@ -100,5 +100,13 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_a_section_find_its_heading(page):
+    for link, section in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)\)", page.read_text("utf-8")):
+        text = (page.parent / (link or page.name)).read_text("utf-8").lower()
+        headings = re.findall(r"^#+ (.*)", text, re.M)
+        assert section in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
 def test_the_function_reference_is_current():
     assert reference.PAGE.read_text("utf-8") == reference.page(), "run: python docs/reference.py"

@@ -1,0 +1,38 @@
+"""The pictures of docs/jobs.md. Run from the repository's root: python -m docs.pictures.jobs"""
+
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from docs.pictures import checks
+from docs.pictures.logbook import IMAGES, PLAIN, ROOT
+from tests.rigs.office import start_office
+from tests.workbooks.checks import Quick, opened
+
+LOGBOOKS = {
+    "job-check-weight": ("check_weight.csv", "--resolution=0.0001", "1292x504"),
+    "job-control": ("glucose_control.csv", "--noise=3%", "1292x504"),
+}
+
+
+def main():
+    with TemporaryDirectory() as scratch, start_office(screen=True, settings=PLAIN) as office:
+        folder = Path(scratch)
+        for name, (readings, setting, size) in LOGBOOKS.items():
+            path = folder / f"{name}.xlsx"
+            command = ["check", ROOT / "examples" / readings, setting, "--out", path]
+            subprocess.run([sys.executable, "-m", "pivot_predict", *command], check=False)
+            with office.open(path) as book:
+                window = book.screenshot(path.with_suffix(".png"))
+            cut = ["-crop", f"{size}+37+124", "+repage", "-bordercolor", "white", "-border", "8"]
+            small = ["-strip", "-dither", "None", "-colors", "255"]
+            subprocess.run(["convert", window, *cut, *small, IMAGES / f"{name}.png"], check=True)
+        with opened(office, folder, Quick, "addin", 16) as sheet:
+            levels = {"warning": 0.95, "action": 0.9973}
+            sheet.fill([25.03], next=25.19, sd="normal(0.02) + rectangular(0.06)", **levels)
+            checks.save(sheet, folder, "job-budget", 800)
+
+
+if __name__ == "__main__":
+    main()
