@@ -47,3 +47,10 @@ def test_the_series_for_large_df_lose_no_accuracy(df):
     with mpmath.workdps(50):
         z = [float(mpmath.sqrt(2) * mpmath.erfinv(2 * mpmath.mpf(each) - 1)) for each in q]
     assert student.score(df, t) == approx(z, rel=2e-13)
+
+
+@pytest.mark.parametrize("t", [-1e-12, -1e-8, -1e-6, 1e-7])
+def test_one_degree_of_freedom_is_the_arctangent_beside_the_median(t):
+    area = 0.5 + np.arctan(t) / np.pi
+    assert np.exp(student.logcdf(1.0, t)) == approx(area, rel=1e-15, abs=0)
+    assert student.quantile(1.0, area) == approx(t, abs=1e-15)

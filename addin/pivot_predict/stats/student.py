@@ -45,12 +45,18 @@ def _log_far_tail(df: Floats, t: Floats) -> Floats:
     return np.where(np.isinf(t), -np.inf, logpdf(df, t) + np.log((1 / t + t / df) * series))
 
 
+def _area(df: Floats, t: Floats) -> Floats:
+    """P(T ≤ t). For df = 1, stdtr is off by up to 2e-9 near the median."""
+    area = special.stdtr(df, t)
+    return np.where(cauchy, np.arctan2(1, -t) / np.pi, area) if (cauchy := df == 1).any() else area
+
+
 def logcdf(df: Values, t: Values) -> Floats:
     if _is_normal(df):
         return np.asarray(special.log_ndtr(t))
     df, t = np.broadcast_arrays(np.asarray(df, float), np.asarray(t, float))
     with np.errstate(all="ignore"):
-        tail = special.stdtr(df, -np.abs(t))
+        tail = _area(df, -np.abs(t))
         result = np.where(t > 0, np.log1p(-tail), np.log(tail))
         if (far := (t < 0) & (tail < _UNDERFLOW)).any():
             result[far] = _log_far_tail(df[far], -t[far])
@@ -93,7 +99,7 @@ def quantile(df: Values, q: Values) -> Floats:
         with np.errstate(all="ignore"):
             t[far] = _far_quantile(df[far], tail[far])
     if (near := tail > _NEAR_MEDIAN).any():
-        excess = special.stdtr(df[near], t[near]) - tail[near]
+        excess = _area(df[near], t[near]) - tail[near]
         t[near] -= excess / np.exp(logpdf(df[near], t[near]))
     return np.where(q > 0.5, -t, t)
 
