@@ -10,11 +10,11 @@ import numpy as np
 
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.densities.base import Density, Landmarks, quiet
-from pivot_predict.stats.densities.families import Family, Laplace
+from pivot_predict.stats.densities.families import Arcsine, Family, Laplace
 from pivot_predict.stats.distribution import Distribution
 from pivot_predict.stats.engine.convolution import convolve, errors_at
 from pivot_predict.stats.engine.panels import binned
-from pivot_predict.stats.engine.posterior import Posterior, no_room, summed
+from pivot_predict.stats.engine.posterior import Posterior, no_integral, no_room, summed
 from pivot_predict.stats.engine.quadrature import TOLERANCE
 from pivot_predict.stats.engine.shortcut import LogWeight
 from pivot_predict.stats.errors import DomainError
@@ -37,12 +37,14 @@ def location(offsets: Floats, noises: Density | Sequence[Density], slack: float 
     upper = min(float(group.places(group.shape.support[:1]).min()) for group in groups)
     if upper - lower <= slack:
         raise no_room()
+    if max(_poles_at(groups, lower, 1, slack), _poles_at(groups, upper, 0, slack)) > 1:
+        raise no_integral()
     kinks = np.unique(np.concatenate([group.places(group.kinks).ravel() for group in groups]))
     breadth = max(group.shape.scale * group.scales.max() for group in groups)
     finest = min(group.shape.scale * group.scales.min() for group in groups)
     # Rounded readings and a table's even steps give the same kink many times, a rounding apart.
     kinks = kinks[np.diff(kinks, prepend=-np.inf) > 1e-14 * np.abs(kinks) + 1e-13 * finest]
-    return Posterior(
+    theta = Posterior(
         log_weight,
         _landmarks(groups, log_weight, lower, upper),
         kinks[(kinks > lower) & (kinks < upper)],
@@ -52,6 +54,12 @@ def location(offsets: Floats, noises: Density | Sequence[Density], slack: float 
         cost=sum(group.cost for group in groups),
         breadth=breadth,
     )
+    if math.isfinite(upper - lower) and not all(group.shape.gapless for group in groups):
+        # Between the gaps of measured densities, too, rounding alone can open a sliver of room.
+        edges = theta.leaves.edges()[:, theta.shares > -30]
+        if (np.diff(edges, axis=0) <= slack + 2 * np.spacing(np.abs(edges).max())).all():
+            raise no_room()
+    return theta
 
 
 def predictive(
@@ -149,6 +157,16 @@ def _grouped(offsets: Floats, noises: Density | Sequence[Density]) -> list[_Grou
         _Group(shape, pairs.real, pairs.imag, counts.astype(float))
         for shape, (pairs, counts) in distinct.items()
     ]
+
+
+def _poles_at(groups: list[_Group], end: float, side: int, slack: float) -> float:
+    """How many readings have an arcsine's pole at this end of θ's range, to within rounding."""
+    near = slack + 2 * math.ulp(end)
+    return sum(
+        group.counts[abs(group.places(group.shape.support)[:, side] - end) <= near].sum()
+        for group in groups
+        if type(group.shape) is Arcsine
+    )
 
 
 def _landmarks(

@@ -134,7 +134,7 @@ def summed(logs: Callable[[slice], Floats], counts: Floats, size: int) -> Floats
     """Σ count · log over readings, a few at a time. logs(some) has `size` values for each."""
     total = np.zeros(size)
     for some in blocks(len(counts), _CACHED // max(size, 1)):
-        total += counts[some] @ logs(some).reshape(len(counts[some]), size)
+        total += np.dot(counts[some], logs(some).reshape(len(counts[some]), size))
     return total
 
 
@@ -145,15 +145,19 @@ def no_room() -> DomainError:
     )
 
 
+def no_integral() -> DomainError:
+    return DomainError(
+        "The likelihood of these readings has no finite integral that can be vouched for. If "
+        "the highest or lowest tie under arcsine noise, add the display's resolution to the "
+        "noise; if the noise is a long table plus other parts, give the table fewer points."
+    )
+
+
 def _checked(log_total: float) -> float:
     if log_total == -math.inf:
         raise no_room()
     if not math.isfinite(log_total):
-        raise DomainError(
-            "The likelihood of these readings has no finite integral that can be vouched for. If "
-            "the highest or lowest tie under arcsine noise, add the display's resolution to the "
-            "noise; if the noise is a long table plus other parts, give the table fewer points."
-        )
+        raise no_integral()
     if log_total < _LEAST_LOG_WEIGHT:
         raise DomainError(
             "The readings lie so many thousand times further apart than the stated noise that no "

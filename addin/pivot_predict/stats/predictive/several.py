@@ -141,7 +141,14 @@ def _from_normal(sample: NormalSample, coming: Additive, theta: Target | None) -
 def _offsets(values: Floats) -> tuple[float, Floats]:
     if not len(values):
         raise TooFewError("readings holds no number. Enter at least one reading.")
-    return about_median(values)
+    return about_median(_tied(values))
+
+
+def _tied(values: Floats) -> Floats:
+    """Readings that differ by rounding alone, as 0.3 and 0.1 + 0.2 do, made equal."""
+    distinct, index = np.unique(values, return_inverse=True)
+    apart = np.diff(distinct, prepend=-np.inf) > 2 * np.spacing(np.abs(distinct))
+    return np.asarray(distinct[apart][apart.cumsum() - 1][index])
 
 
 def _densities(noise: Noise | ReadingNoises) -> Density | Sequence[Density]:
