@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pivot_predict import udfs
-from pivot_predict.stats.densities.families import FAMILIES, Laplace, StudentT, Uniform
+from pivot_predict.stats.densities.families import FAMILIES, Arcsine, Laplace, StudentT, Uniform
 from pivot_predict.stats.errors import DomainError, UnreadableError
 from pivot_predict.stats.noise.kinds import NormalNoise, ProportionalNoise, ShapedNoise
 from pivot_predict.stats.noise.scale import LogScale
@@ -29,6 +29,9 @@ MEANINGS = {
     "normal(3) + 4": NormalNoise(5),
     "normal(?)": NormalNoise(),
     "rectangular(2)": ShapedNoise(Uniform(2)),
+    "rect(±0,5)": ShapedNoise(Uniform(0.5)),
+    "uniform(+/- 0.5)": ShapedNoise(Uniform(0.5)),
+    "U-shaped(±2)": ShapedNoise(Arcsine(2)),
     "resolution(0,01)": ShapedNoise(Uniform(0.005), rounding_only=True),
     "resolution(0,5)": ShapedNoise(Uniform(0.25), rounding_only=True),
     "t(0,3; 4)": ShapedNoise(StudentT(0.3, 4)),
@@ -64,6 +67,10 @@ OFFERS = {
     "t(sigma=1, df=4)": ["its scale"],
     "resolution(a=0.05)": ["its step"],
     "normal(cv=5)": ["its SD"],
+    "normal(U=0.4, k=2)": ["U / k"],
+    "normal(±0.4)": ["its SD", "U / k"],
+    "resolution(±0.05)": ["its step"],
+    "resolution(0.1 mg)": ["no unit"],
     "cv(3)": ["cv(3%)"],
     "cv(0.03)": ["cv(3%)"],
     "normal(3%)": ["cv(3%)"],
@@ -114,7 +121,7 @@ TOKENS = [
     "df=",
     "floor=",
     "sd=",
-    *"()(),,;:+-?%. e0135",
+    *"()(),,;:+-±?%. e0135",
     "1e400",
 ]
 NEARLY_RIGHT = st.builds(

@@ -12,7 +12,8 @@ MAX_PARTS = 16
 _JOIN = re.compile(r"(?<=[)%\d.])\+")  # not the sign of 1e+3
 _CALL = re.compile(r"([a-z][a-z_-]*)\(([^()]*)\)")
 _SPLIT_NUMBER = re.compile(r"[\d.]\s+[\d.]")
-_ENDS_WHOLE = re.compile(r"(?:[a-z]+=)?[+-]?\d+")
+_ENDS_WHOLE = re.compile(r"(?:[a-z±]+=)?[+-]?\d+")
+_PLUS_MINUS = re.compile(r"^(?:±|\+/?-)")  # read as the width's name, which says it is a half
 _STARTS_DIGITS = re.compile(r"\d+(?:e[+-]?\d+)?%?")
 
 
@@ -41,7 +42,7 @@ def split_parts(text: str) -> list[Part]:
 
 def _part(term: str) -> Part:
     if call := _CALL.fullmatch(term):
-        return Part(term, call[1], call[2])
+        return Part(term, call[1], _PLUS_MINUS.sub("±=", call[2]))
     if not term:
         raise UnreadableError("a part is missing. Write a sum as normal(0.3) + resolution(0.1).")
     if term.count("(") != term.count(")"):

@@ -25,13 +25,12 @@ from pivot_predict.stats.numerals import number_in, quoted
 MIN_WIDTH, MAX_WIDTH = 1e-150, 1e150
 
 _KNOWN = (*FAMILIES, "resolution", "cv")
-_SYNONYMS = {"rectangular": "uniform"}
+_SYNONYMS = {"rectangular": "uniform", "rect": "uniform", "u-shaped": "arcsine"}
 _NEAREST = {
     **dict.fromkeys(("gauss", "gaussian", "n", "sd", "sigma"), "normal"),
     **dict.fromkeys(("student", "students", "student-t", "student_t"), "t"),
     **dict.fromkeys(("rsd", "lognormal", "percent"), "cv"),
-    **dict.fromkeys(("u", "u-shaped", "ushaped"), "arcsine"),
-    "rect": "uniform",
+    **dict.fromkeys(("u", "ushaped"), "arcsine"),
     "lorentz": "cauchy",
     "exp": "exponential",
     "res": "resolution",
@@ -43,9 +42,10 @@ _WIDTHS = {
     "cv": ("percentage", ("cv",)),
     "resolution": ("step", ("step",)),
     "exponential": ("mean", ("s", "scale", "mean")),
-    **dict.fromkeys(("uniform", "triangular", "arcsine"), ("half-width", ("a",))),
+    **dict.fromkeys(("uniform", "triangular", "arcsine"), ("half-width", ("a", "±"))),
 }
 _OPTIONS = {"normal": ("df",), "cv": ("df", "floor")}
+_CERTIFICATE = " For a certificate's U and k, the SD is U / k."
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,9 @@ def check_width(value: float, name: str) -> float:
 
 def _number(text: str, name: str) -> float:
     if (value := number_in(text)) is None or "," in text:
-        raise UnreadableError(f"{name} is {quoted(text)}, but must be a number.")
+        raise UnreadableError(
+            f"{name} is {quoted(text)}, but must be a number, with no unit or arithmetic."
+        )
     return value
 
 
@@ -109,7 +111,7 @@ def _named_values(part: Part, family: str) -> dict[str, str]:
         elif name and name not in takes.shapes + takes.options:
             raise UnreadableError(
                 f"{family} takes no {quoted(name)}. Give its {meaning}, "
-                f"as in {takes.spelling(family)}."
+                f"as in {takes.spelling(family)}.{_CERTIFICATE * (name in ('u', 'k', '±'))}"
             )
         named[name or (positions[place] if place < len(positions) else "")] = text
     if len(named) < len(values) or not set(positions) <= set(named) <= {*positions, *takes.options}:
@@ -190,7 +192,8 @@ def _sum(terms: list[Noise]) -> Noise:
         if additive or not all(term.known and term.scale.like(scale) for term in proportional):
             raise UnreadableError(
                 "cv noise adds only to cv noise on the same scale, without df. For noise that "
-                "levels off near zero, write cv(5%, floor=0.005)."
+                "levels off near zero, write it like cv(5%, floor=0.005), where the floor is the "
+                "SD of the parts that do not grow with the value."
             )
         return ProportionalNoise(
             NormalNoise(_in_quadrature([t.normal for t in proportional])), scale
