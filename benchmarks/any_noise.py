@@ -15,6 +15,7 @@ from pivot_predict import udfs
 from pivot_predict.stats.densities.families import FAMILIES
 
 ROWS = 10_000
+SHAPES = [family for family in FAMILIES if family != "normal"]
 BUDGET = [
     "normal",
     "uniform",
@@ -58,10 +59,10 @@ def metrolopy_quantile(turn: int) -> float:
 
 
 def over(work: str, times: dict[str, float], peer: float, goal: float | None):
-    """The median and the slowest of the times."""
+    """The median and the slowest of the times, each held to the goal."""
     slowest = max(times, key=times.__getitem__)
     yield Comparison(f"{work}, median", statistics.median(times.values()), "yardstick", peer, goal)
-    yield Comparison(f"{work}, slowest", times[slowest], "yardstick", peer, remark=slowest)
+    yield Comparison(f"{work}, slowest", times[slowest], "yardstick", peer, goal, slowest)
 
 
 def pairs(peer: float) -> Iterator[Comparison]:
@@ -83,7 +84,6 @@ def pairs(peer: float) -> Iterator[Comparison]:
 
 
 def readings(peer: float) -> Iterator[Comparison]:
-    shapes = [family for family in FAMILIES if family != "normal"]
     for kind, scale, count, goal in (
         ("known noise", 0.1, 30, 10),
         ("known noise", 0.1, 3000, None),
@@ -96,37 +96,60 @@ def readings(peer: float) -> Iterator[Comparison]:
                 lambda f=family, n=count, s=scale: (sample(f, n), 0.975, noise(f, s)),
                 7 if goal else 1,
             )
-            for family in shapes
+            for family in SHAPES
         }
         yield from over(f"A quantile from {count:,} readings, {kind}", times, peer, goal)
 
 
 def rows(peer: float) -> Iterator[Comparison]:
-    def column(family: str) -> list[str]:
-        return [noise(family) for _ in range(ROWS)]
+    def column(family: str, rest: str = "", count: int = ROWS) -> list[str]:
+        return [noise(family) + rest for _ in range(count)]
 
     def values() -> list[float]:
         return _random.normal(10, 1, ROWS).tolist()
 
-    predict, score = udfs.PIVOT_PREDICT, udfs.PIVOT_Z
-    works = {
-        "one noise for both": (predict, lambda: (values(), column("laplace"), None, 0.975)),
-        "an SD against a text": (
-            predict,
-            lambda: (values(), _random.uniform(0.1, 1, ROWS).tolist(), noise("uniform"), 0.975),
-        ),
-        "two columns of text": (predict, lambda: (values(), column("t"), column("uniform"), 0.975)),
-        "z, one noise for both": (score, lambda: (values(), column("logistic"), None, values())),
-        "z, differing ratios": (score, lambda: (values(), column("laplace"), 0.3, values())),
+    rounded = " + resolution(0.1)"
+    noises = {
+        "one noise for both": lambda: (column("laplace"), None),
+        "an SD against a text": lambda: (_random.uniform(0.1, 1, ROWS).tolist(), noise("uniform")),
+        "a text against an SD": lambda: (column("laplace"), 0.3),
+        "two columns of text": lambda: (column("t"), column("uniform")),
+        "normal + resolution": lambda: (column("normal", rounded), None),
+        "two columns of those": lambda: (column("normal", rounded), column("normal", rounded)),
     }
-    for remark, (function, arguments) in works.items():
-        time = seconds(function, arguments, 3)
-        yield Comparison("10,000 rows, each its own scale", time, "yardstick", peer, 0.5, remark)
-    grid = np.linspace(8, 12, 400).tolist()
-    time = seconds(udfs.PIVOT_NEXT_DIST, lambda: (sample("t", 30), grid, False, noise("t")), 3)
-    yield Comparison("A density at 400 points, from 30 readings", time, "yardstick", peer)
+    for work, function, last in (
+        ("quantiles", udfs.PIVOT_PREDICT, lambda: 0.975),
+        ("verdicts", udfs.PIVOT_CHECK, values),
+        ("z", udfs.PIVOT_Z, values),
+    ):
+        times = {
+            name: seconds(function, lambda pair=pair, last=last: (values(), *pair(), last()), 3)
+            for name, pair in noises.items()
+        }
+        yield from over(f"10,000 rows, each its own scale: {work}", times, peer, 0.5)
+
+    def unlike() -> tuple:
+        return 10, column("t", rounded, 100), column("t", rounded, 100), 0.975
+
+    time, goal = seconds(udfs.PIVOT_PREDICT, unlike, 1), 0.5 * ROWS / 100
+    work = "100 rows that are worked out one by one"
+    yield Comparison(work, time, "yardstick", peer, goal, "two columns of t + resolution")
+
+
+def curves(peer: float) -> Iterator[Comparison]:
+    grid = np.linspace(9.5, 10.5, 400).tolist()
+    for kind, scale, count in (("known noise", 0.1, 30), ("learned scale", "?", 10)):
+        times = {
+            family: seconds(
+                udfs.PIVOT_NEXT_DIST,
+                lambda f=family, n=count, s=scale: (sample(f, n), grid, False, noise(f, s)),
+                1,
+            )
+            for family in SHAPES
+        }
+        yield from over(f"A density at 400 points, {count} readings, {kind}", times, peer, None)
 
 
 def measure() -> Iterator[Comparison]:
-    for part in (pairs, readings, rows):
+    for part in (pairs, readings, rows, curves):
         yield from part(yardstick())

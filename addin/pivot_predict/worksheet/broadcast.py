@@ -8,6 +8,7 @@ import numpy as np
 
 from pivot_predict.stats.arrays import Floats, Ints
 from pivot_predict.stats.errors import DomainError, MismatchError, PivotError
+from pivot_predict.stats.noise.kinds import row_form
 from pivot_predict.stats.predictive.pair import Scaled
 from pivot_predict.worksheet.cells import (
     ERRORS,
@@ -39,7 +40,7 @@ def _split(value: Any) -> tuple[Any, float]:
     if type(value) is float:
         return float, value
     if type(value) is Scaled:
-        kind, scale = value.kind.standard()
+        kind, scale = row_form(value.kind)
         return kind, scale * float(value.scale)
     return _Fixed(value), 0.0
 

@@ -12,7 +12,7 @@ import numpy as np
 from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.errors import DomainError, PivotError, UnreadableError
 from pivot_predict.stats.noise.convert import as_noise
-from pivot_predict.stats.noise.kinds import LEARNED, UNIT_NORMAL, Noise, ReadingNoises
+from pivot_predict.stats.noise.kinds import LEARNED, UNIT_NORMAL, Noise, ReadingNoises, row_form
 from pivot_predict.stats.noise.text import MAX_WIDTH, MIN_WIDTH, parse_noise
 from pivot_predict.stats.numerals import quoted
 from pivot_predict.stats.predictive.pair import Scaled
@@ -29,8 +29,11 @@ from pivot_predict.worksheet.cells import (
 )
 from pivot_predict.worksheet.text import is_heading, number_in
 
-# One family and its width, such as "t(0.25, 4)": rows that differ only there share a shape.
-_ONE_PART = re.compile(r"([a-z]+\()(\d+\.\d+(?:e-?\d+)?)((?:, ?[a-z=]*[\d.]+)?\))", re.ASCII)
+# The width in which the rows of a column are likely to differ: the SD of a normal part, as in
+# "resolution(0.1) + normal(0.25)", or else the first, as in "t(0.25, 4)".
+_OWN_WIDTH = re.compile(
+    r"(.{0,200}?normal\(|[a-z]+\()(\d+\.\d+(?:[eE]-?\d+)?)([,)].{0,200})", re.ASCII
+)
 
 
 def reading(cell: Cell, name: str) -> float:
@@ -102,16 +105,18 @@ def second_noise(cell: Cell, name: str) -> Scaled | None:
 
 
 @lru_cache(maxsize=256)
-def _at_unit_width(before: str, after: str) -> tuple[Noise, float] | None:
+def _shared_kind(before: str, after: str) -> tuple[Noise, float] | None:
+    """The kind, and its scale per unit of the width between these texts, if in proportion."""
     try:
-        return parse_noise(f"{before}1.0{after}").standard()
+        unit, least = (row_form(parse_noise(f"{before}{w:.1e}{after}")) for w in (1, MIN_WIDTH))
     except PivotError:
         return None
+    return unit if least == (unit[0], MIN_WIDTH * unit[1]) else None
 
 
 def skim_noise(text: str) -> tuple[Noise, float] | None:
-    """The kind and scale of one-part noise text, parsing each kind once for a whole column."""
-    if (match := _ONE_PART.fullmatch(text)) and (unit := _at_unit_width(match[1], match[3])):
+    """The kind and scale of noise text, parsing each kind once for a whole column."""
+    if (match := _OWN_WIDTH.fullmatch(text)) and (unit := _shared_kind(match[1], match[3])):
         width = float(match[2])
         return (unit[0], unit[1] * width) if MIN_WIDTH <= width <= MAX_WIDTH else None
     return None

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 
 from pivot_predict.stats.densities.families import Arcsine, Exponential, StudentT
+from pivot_predict.stats.engine.panels import span
 from pivot_predict.stats.errors import DomainError
 from tests.stats.densities.shapes import assert_inverts, every_family, member, scales, tail_areas
 from tests.stats.engine.reference import exact, mp
@@ -23,6 +24,14 @@ def test_density_and_both_tails_match_mpmath(name):
 @given(scales, tail_areas)
 def test_quantiles_invert_the_tails(name, scale, q):
     assert_inverts(member(name, scale), [q], scale)
+
+
+@every_family
+def test_tails_are_no_heavier_than_declared(name):
+    """The engine stops integrating where the declared `tail_index` leaves nothing that counts."""
+    noise = member(name)
+    low, high = span(np.zeros((1, 1)), 1.0, noise.tail_index)
+    assert noise.cdf(low) + noise.sf(high) < 1e-13
 
 
 @every_family

@@ -17,7 +17,7 @@ from pivot_predict.stats.densities.families import (
 )
 from pivot_predict.stats.densities.table import Table
 from pivot_predict.stats.engine.convolution import convolve
-from pivot_predict.stats.engine.pairs import difference, difference_rows
+from pivot_predict.stats.engine.pairs import Term, difference, sum_rows
 from tests.stats.densities.shapes import (
     assert_inverts,
     draw,
@@ -156,7 +156,7 @@ def test_a_long_column_does_not_step_over_a_spike():
 def test_rows_with_their_own_scales_agree_with_single_pairs(name):
     generator, first, second = np.random.default_rng(2), member(name), member("triangular")
     ones, others = 10 ** generator.uniform(-1.5, 1.5, (2, 1500))
-    rows = difference_rows(first, ones, second, others)
+    rows = sum_rows([Term(first.mirrored(), ones), Term(second, others)])
     x = rows.ppf(np.array(0.00135))
     scores, heights = rows.score(x / 2), rows.pdf(x / 2)
     for row in range(0, 1500, 97):

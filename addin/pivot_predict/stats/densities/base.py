@@ -35,6 +35,7 @@ class Integrable(Distribution):
 
     scale: float  # a typical width; for a family, its parameter
     symmetric = False  # about 0
+    gapless = False  # whether it is known to be positive all the way between its ends
     cdf_cost: ClassVar[int] = 0  # of two densities, the engine asks the cheaper for its areas
 
     @property
@@ -135,6 +136,10 @@ class Mirrored(Anchored):
     @property
     def cdf_cost(self) -> int:  # type: ignore[override]
         return self.original.cdf_cost
+
+    @property
+    def gapless(self) -> bool:  # type: ignore[override]
+        return self.original.gapless
 
     @property
     def tail_index(self) -> float:

@@ -26,6 +26,7 @@ class Family(Density):
 
     scale: float
     name: ClassVar[str]
+    gapless = True
 
     def __init_subclass__(cls, name: str = "") -> None:
         super().__init_subclass__()
@@ -56,8 +57,8 @@ class Bounded(Anchored, Symmetric):
     """A family on ±scale, written in the gap to the nearer end: 0 there, 1 at the centre."""
 
     @abstractmethod
-    def height(self, gap: Floats) -> Floats:
-        """The density at scale 1."""
+    def log_height(self, gap: Floats) -> Floats:
+        """The log density at scale 1."""
 
     @abstractmethod
     def area(self, gap: Floats) -> Floats:
@@ -77,7 +78,7 @@ class Bounded(Anchored, Symmetric):
     @quiet
     def logpdf_near(self, anchor: Floats, step: Floats) -> Floats:
         gap = np.minimum(*self._gaps(anchor, step)) / self.scale
-        return np.log(np.where(gap < 0, 0, self.height(gap)) / self.scale)
+        return np.where(gap < 0, -np.inf, self.log_height(gap) - math.log(self.scale))
 
     @quiet
     def logcdf_near(self, anchor: Floats, step: Floats) -> Floats:
@@ -113,8 +114,8 @@ class Uniform(Bounded, name="uniform"):
 
     power = 0
 
-    def height(self, gap: Floats) -> Floats:
-        return 0 * gap + 0.5
+    def log_height(self, gap: Floats) -> Floats:
+        return 0 * gap - math.log(2)
 
     def area(self, gap: Floats) -> Floats:
         return gap / 2
@@ -130,8 +131,8 @@ class Triangular(Bounded, name="triangular"):
     def kinks(self) -> tuple[float, ...]:
         return -self.scale, 0.0, self.scale
 
-    def height(self, gap: Floats) -> Floats:
-        return gap
+    def log_height(self, gap: Floats) -> Floats:
+        return np.log(gap)
 
     def area(self, gap: Floats) -> Floats:
         return gap * gap / 2
@@ -143,8 +144,8 @@ class Triangular(Bounded, name="triangular"):
 class Arcsine(Bounded, name="arcsine"):
     """A sine wave of amplitude `scale` read at a random time, such as a thermostat's cycle."""
 
-    def height(self, gap: Floats) -> Floats:
-        return 1 / (np.pi * np.sqrt(gap * (2 - gap)))
+    def log_height(self, gap: Floats) -> Floats:
+        return -0.5 * np.log(gap * (2 - gap)) - math.log(math.pi)
 
     def area(self, gap: Floats) -> Floats:
         return np.asarray(2 / np.pi * np.arcsin(np.sqrt(gap / 2)))

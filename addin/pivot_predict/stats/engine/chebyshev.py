@@ -61,7 +61,11 @@ def interpolated(
             elif own.size == 1:
                 result[box] = own
             else:
-                boxes += _halves(box, (x, y)[int(np.argmax(errors))][box])
+                parts = [box]
+                for error, axis in zip(errors, (x, y), strict=True):
+                    if error > max(tolerance, 1e-3 * max(errors)) or error == np.inf:
+                        parts = [half for part in parts for half in _halves(part, axis[part])]
+                boxes += [part for part in parts if len(part)]
     rest = np.concatenate(direct)
     if len(rest):
         result[rest] = function(x[rest], y[rest])

@@ -42,6 +42,7 @@ class Convolution(Numerical):
     ) -> None:
         self.first, self.second, self.ratio, self.tolerance = first, second, ratio, tolerance
         self.symmetric = first.symmetric and second.symmetric
+        self.gapless = first.gapless and second.gapless
         self._area_of_first = first.cdf_cost < second.cdf_cost
 
     def rows(self, index: Ints | Bools | slice) -> Self:

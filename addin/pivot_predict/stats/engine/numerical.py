@@ -49,6 +49,7 @@ class Numerical(ByScore):
     tolerance = TOLERANCE
     symmetric = False
     spiky = False  # whether the density may have a peak that interpolation could step over
+    gapless = False  # whether it is known to be positive all the way between the ends
     block = 256  # rows to integrate at a time
     ends: tuple[float | Floats, float | Floats]
     centre: float | Floats  # roughly the median
@@ -73,6 +74,12 @@ class Numerical(ByScore):
     def rows(self, index: Ints | Bools | slice) -> Self:
         """The distribution of those rows alone."""
         return self
+
+    def rules_out(self, x: Floats) -> Bools:
+        return self.beyond_ends(x) if self.gapless else super().rules_out(x)
+
+    def beyond_ends(self, x: Floats) -> Bools:
+        return np.asarray((x <= self.ends[0]) | (x >= self.ends[1])).reshape(np.shape(x))
 
     def scores(self, x: Floats) -> Floats:
         upper = x > self.centre
@@ -157,7 +164,7 @@ def column(
         own = member(keys)
         return np.asarray(own.centre + own.width * np.sinh(y))
 
-    tolerance = whole.tolerance / 50
+    tolerance = whole.tolerance / (50 if question == "quantiles" else 5)
     if len(keys) <= 3 * DEGREE or (question == "log_densities" and whole.spiky):
         result[inside] = directly(keys, values) if len(keys) else []
     elif question == "quantiles":

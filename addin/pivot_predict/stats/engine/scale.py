@@ -102,7 +102,7 @@ def _theta(readings: Readings) -> Posterior:
 
 class _NextReading(Numerical):
     block = 4
-    close = 1e-5  # the density is as accurate as the area, so the last step squares this
+    close = 5e-5  # the density is as accurate as the area, so the last step squares this
 
     def __init__(self, readings: Readings, target: float | None) -> None:
         self.readings, self.target, self.theta = readings, target, _theta(readings)
@@ -111,6 +111,7 @@ class _NextReading(Numerical):
             target if target is not None and shape.support[0] == 0 else -math.inf,
             math.inf,
         )
+        self.gapless = target is None
         _, sigmas, weights = self._mixture
         self._sigma = math.exp(np.exp(weights) @ np.log(sigmas))
         self._origin = float(self.theta.centre) if target is None else target

@@ -194,7 +194,7 @@ class _Walled(Spread):
         assert isinstance(shape, Bounded)
         gaps, rate, opening = self._gaps[:, None, row], np.exp(-s), -np.expm1(-s)
         total = summed(
-            lambda some: np.log(shape.height(gaps[some] * rate + opening)),
+            lambda some: shape.log_height(gaps[some] * rate + opening),
             self.readings.counts,
             s.size,
         )

@@ -68,6 +68,10 @@ class Sum(Anchored):
         return all(part.symmetric for part in self.parts)
 
     @property
+    def gapless(self) -> bool:  # type: ignore[override]
+        return all(part.gapless for part in self.parts)
+
+    @property
     def tail_index(self) -> float:
         return min(part.tail_index for part in self.parts)
 

@@ -6,10 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from pivot_predict.stats.arrays import Floats
-from pivot_predict.stats.distribution import Distribution, RowWise, Shifted, Stretched
-from pivot_predict.stats.engine.pairs import difference, difference_rows
+from pivot_predict.stats.distribution import Distribution, RowWise, Shifted
+from pivot_predict.stats.engine.pairs import Term, difference, sum_rows
 from pivot_predict.stats.errors import DomainError, TooFewError
-from pivot_predict.stats.noise.kinds import EXACT, UNIT_NORMAL, Additive, Noise, NormalNoise
+from pivot_predict.stats.noise.kinds import (
+    EXACT,
+    UNIT_NORMAL,
+    Additive,
+    Noise,
+    NormalNoise,
+    PartlyScaled,
+)
 from pivot_predict.stats.predictive.scales import additive, common_scale, in_units, rows_on_scale
 from pivot_predict.stats.student import Student, Values
 
@@ -46,7 +53,9 @@ def alone(noise: Additive, scale: Values) -> Distribution:
     """The distribution of one error."""
     if isinstance(noise, NormalNoise):
         return Student(0.0, (noise.sd or 0.0) * scale, noise.df)
-    return Stretched(noise.density, scale)
+    if np.ndim(scale) == 0:
+        return noise.scaled(float(scale)).density
+    return sum_rows(_terms(noise, np.asarray(scale)))
 
 
 def _step(first: Additive, first_scale: Values, second: Additive, scale: Values) -> Distribution:
@@ -70,4 +79,12 @@ def _convolved(first: Additive, scale1: Values, second: Additive, scale2: Values
     if np.ndim(scale1) == np.ndim(scale2) == 0:
         return difference(first.scaled(float(scale1)).density, second.scaled(float(scale2)).density)
     scales1, scales2 = np.broadcast_arrays(scale1, scale2)
-    return difference_rows(first.density, scales1, second.density, scales2)
+    mirrored = [Term(density.mirrored(), scales) for density, scales in _terms(first, scales1)]
+    return sum_rows([*mirrored, *_terms(second, scales2)])
+
+
+def _terms(noise: Additive, scales: Floats) -> list[Term]:
+    if not isinstance(noise, PartlyScaled):
+        return [Term(noise.density, scales)]
+    ones = np.ones_like(scales)
+    return [Term(noise.varying, scales), *(Term(part, ones) for part in noise.fixed)]
