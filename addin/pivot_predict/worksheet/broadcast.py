@@ -73,7 +73,7 @@ class Column:
         others = np.flatnonzero(~kind.accepts(numbers)) if kind.accepts else np.arange(len(numbers))
         keys, places = [kind.numeric], {kind.numeric: 0}
         seen: dict[Any, tuple[int, float]] = {}
-        found = []
+        found, last, place = [], kind.numeric, 0
         for raw in (cells.cells[row] for row in others.tolist()):
             cell = raw if raw is None or type(raw) is str else plain(raw)
             name = (cell,) if type(cell) is bool else cell  # TRUE is not 1
@@ -83,7 +83,9 @@ class Column:
                     label = key
                 except PivotError as fault:
                     key, number, label = fault, 0.0, (type(fault), error_text(fault))
-                if (place := places.setdefault(label, len(keys))) == len(keys):
+                if label is not last:  # hashing a noise takes as long as reading its text
+                    last, place = label, places.setdefault(label, len(keys))
+                if place == len(keys):
                     keys.append(key)
                 seen[name] = place, number
             found.append(seen[name])

@@ -19,6 +19,7 @@ Area = Callable[[Floats, Floats], Floats]
 
 TOLERANCE = 1e-8
 _LEAST = 1e-200
+_ANY = np.array(-np.inf)
 _PROBES = np.array([[-0.05], [0], [0.05]])
 _AROUND_PEAK = np.array([-np.inf, -7, -2, 2, 8, np.inf])  # in the peak's SDs
 
@@ -67,14 +68,14 @@ class Spread(ABC):
         """Two rows: the sign of the next reading's error, and the s at which its size is 1."""
 
     @abstractmethod
-    def panels(self, coming: Floats | None) -> Panels:
-        """`coming` is that s, if the next reading is part of the integrand."""
+    def panels(self, coming: Floats | None = None, least: Floats = _ANY) -> Panels:
+        """`coming` is that s, if the next reading counts. Below `least` the integrand is 0."""
 
     def integral(self) -> Floats:
         def integrand(row: Ints, anchor: Floats, step: Floats) -> Floats:
             return self._log_likelihood(row, anchor + step)[None]
 
-        return self._integrate(integrand, None)
+        return self._integrate(integrand, self.panels())
 
     def with_next(self, x: Floats, target: float | None, area: Area | None) -> Floats:
         """The log integral times the density at x; or times `area` there, with that beside it."""
@@ -90,13 +91,16 @@ class Spread(ABC):
             height = weight + shape.logpdf_near(*error) - s
             return height[None] if area is None else np.array([weight + area(*error), height])
 
-        logs = self._integrate(integrand, level)
+        least = _ANY
+        if self.readings.bounded:  # a σ that does not reach x gives no density, nor area beyond it
+            least = level if area is None else np.where(area(sign, sign) < 0, level, _ANY)
+        logs = self._integrate(integrand, self.panels(level, least))
         logs[-1] -= np.log(self.unit)
         return logs
 
     def sample(self) -> tuple[Ints, Floats, Floats]:
         """A coarse rule's nodes: which θ each is for, its σ and its log weight."""
-        panels = self.panels(None)
+        panels = self.panels()
         step, weights = coarse_nodes(panels)
         row, s = panels.row, panels.anchor + step
         weights += self._log_likelihood(row, s) + self._log_unit_weight()[row]
@@ -108,8 +112,8 @@ class Spread(ABC):
     def _log_unit_weight(self) -> Floats:
         return np.asarray(self.readings.n * np.log(self.readings.range / self.unit))
 
-    def _integrate(self, integrand: Integrand, coming: Floats | None) -> Floats:
-        integral = integrate(integrand, self.panels(coming), len(self.unit), TOLERANCE)
+    def _integrate(self, integrand: Integrand, panels: Panels) -> Floats:
+        integral = integrate(integrand, panels, len(self.unit), TOLERANCE)
         return integral.logs + self._log_unit_weight()
 
 
@@ -142,7 +146,7 @@ class _Peaked(Spread):
         error = (x - self._anchor) - self._step if target is None else x - target
         return np.array([np.sign(error), np.log(np.maximum(np.abs(error) / self.unit, _LEAST))])
 
-    def panels(self, coming: Floats | None) -> Panels:
+    def panels(self, coming: Floats | None = None, least: Floats = _ANY) -> Panels:
         n, (peak, sd), (smallest, largest) = self.readings.n, self._peak(), self._extremes
         if coming is not None:
             smallest, largest = np.minimum(smallest, coming), np.maximum(largest, coming)
@@ -208,11 +212,13 @@ class _Walled(Spread):
             sign, excess = np.copysign(1, x - target), np.abs(x - target) / self.unit - 1
         return np.array([sign, np.log1p(np.maximum(excess, 1e-16 - 1))])
 
-    def panels(self, coming: Floats | None) -> Panels:
+    def panels(self, coming: Floats | None = None, least: Floats = _ANY) -> Panels:
         n, wall = self.readings.n, np.zeros(len(self.unit))
         points = [wall] if coming is None else [wall, coming]
         if self.readings.poles:  # the second most extreme reading has one just behind the wall
             points.append(-np.partition(self._gaps, 1, axis=0)[1])
         count = len(points)
         marks = Landmarks(np.transpose(points), np.full(count, 4 / n), np.full(count, True))
-        return lay_panels(marks, None, wall, np.max(points, axis=0) + 1.5 + 26 / n)
+        return lay_panels(
+            marks, None, np.maximum(wall, least), np.max(points, axis=0) + 1.5 + 26 / n
+        )
