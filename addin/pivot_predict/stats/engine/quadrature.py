@@ -10,6 +10,7 @@ from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.engine.panels import Panels
 
 TOLERANCE = 1e-10
+GUESS = float("inf")  # the tolerance of a first guess: the short rule, and no splitting
 # The relative error that rounding leaves in a value, per unit of the size of its log.
 ROUNDING = 4e-15
 MAX_ROUNDS = 70
@@ -63,6 +64,12 @@ class Integral(NamedTuple):
 
 def integrate(integrand: Integrand, panels: Panels, rows: int, tolerance: float) -> Integral:
     """The log of each row's integral, splitting every panel whose error matters to its row."""
+    if tolerance == GUESS:
+        step, weights = coarse_nodes(panels)
+        logs = integrand(panels.row, panels.anchor, step) + weights
+        top = logs.max(axis=1, initial=-1e300)
+        masses = np.log(np.exp(logs - top[:, None]).sum(axis=1)) + top
+        return Integral(_added(np.full((len(masses), rows), -np.inf), panels.row, masses), [])
     rounds: list[Round] = []
     settled = None
     for _ in range(MAX_ROUNDS):

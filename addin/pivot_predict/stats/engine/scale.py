@@ -16,8 +16,8 @@ from pivot_predict.stats.densities.base import Density, Landmarks, quiet
 from pivot_predict.stats.distribution import Distribution
 from pivot_predict.stats.engine.numerical import Numerical
 from pivot_predict.stats.engine.posterior import Posterior
-from pivot_predict.stats.engine.quadrature import blocks, coarse_nodes, integrate
-from pivot_predict.stats.engine.roots import solve
+from pivot_predict.stats.engine.quadrature import GUESS, blocks, coarse_nodes, integrate
+from pivot_predict.stats.engine.roots import Tail, solve
 from pivot_predict.stats.engine.spread import TOLERANCE, Area, Readings, Spread, spread_of
 from pivot_predict.stats.errors import DomainError, TooFewError
 
@@ -118,12 +118,12 @@ class _NextReading(Numerical):
         self.centre = self._origin + self._sigma * float(shape.ppf(np.array(0.5)))
         self.width = self._sigma
 
-    def tail(self, x: Floats, upper: bool) -> Floats:
+    def tail(self, x: Floats, upper: bool, guess: bool = False) -> Floats:
         shape = self.readings.shape
-        return self._integral(x, shape.logsf_near if upper else shape.logcdf_near)
+        return self._integral(x, shape.logsf_near if upper else shape.logcdf_near, guess)
 
     def log_densities(self, x: Floats) -> Floats:
-        return np.asarray(self._integral(x, None)[0])
+        return np.asarray(self._integral(x, None, False)[0])
 
     def rough(self, q: Floats, upper: bool) -> Floats:
         """The quantile of a coarse mixture: so close that one exact integral often confirms it."""
@@ -142,8 +142,13 @@ class _NextReading(Numerical):
         )
         start, zero = sign * (self._origin + own), np.zeros(len(q))
         low, high = (sign * end + zero for end in self.ends[::sign])
-        found = solve(tail, np.log(q), start, (low, high), self.width + zero, 1e-3)
-        return np.asarray(sign * np.where(np.isfinite(found), found, start))
+        searches: list[tuple[Tail, float]] = [(tail, 1e-3)]
+        if self.readings.bounded:  # the mixture's nodes take no account of the ends seen from x
+            searches.append((lambda x, _: self.tail(sign * x, upper, guess=True), 1e-2))
+        for areas, close in searches:
+            found = solve(areas, np.log(q), start, (low, high), self.width + zero, close)
+            start = np.where(np.isfinite(found), found, start)
+        return np.asarray(sign * start)
 
     @cached_property
     @quiet
@@ -166,8 +171,9 @@ class _NextReading(Numerical):
             mixture[0] = self.target
         return np.asarray(mixture[:, mixture[2] > -60])
 
-    def _integral(self, x: Floats, area: Area | None) -> Floats:
+    def _integral(self, x: Floats, area: Area | None, guess: bool) -> Floats:
         """The density if `area` is None; else that tail's area, and the density beside it."""
+        inner, outer = (GUESS, GUESS) if guess else (TOLERANCE, self.tolerance)
 
         def integrand(row: Ints, anchor: Floats, step: Floats) -> Floats:
             at = np.tile(x[row], len(step))
@@ -175,11 +181,11 @@ class _NextReading(Numerical):
                 self.readings,
                 anchor,
                 step,
-                lambda s, some: s.with_next(at[some], self.target, area),
+                lambda s, some: s.with_next(at[some], self.target, area, inner),
             )
 
         panels = self.theta.panels(self._kinks(x), sharp=bool(self.readings.shape.kinks))
-        return integrate(integrand, panels, len(x), self.tolerance).logs - self.theta.log_total
+        return integrate(integrand, panels, len(x), outer).logs - self.theta.log_total
 
     def _kinks(self, x: Floats) -> Floats:
         """The θ at which x is at its noise's kink, or needs as wide a σ as an extreme reading."""

@@ -75,9 +75,11 @@ class Spread(ABC):
         def integrand(row: Ints, anchor: Floats, step: Floats) -> Floats:
             return self._log_likelihood(row, anchor + step)[None]
 
-        return self._integrate(integrand, self.panels())
+        return self._integrate(integrand, self.panels(), TOLERANCE)
 
-    def with_next(self, x: Floats, target: float | None, area: Area | None) -> Floats:
+    def with_next(
+        self, x: Floats, target: float | None, area: Area | None, tolerance: float
+    ) -> Floats:
         """The log integral times the density at x; or times `area` there, with that beside it."""
         shape, (sign, level) = self.readings.shape, self.coming(x, target)
 
@@ -94,7 +96,7 @@ class Spread(ABC):
         least = _ANY
         if self.readings.bounded:  # a σ that does not reach x gives no density, nor area beyond it
             least = level if area is None else np.where(area(sign, sign) < 0, level, _ANY)
-        logs = self._integrate(integrand, self.panels(level, least))
+        logs = self._integrate(integrand, self.panels(level, least), tolerance)
         logs[-1] -= np.log(self.unit)
         return logs
 
@@ -112,8 +114,8 @@ class Spread(ABC):
     def _log_unit_weight(self) -> Floats:
         return np.asarray(self.readings.n * np.log(self.readings.range / self.unit))
 
-    def _integrate(self, integrand: Integrand, panels: Panels) -> Floats:
-        integral = integrate(integrand, panels, len(self.unit), TOLERANCE)
+    def _integrate(self, integrand: Integrand, panels: Panels, tolerance: float) -> Floats:
+        integral = integrate(integrand, panels, len(self.unit), tolerance)
         return integral.logs + self._log_unit_weight()
 
 
