@@ -170,3 +170,10 @@ def test_too_many_shapes_are_refused():
     noises = [StudentT(1.0, 1.0 + k) for k in range(MAX_SHAPES + 1)]
     with pytest.raises(DomainError, match=f"at most {MAX_SHAPES}"):
         location(np.zeros(len(noises)), noises)
+
+
+def test_the_plateau_between_two_crowds_of_laplace_readings_is_level():
+    """With as many readings on either side, Σ |xᵢ − θ| is constant between them."""
+    crowd = np.linspace(0, 30, 1000)
+    heights = location(np.append(-100 - crowd, crowd), Laplace(6.2)).pdf(np.array([-99.0, -1.0]))
+    assert heights[0] == pytest.approx(heights[1], rel=1e-13, abs=0)

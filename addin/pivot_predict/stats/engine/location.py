@@ -119,13 +119,14 @@ class _Group:
 
         They are summed outwards from m, so that an outlier costs no digits.
         """
-        weights = self.counts / self.scales
+        unit = self.scales[0]  # equal scales then give whole numbers, and a plateau stays level
+        weights = self.counts * (unit / self.scales)
         below = np.append(0, weights.cumsum())
         middle = np.searchsorted(below, below[-1] / 2) - 1
         values = self.values - self.values[middle]
         moments = 2 * weights * values
         outwards = -moments[:middle][::-1].cumsum()[::-1], [0], moments[middle:].cumsum()
-        lines = np.array([2 * below - below[-1], np.concatenate(outwards)])
+        lines = np.array([2 * below - below[-1], np.concatenate(outwards)]) / unit
         return float(self.values[middle]), values, lines
 
     def _absolute_deviation(self, anchor: Floats, step: Floats) -> Floats:
