@@ -109,6 +109,13 @@ class Book:
     def delete_rows(self, sheet, row, count=1):
         self._ask("delete_rows", sheet, row, count)
 
+    def insert_column(self, sheet, column):
+        self._ask("insert_column", sheet, column)
+
+    def move(self, address, destination):
+        """Cut and paste."""
+        self._ask("move", address, destination)
+
     def sort(self, address, column=0, ascending=True):
         """Sort a range that has no heading, by its column counted from 0."""
         self._ask("sort", address, column, ascending)

@@ -33,8 +33,14 @@ FULL = Logbook(
     other={"Room, °C": [21.5, 22.0, None, None, 21.0, None, None, 20.5]},
     noise="cv(3%, floor=0.5)",
     settings={
-        "warning": 0.9, "action": 0.99, "side": "both", "rules": "westgard", "freeze": 20,
-        "target_sigma": 1.5, "resolution": 0.1, "carry_sd": True,
+        "warning": 0.9,
+        "action": 0.99,
+        "side": "both",
+        "rules": "westgard",
+        "freeze": 20,
+        "target_sigma": 1.5,
+        "resolution": 0.1,
+        "carry_sd": True,
     },
 )
 

@@ -201,6 +201,12 @@ def test_an_error_in_any_setting_is_explained(sheet):
         sheet.book.clear(cell)
 
 
+def test_a_formula_of_ones_own_can_test_and_count_the_verdicts(sheet):
+    sheet.fill([(10, 10.1), (10, 13)], sd1=0.3)
+    sheet.book.type("P1", '=COUNTIF(I11:I50,"ACTION")+(I12="ACTION")+MATCH("ACTION",I11:I50,0)')
+    assert sheet.book.value("P1") == 4
+
+
 def test_an_empty_sheet_says_where_to_type(sheet):
     sheet.fill([])
     assert "Type your first pair" in sheet.notice
@@ -217,7 +223,7 @@ def test_rows_can_be_inserted_deleted_and_sorted(office, tmp_path, edition):
         sheet.book.insert_rows("Pairs", 11)
         assert verdicts(sheet.results(4)) == ["", "OK", "WARNING", "ACTION"]
         sheet.book.write("C11", 10)
-        assert "row 11 has no formulas" in sheet.notice
+        assert "Row 11 has lost formulas" in sheet.notice
         sheet.book.write("C16", 10)
         assert "past No. 5" in sheet.notice
         assert sheet.errors() == []

@@ -4,6 +4,7 @@ import io
 import zipfile
 from dataclasses import replace
 from pathlib import Path
+from xml.etree import ElementTree
 
 import openpyxl
 import pytest
@@ -122,6 +123,16 @@ def test_text_stays_text_in_a_valid_file(tmp_path):
         assert [(cell.data_type, cell.value) for cell in cells] == [("s", text) for text in texts]
     assert read_logbook(cached_sheets(path.read_bytes())).title == content.title
     assert validate(path) == []
+
+
+def test_headings_from_a_file_are_made_fit_for_a_table():
+    content = Logbook(reading=[1.0], other={"a\x01b": [1.0], "x" * 300: [1.0], "x" * 301: [1.0]})
+    xlsx = zipfile.ZipFile(io.BytesIO(build_logbook(content, edition="formulas", rows=2)))
+    columns = ElementTree.fromstring(xlsx.read("xl/tables/table1.xml")).find("{*}tableColumns")
+    names = [column.get("name") for column in columns]
+    assert names[-3] == "a b"
+    assert len(set(names)) == len(names)
+    assert max(map(len, names)) <= 255
 
 
 @pytest.mark.parametrize(("used", "rows"), [(0, 1000), (600, 1000), (700, 2000)])

@@ -9,8 +9,8 @@ import pytest
 
 from pivot_predict.workbooks.logbook import notices
 from pivot_predict.workbooks.logbook.content import Logbook
-from pivot_predict.workbooks.logbook.editions import NOT_INSTALLED
 from pivot_predict.workbooks.logbook.read import read_logbook
+from pivot_predict.workbooks.notice import NO_ADDIN, UNJUDGED
 from pivot_predict.worksheet.cells import plain
 from tests.workbooks.logbooks import FULL, TREND, Desk, cached_sheets, engine_rows, random_log
 
@@ -74,11 +74,44 @@ def test_typing_inserting_deleting_and_sorting_rows_keep_it_right(opened, editio
         book.insert_rows("Log", desk.row(entry))
         book.type(desk.cell("Reading", entry), "10.04")
         readings.insert(entry - 1, 10.04)
-        assert desk.notice == notices.UNJUDGED.format(row=desk.row(entry))
+        assert desk.notice == UNJUDGED.format(row=desk.row(entry))
         for heading in desk.RESULTS:
             copied = re.sub(r"\$(\w+)\.", r"\1!", book.formula(desk.cell(heading, entry + 1)))
             book.type(desk.cell(heading, entry), copied)
         assert not fault()
+
+
+@both_editions
+def test_cutting_and_pasting_entries_and_settings_keeps_it_right(opened, edition):
+    desk = opened(Logbook(reading=READINGS, noise=0.1), edition, rows=30)
+    desk.book.move(desk.cell("Reading", 1), desk.cell("Reading", 15))
+    assert not desk.disagreement_with(
+        Logbook(reading=[None, *READINGS[1:], READINGS[0]], noise=0.1)
+    )
+    desk.book.move("Log!B12:F25", "Log!B11")
+    readings = [*READINGS[1:], READINGS[0]]
+    rows = {label: row for row, [label] in enumerate(desk.book.read("Settings!A1:A40"), 1)}
+    desk.book.move(f"Settings!B{rows['SD']}", f"Settings!B{rows['Resolution']}")
+    assert not desk.disagreement_with(Logbook(reading=readings, settings={"resolution": 0.1}))
+    desk.set(sd=0.3, resolution=None)
+    desk.book.delete_rows("Log", desk.row(30))  # the table's last
+    assert not desk.disagreement_with(Logbook(reading=readings, noise=0.3))
+    assert (desk.notice, desk.errors()) == ("", [])
+
+
+def test_any_result_that_is_typed_or_pasted_over_raises_a_notice(opened):
+    desk = opened(Logbook(reading=READINGS), rows=30)
+    for entry, heading in zip(range(14, 0, -1), desk.RESULTS, strict=False):
+        desk.book.write(desk.cell(heading, entry), 10.0)
+        assert desk.notice == UNJUDGED.format(row=desk.row(entry))
+
+
+@both_editions
+def test_a_formula_of_ones_own_can_test_and_count_the_verdicts(opened, edition):
+    book = opened(Logbook(reading=[*READINGS, 12.0]), edition, rows=30).book
+    book.type("Log!T1", '=COUNTIF(G11:G40,"ACTION")+(G25="ACTION")+(D7="ACTION")')
+    book.type("Log!T2", '=MATCH("ACTION",G11:G40,0)')
+    assert book.read("Log!T1:T2") == [[3], [15]]
 
 
 @both_editions
@@ -104,7 +137,7 @@ def test_notices_follow_the_log_from_empty_to_overflowing(opened, edition):
 def test_addin_edition_says_so_when_the_addin_is_missing(office_without_extension, tmp_path):
     path, content = tmp_path / "log.xlsx", Logbook(reading=READINGS)
     with Desk(office_without_extension, path, content, "addin") as desk:
-        assert desk.notice == NOT_INSTALLED
+        assert desk.notice == NO_ADDIN
         assert desk.book.value(desk.cell("Verdict", 5)) == ""
         assert desk.book.errors("Log!") == []
 

@@ -122,10 +122,10 @@ def test_a_typo_in_the_next_reading_does_not_squash_the_plot(sheet):
     assert found.action[1] < plotted(sheet, "off")[0][0] < 100
 
 
-def test_pasted_headings_gaps_and_numbers_as_text_change_nothing(sheet):
+def test_gaps_and_numbers_as_text_change_nothing(sheet):
     clean = sheet.fill([10.2, 0, 1000.5], next=0)
     assert clean.verdict == "OK"
-    assert sheet.fill(["Na, mg", "10,2", None, 0, " ", "1,000.5"], next="0,0") == clean
+    assert sheet.fill(["10,2", None, 0, " ", "1,000.5"], next="0,0") == clean
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_pasted_headings_gaps_and_numbers_as_text_change_nothing(sheet):
         ([], {"sd": 1}, "Type or paste"),
         ([5], {}, "Add another"),
         ([5, 5, 5], {}, "all the same"),
-        (["n/a", 5, 6], {}, "No. 1 is not"),
+        *(([x, 5, 6], {}, "No. 1 is not") for x in ("n/a", "pending", "BLQ", "ca. 10", "Mass")),
         ([5, 6, "<0.2"], {}, "No. 3 is not"),
         ([5, 6, "lost"], {}, "No. 3 is not"),
         ([5, 1e300], {}, "No. 2 is not"),
@@ -178,6 +178,19 @@ def test_readings_pasted_across_are_not_dropped_in_silence(sheet):
     sheet.book.write("B11", [SIX])
     assert sheet.results().numbers == NOTHING
     assert "one cream column" in sheet.notice
+
+
+@pytest.mark.parametrize("edition", EDITIONS)
+def test_the_next_reading_can_be_cut_and_pasted_under_the_others(office, tmp_path, edition):
+    with opened(office, tmp_path, Quick, edition) as sheet:
+        sheet.fill(SIX[:-1], next=SIX[-1])
+        sheet.book.move("J4", "B16")
+        assert sheet.results().verdict == ""
+        sheet.book.write("J4", 48)
+        assert sheet.results().warning == approx([16.132, 46.568], abs=5e-4)
+        sheet.book.insert_column("Check", 10)  # between the label and its cell
+        sheet.book.type("P1", '=COUNTIF(K5,"WARNING")+(K5="WARNING")')
+        assert sheet.book.value("P1") == 2
 
 
 def test_readings_at_odds_with_the_stated_sd_raise_a_notice(sheet):

@@ -35,6 +35,7 @@ class Book:
         self.template, self.edition = template, edition
         self.names: dict[str, str] = {}
         self.columns: dict[str, str] = {}  # of the workings, as "Sheet!C"
+        self.inputs: dict[str, str] = {}  # by name, the formula that reads each
         self.later: list[Callable[[], object]] = []  # steps that need every name
         self.fills: dict[int, FillDown] = {}
         self._formats: dict[frozenset[tuple[str, object]], Any] = {}

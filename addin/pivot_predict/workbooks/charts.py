@@ -8,7 +8,6 @@ from pivot_predict.workbooks.book import Sheet
 from pivot_predict.workbooks.styles import AMBER, BLUE, GREEN, GREY, INK, NAVY, RED, RULE, WHITE
 
 Look = Mapping[str, Any]  # XlsxWriter's series options
-GAP = "#N/A"  # the cached value of NA(), which a chart leaves out
 
 
 def line(colour: str, width: float = 1.25, dash: str = "solid") -> dict[str, Any]:
@@ -61,6 +60,7 @@ def add_chart(
     font = {"name": "Calibri", "size": 9, "color": GREY, "bold": False}
     axis: dict[str, Any] = {"name_font": font, "num_format": "General", "crossing": "min"}
     axis |= {"num_font": font | {"rotation": 360}, "minor_tick_mark": "none"}  # 360: never slanted
+    axis |= {"major_tick_mark": "outside"}
     grid = {"visible": True, "line": {"color": "#E9EDF1", "width": 0.5}}
     chart = book.xlsx.add_chart({"type": "scatter", "subtype": "straight_with_markers"})
     chart.set_size({"width": size[0], "height": size[1]})

@@ -4,13 +4,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_range, xl_rowcol_to_cell
 
 from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Sheet
 from pivot_predict.workbooks.formulas import first_of, literal
 from pivot_predict.workbooks.styles import Style
 from pivot_predict.worksheet.cells import Cell
+
+AN_ERROR = '"an error"'
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ SIDE = choice("both", "upper", "lower")
 
 @dataclass(frozen=True)
 class Input:
-    """Formulas know the cell as `{name}`."""
+    """Formulas know what is in the cell as `{name}`, which is "" for a blank, or AN_ERROR."""
 
     name: str
     label: str
@@ -59,14 +61,26 @@ def number_or(name: str, default: float) -> str:
 
 
 def chosen(name: str, word: str) -> str:
-    return f'IFERROR(LOWER(TRIM({{{name}}}))="{word.lower()}",FALSE)'
+    return f'(LOWER(TRIM({{{name}}}))="{word.lower()}")'
+
+
+def _read_in_place(sheet: Sheet, cell: str) -> str:
+    """A plain reference would follow a value that is cut, and ignore all that is typed here later.
+
+    So the cell is found from its left neighbour, by the same two columns' width in the first row.
+    """
+    row, column = xl_cell_to_rowcol(cell)
+    pair, ruler = (sheet.reference(xl_range(y, column - 1, y, column)) for y in (row, 0))
+    found = f"INDEX({pair},1,COLUMNS({ruler}))"
+    return f'IF(ISBLANK({found}),"",IFERROR({found},{AN_ERROR}))'
 
 
 def add_input(sheet: Sheet, at: str, entry: Input, value: Cell = None) -> None:
     """The marked and validated cell alone."""
-    sheet.put(at, value, styles.INPUT | styles.CENTRE | dict(entry.style), name=entry.name)
+    sheet.put(at, value, styles.INPUT | styles.CENTRE | dict(entry.style))
+    cell = at.partition(":")[0]
+    sheet.book.inputs[entry.name] = _read_in_place(sheet, cell)
     if rule := entry.rule:
-        cell = at.partition(":")[0]
         options: dict[str, Any] = {"validate": "custom", "value": rule.test.replace("@", cell)}
         if rule.choices:
             options = {"validate": "list", "source": list(rule.choices)}
@@ -93,8 +107,8 @@ def refusal(inputs: Iterable[Input], *conflicts: tuple[str, str]) -> str:
     for entry in inputs:
         if rule := entry.rule:
             cell = f"{{{entry.name}}}"
-            broken = f'IF(ISERROR({cell}),TRUE,IF({cell}="",FALSE,NOT({rule.test})))'
-            said = f'{literal(f"{entry.label} is ")}&IFERROR({cell},"an error")'
+            broken = f'IF({cell}="",FALSE,OR({cell}={AN_ERROR},NOT({rule.test})))'
+            said = f"{literal(f'{entry.label} is ')}&{cell}"
             demand = literal(f", but must be {rule.demand}.")
             cases.append((broken.replace("@", cell), f"{said}&{demand}"))
     return first_of(*cases, *conflicts)

@@ -3,6 +3,11 @@
 NUMBERVALUE alone will not do: it takes "1 2", "5%" and dates for numbers.
 """
 
+from pivot_predict.workbooks.formulas import first_of
+from pivot_predict.workbooks.workings import Column
+
+UNREADABLE = '"?"'  # what `typed_number` gives for a cell that is neither blank nor a number
+IN_RANGE = "AND(@>=1E-100,@<=1E+100)"  # so that every square can be held
 _GROUP_MARKS = (" ", "'", "’")
 
 
@@ -55,3 +60,32 @@ def number_in(cell: str) -> str:
     allowed = _count("0123456789.,e+-" + "".join(_GROUP_MARKS), cell)
     plain = f"AND({allowed}=LEN({cell}),{_count('0123456789', cell)}>0,{inner_signs}=0)"
     return f'IFERROR(IF({plain},IF({grouped},NUMBERVALUE({english},".",","),""),""),"")'
+
+
+def typed_number(name: str) -> list[Column]:
+    """A typed column as a number, "" for a blank, or UNREADABLE. A bound is no number.
+
+    `{name}_number` is the same with "" for all that is not a number.
+    """
+    cell, text = f"{{{name}:cell}}", f"{{{name}_text}}"
+    number = f"{{{name}_number}}"
+    in_range = IN_RANGE.replace("@", f"ABS({number})")
+    return [
+        Column(f"{name}_text", f'IF(ISTEXT({cell}),LOWER(SUBSTITUTE({trimmed(cell)},"−","-")),"")'),
+        Column(
+            f"{name}_number",
+            first_of(
+                (f"ISLOGICAL({cell})", '""'),
+                (f"ISNUMBER({cell})", cell),
+                (f'{text}<>""', number_in(text)),
+            ),
+        ),
+        Column(
+            name,
+            first_of(
+                (f'{number}<>""', f"IF(OR({number}=0,{in_range}),{number},{UNREADABLE})"),
+                (f'OR(ISBLANK({cell}),AND(ISTEXT({cell}),{text}=""))', '""'),
+                otherwise=UNREADABLE,
+            ),
+        ),
+    ]

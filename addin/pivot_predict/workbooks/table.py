@@ -115,33 +115,41 @@ class Table:
 
         book.later.append(fill)
 
-    def print_entries(self, sheet: Sheet, corner: str = "") -> None:
+    def print_entries(self, sheet: Sheet, corner: tuple[str, int] | None = None) -> None:
         """Have Excel print as far as the last entry. LibreOffice prints the empty rows too.
 
-        `corner` is a cell to take in as well, such as the far corner of a chart.
+        `corner` is the column and row of a cell to take in as well, such as a chart's far corner.
         """
         end = f"INDEX({{{self.fields[-1].name}:column}},{{last}}+2)"
-        end += f":{sheet.reference(corner)}" if corner else ""
+        if corner:  # by position, since its row may be deleted
+            letter, row = corner
+            end += f":INDEX({sheet.reference(f'{letter}1:{letter}{_LAST_ROW}')},{row})"
         name, area = f"{sheet.xlsx.name}!_xlnm.Print_Area", f"{sheet.reference('A1')}:{end}"
         sheet.book.later.append(lambda: sheet.book.xlsx.define_name(name, sheet.stored(area)))
 
-    def values(self, key: str, verdict: str, entries: int) -> list[Value]:
-        """What the table needs among the workings' values, and what its notices need.
+    def values(self, key: str, entries: int) -> list[Value]:
+        """What the table needs among the workings' values.
 
-        `last` is the last entry with something in the `key` column (now `entries`), `overflow`
-        counts those past the capacity, and `unjudged` is the first entry whose `verdict` cell has
-        lost its formula, or 0.
+        `last` is the last entry with something in the `key` column (now `entries`), and `overflow`
+        counts those past the capacity.
         """
         typed, column = f"{{{key}:typed}}", f"{{{key}:column}}"
         filled = f'IF(ISTEXT({typed}),TRIM({typed})<>"",1-ISBLANK({typed}))'
         entry = f"(ROW({typed})-{{heading_row}})"
-        bare = f"(1-ISBLANK({typed}))*(1-ISFORMULA({{{verdict}:typed}}))"
+        held = f"INDEX({column},1):INDEX({column},{self.rows + 1})"
         return [
             Value("heading_row", f"ROW(INDEX({column},1))", self.top),
             Value("last", f"MIN({self.rows},MAX({filled}*{entry}))", entries, array=True),
-            Value("overflow", f"COUNTA({column})-COUNTA(INDEX({column},1):{self._end(column)})", 0),
-            Value("unjudged", f"IFERROR(MATCH(1,{bare},0),0)", 0, array=True),
+            Value("overflow", f"COUNTA({column})-COUNTA({held})", 0),
         ]
 
-    def _end(self, column: str) -> str:
-        return f"INDEX({column},{self.rows + 1})"
+    def unjudged(self, key: str) -> Value:
+        """The first entry with something in the `key` column and a result that is no formula."""
+
+        def used(name: str) -> str:
+            return f"INDEX({{{name}:column}},2):INDEX({{{name}:column}},{{last}}+2)"
+
+        results = (each.name for each in self.fields if each.formula and each is not NUMBERING)
+        live = "*".join(f"ISFORMULA({used(name)})" for name in results)
+        bare = f"(1-ISBLANK({used(key)}))*(1-{live})"
+        return Value("unjudged", f"IFERROR(MATCH(1,{bare},0),0)", 0, array=True)

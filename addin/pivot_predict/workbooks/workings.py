@@ -17,6 +17,7 @@ from pivot_predict.workbooks.package import FillDown
 from pivot_predict.worksheet.cells import Cell
 
 FIRST_ROW = 3  # under the names and the starting values
+GAP = "#N/A"  # the cached value of NA(), which a chart leaves out
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,11 @@ class Column:
     start: Cell = None
 
 
-def add_values(book: Book, sheet_name: str, values: Sequence[Value]) -> None:
-    sheet = book.sheet(sheet_name, [180, 180], hidden=True)
-    for row, value in enumerate(values, 1):
+def add_values(book: Book, values: Sequence[Value]) -> None:
+    """These values, after one for each of the inputs, which must have been added."""
+    sheet = book.sheet("Values", [180, 180], hidden=True)
+    inputs = (Value(name, formula) for name, formula in book.inputs.items())
+    for row, value in enumerate((*inputs, *values), 1):
         sheet.put(f"A{row}", value.name)
         sheet.formula(
             f"B{row}", value.formula, cached=value.cached, name=value.name, array=value.array
@@ -60,7 +63,10 @@ def add_columns(
     letters = {column.name: xl_col_to_name(index) for index, column in enumerate(columns)}
     book.columns |= {name: f"{sheet_name}!{letter}" for name, letter in letters.items()}
     for index, column in enumerate(columns):
-        sheet.write(1, index, column.start, None)
+        if column.start == GAP:  # as text, it would make Excel number a chart's points 1, 2, 3
+            sheet.xlsx.write_formula(1, index, "NA()", None, GAP)
+        else:
+            sheet.write(1, index, column.start, None)
 
     def formulas(row: int) -> list[str]:
         local = {x: f"{column}{row}" for x, column in book.columns.items() if x not in book.names}

@@ -12,6 +12,8 @@ from pivot_predict.workbooks.duplicate_check.guide import GUIDE
 from pivot_predict.workbooks.duplicate_check.settings import CRITERIA, in_use
 from pivot_predict.workbooks.formulas import first_of, literal, sentence
 from pivot_predict.workbooks.inputs import add_input
+from pivot_predict.workbooks.notice import UNJUDGED_CASE, write_notice
+from pivot_predict.workbooks.settings import LEVELS
 from pivot_predict.workbooks.table import NUMBERING, Field, Table, result
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Value, add_values
@@ -30,10 +32,6 @@ _START = "Type your first pair under First result and Second result."
 _OVERFLOW = (
     "Pairs past No. {rows} are not judged: this sheet is full. For a larger one, run: "
     "pivot-predict new duplicate_check NEW_FILE --rows {more}"
-)
-_UNJUDGED = (
-    "The pair in row {row} has no formulas beside it. Copy the cells from Verdict to Note from "
-    "another row."
 )
 _RCV = " The reference change value is {down}% for a fall and +{up}% for a rise."
 _UNUSED = {"bg_color": "#E4E7EB", "font_color": "#8A939E"}
@@ -109,7 +107,7 @@ def _write_settings(sheet: Sheet) -> None:
         sheet.put(f"J{row}:L{row}", inputs[limit].label, styles.LABEL)
         places |= {noise: f"C{row}:E{row}", limit: f"M{row}"}
     for name, at in places.items():
-        add_input(sheet, at, inputs[name], checks.LEVELS.get(name))
+        add_input(sheet, at, inputs[name], LEVELS.get(name))
         sheet.highlight(at, f"NOT({in_use(name)})", _UNUSED)
     sheet.put("F7:I7", "Leave blank if the SD or CV is well known", styles.HELP)
     sheet.put("F8:I8", "The patient's own biological variation", styles.HELP)
@@ -159,7 +157,6 @@ def _at_least(least: float, what: str, rule: str) -> dict[str, object]:
 
 def _notices(table: Table) -> list[Value]:
     overflow = literal(_OVERFLOW.format(rows=table.rows, more=table.rows + ROWS))
-    unjudged = sentence(_UNJUDGED, row="({unjudged}+{heading_row})")
     alarm = first_of(
         ('{refusal}<>""', "{refusal}"), ("{overflow}>0", overflow), otherwise="{unexplained}"
     )
@@ -169,7 +166,7 @@ def _notices(table: Table) -> list[Value]:
     )
     return [
         Value("alarm", alarm),
-        Value("notice", first_of(("{unjudged}>0", unjudged))),
+        Value("notice", first_of(UNJUDGED_CASE)),
         Value("hint", hint),
     ]
 
@@ -183,7 +180,7 @@ def duplicate_check(edition: Edition, rows: int | None) -> bytes:
     sheet.put("A2:N2", _SHARED, styles.SUBTITLE | {"valign": "top"})
     _write_settings(sheet)
     _write_counts(sheet, example["verdict"])
-    checks.write_notice(sheet, "A9:N9", _EXAMPLE_HINT)
+    write_notice(sheet, "A9:N9", _EXAMPLE_HINT)
     table.write(sheet, example)
     table.print_entries(sheet)
     _format_pairs(sheet, table)
@@ -191,5 +188,5 @@ def duplicate_check(edition: Edition, rows: int | None) -> bytes:
     add_about(book, _TITLE, GUIDE)
 
     values = [*settings.values(edition), *pairs.add_pairs(book, table.rows), *_notices(table)]
-    add_values(book, "Values", [*values, *table.values("x1", "verdict", len(example["x1"]))])
+    add_values(book, [*values, *table.values("x1", len(example["x1"])), table.unjudged("x1")])
     return book.finish()

@@ -2,9 +2,11 @@
 
 from pivot_predict.workbooks import checks
 from pivot_predict.workbooks.book import Book
-from pivot_predict.workbooks.checks import UNREADABLE
+from pivot_predict.workbooks.decimals import decimals_in, limit_decimals
 from pivot_predict.workbooks.duplicate_check.settings import in_use
 from pivot_predict.workbooks.formulas import first_of, literal
+from pivot_predict.workbooks.numerals import UNREADABLE, typed_number
+from pivot_predict.workbooks.settings import LEVELS
 from pivot_predict.workbooks.student import normal_score
 from pivot_predict.workbooks.workings import Column, Value, add_array, add_columns
 
@@ -78,7 +80,7 @@ _WANTS = [
 
 def _typed() -> list[Column]:
     """The numbers as typed, and whether they are enough to set limits by."""
-    columns = [part for i in ORDINALS for x in "xuk" for part in checks.typed_number(f"{x}{i}")]
+    columns = [part for i in ORDINALS for x in "xuk" for part in typed_number(f"{x}{i}")]
     for i in ORDINALS:
         u, k = f"{{u{i}}}", f"MAX(1,IF(ISNUMBER({{k{i}}}),{{k{i}}},2))"
         # En compares uncertainties at about 95%. A k such as 2.13 is Student's for that, but
@@ -189,7 +191,7 @@ def _judged() -> list[Column]:
         ('{x2}=""', literal("Enter the second result.")),
         otherwise=f'TRIM({_said(*_VERDICT_NOTES)}&" "&{_said(*_REMARKS)})',
     )
-    decimals = f"MAX({checks.decimals_in('{x1}')},{checks.decimals_in('{x2}')})"
+    decimals = f"MAX({decimals_in('{x1}')},{decimals_in('{x2}')})"
     return [
         Column("reach", f'IF(AND({{ready}},{{first}}=""),{reach},"")'),
         Column(
@@ -205,10 +207,7 @@ def _judged() -> list[Column]:
         Column("score", f'IFERROR({score},"")'),
         Column("note", note),
         Column("reading_decimals", decimals),
-        Column(
-            "limit_decimals",
-            f'IF({{lower}}="",-1,{checks.LIMIT_DECIMALS})',
-        ),
+        Column("limit_decimals", limit_decimals()),
     ]
 
 
@@ -230,7 +229,7 @@ def add_pairs(book: Book, rows: int) -> list[Value]:
         predicted = _predicted_by_formulas()
         factors = [
             Value(f"{level}_{kind}", f'IFERROR({checks.factor(f"{{{level}_level}}", df)},"")')
-            for level in checks.LEVELS
+            for level in LEVELS
             for kind, df in (("z", '""'), ("t", "{noise_df}"))
         ]
         change = "EXP(@{warning_z}*SQRT({noise1}^2+{noise2}^2))-1"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pivot_predict.workbooks import checks, styles
 from pivot_predict.workbooks.formulas import first_of
 from pivot_predict.workbooks.inputs import CV, Input, choice, number_rule
+from pivot_predict.workbooks.settings import ACTION, WARNING, noise_text, stated_sd
 from pivot_predict.workbooks.student import log_variance
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Value
@@ -74,8 +75,8 @@ def inputs(edition: Edition) -> dict[str, Input]:
         Input("cvi", "Within-subject CV", rule=CV, style=styles.PERCENT),
         Input("r", "Repeatability limit r", rule=checks.WIDTH),
         Input("r_percent", "r in % of the pair's mean", rule=share, style=styles.PERCENT),
-        checks.WARNING,
-        checks.ACTION,
+        WARNING,
+        ACTION,
     ]
     return {each.name: each for each in listed}
 
@@ -122,10 +123,10 @@ def _noise(edition: Edition, sd: str, cv: str) -> str:
     """One result's noise: as the PIVOT_ functions take it, or as an SD on its normal scale."""
     if edition == "addin":
         serial = f'PIVOT_NOISE("cv",{cv})&" + "&PIVOT_NOISE("cv",{{cvi}})'
-        alone = checks.noise_text(sd, cv)
+        alone = noise_text(sd, cv, "df")
     else:
         serial = f"SQRT({log_variance(cv)}+{log_variance('{cvi}')})"
-        alone = first_of((f'{cv}<>""', f"SQRT({log_variance(cv)})"), (f'{sd}<>""', sd))
+        alone = stated_sd(sd, cv, '""')
     return f'IF({{by_rcv}},IF({cv}="","",{serial}),IF({{by_probability}},{alone},""))'
 
 
@@ -149,10 +150,7 @@ def values(edition: Edition) -> list[Value]:
         otherwise="COUNT({cv1},{cv2})>0",
     )
     return [
-        *(
-            Value(f"by_{key}", f'IFERROR({chosen}="{each.label.lower()}",FALSE)')
-            for key, each in CRITERIA.items()
-        ),
+        *(Value(f"by_{key}", f'{chosen}="{each.label.lower()}"') for key, each in CRITERIA.items()),
         *checks.settings_values(edition, list(inputs(edition).values()), *_CONFLICTS),
         *(Value(name, f'IF({{refusal}}="",IFERROR({x},""),"")') for name, x in usable.items()),
         Value("proportional", proportional),

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pivot_predict.stats.log.entries import Kind
 from pivot_predict.stats.log.resolution import ROUNDING
 from pivot_predict.stats.log.settings import YOUNG
-from pivot_predict.workbooks.logbook.entries import holds, in_use, on_scale, slope, typed_number
+from pivot_predict.workbooks.logbook.entries import holds, in_use, on_scale, slope
+from pivot_predict.workbooks.numerals import typed_number
 from pivot_predict.workbooks.workings import Column
 
 
@@ -75,7 +76,7 @@ def _steps() -> list[Column]:
 
 
 def _step(least: str, places: str) -> str:
-    return f"IF(OR({{resolution}}>0,{{stated}}>0),N({{resolution}}),MIN({least},10^(1-{places})))"
+    return f"IF(N({{resolution}})+{{stated}}>0,N({{resolution}}),MIN({least},10^(1-{places})))"
 
 
 def _outlier() -> dict[str, str]:
@@ -115,7 +116,7 @@ def level() -> Model:
     aim = f"""IF({{target_number}}="",IF({{entry}}=1,"",{{aim:above}}),
         IFERROR({on_scale("{target_number}")},""))"""
     columns = [
-        *typed_number("target_number", "target"),
+        *typed_number("target"),
         Column("aim", aim),
         Column("prior", f'IF({{aim}}="",0,N({{target_sigma}})*{slope("{aim}")})'),
         *in_use(

@@ -67,9 +67,10 @@ def build_logbook(content: Logbook, *, edition: Edition, rows: int | None = None
     book = Book("drift_log" if content.drifts else "measurement_log", edition)
     sheet = book.sheet(log_sheet.SHEET)
     log_sheet.write_log(sheet, table, content, judged.settings, results)
-    notices.write_notice(sheet, table, content, results)
-    plot.draw(sheet, *log_sheet.chart_place(table), content, lines, "none" if lines else "right")
-    plot.write_chart_sheet(book, content, lines)
+    notices.write_notices(sheet, table, content, results)
+    chart = plot.Chart(content, plot.cached_points(content, results, places), lines)
+    chart.draw(sheet, *log_sheet.chart_place(table), "none" if lines else "right")
+    chart.write_sheet(book)
     settings.write_settings(book, present, cells)
     add_about(book, "About this logbook", guide(content.drifts))
 
@@ -78,8 +79,8 @@ def build_logbook(content: Logbook, *, edition: Edition, rows: int | None = None
     else:
         workings = editions.with_addin(book, content, present, table.rows)
     values = [
-        *table.values("reading", "verdict", content.entries),
-        *settings.setting_values(present, judged.settings, *workings.conflicts),
+        *table.values("reading", content.entries),
+        *settings.setting_values(present, *workings.conflicts),
         *workings.values,
         *log_sheet.next_values(),
         *notices.notice_values(table, content, results),
@@ -95,7 +96,7 @@ def build_logbook(content: Logbook, *, edition: Edition, rows: int | None = None
         ]
     for name, formula in workings.terms.items():
         book.term(name, formula)
-    add_values(book, "Values", values)
+    add_values(book, values)
     add_columns(book, "Workings", [notices.LATEST_DATE, *workings.columns], table.rows + 1)
-    plot.add_plot(book, content, results, places)
+    chart.add_workings(book)
     return book.finish()

@@ -13,11 +13,10 @@ from pivot_predict.workbooks.inputs import Input, chosen, given
 from pivot_predict.workbooks.logbook import baseline, notes, rules
 from pivot_predict.workbooks.logbook.content import Logbook
 from pivot_predict.workbooks.logbook.entries import NEXT_ROW, entry_columns, holds, in_use
+from pivot_predict.workbooks.notice import NO_ADDIN
+from pivot_predict.workbooks.settings import noise_text
 from pivot_predict.workbooks.workings import Column, Value, add_array
 
-NOT_INSTALLED = (
-    "This edition needs the pivot-predict add-in, which did not answer. Run: pivot-predict doctor"
-)
 _TWO_NOISES = "The Log sheet has a noise for each row, so clear the one on the Settings sheet."
 
 
@@ -58,22 +57,16 @@ def _if_used(name: str, otherwise: str = '""') -> str:
 
 
 def _noise_text() -> str:
-    def numeral(number: str) -> str:
-        return f'SUBSTITUTE({number}&"",",",".")'  # whatever the decimal mark
-
-    df, floor = (f'IF({given(x)},", {x}="&{numeral(f"{{{x}}}")},"")' for x in ("df", "floor"))
     return first_of(
         (given("noise"), "{noise}"),
-        (given("cv"), f'"cv("&{numeral("100*{cv}")}&"%"&{df}&{floor}&")"'),
-        (given("df"), f'"normal("&{numeral("{sd}")}&{df}&")"'),
-        (given("sd"), "{sd}"),
-        ("{proportional}", '"cv(?)"'),
+        ('AND({proportional},{cv}="")', '"cv(?)"'),
+        otherwise=noise_text("{sd}", "{cv}", "df", "floor"),
     )
 
 
 def _write_settings_range(book: Book, present: Mapping[str, Input], drifts: bool) -> str:
     """PIVOT_LOG's `settings` argument: two columns on a sheet of their own."""
-    values = {name: f'IF({given(name)},{{{name}}},"")' for name in NAMES if name in present}
+    values = {name: f"{{{name}}}" for name in NAMES if name in present}
     values["carry_sd"] = f'IF({chosen("carry_sd", "yes")},"TRUE","")'
     values |= {"model": '"trend"'} if drifts else {}
     sheet = book.sheet("Arguments", hidden=True)
@@ -111,7 +104,7 @@ def with_addin(book: Book, content: Logbook, present: Mapping[str, Input], rows:
     listed = ",".join(arguments)
     call = f'IF({{refusal}}="",PIVOT_LOG({listed}),"")'
     add_array(book, "Results", COLUMNS, call, rows + 1, headed=True)
-    why = f'IFERROR(PIVOT_WHY("PIVOT_LOG",{listed}),{literal(NOT_INSTALLED)})'
+    why = f'IFERROR(PIVOT_WHY("PIVOT_LOG",{listed}),{literal(NO_ADDIN)})'
     failure = first_of(('{refusal}<>""', "{refusal}"), ("ISERROR(INDEX({verdict:all},1))", why))
     twice = ('AND(COUNTA({sigma:typed})>0,{noise_text}<>"")', literal(_TWO_NOISES))
     return Workings(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pivot_predict.stats.log.entries import Kind
 from pivot_predict.stats.log.rows import LARGEST
 from pivot_predict.workbooks.formulas import first_of
-from pivot_predict.workbooks.numerals import bound_sign, digits_of, number_in, trimmed
+from pivot_predict.workbooks.numerals import bound_sign, digits_of, number_in, trimmed, typed_number
 from pivot_predict.workbooks.workings import Column, Value
 
 
@@ -58,23 +58,13 @@ def _kind(drifts: bool) -> str:
     return first_of(*((test, f"{kind:d}") for test, kind in kinds), otherwise=f"{Kind.NUMBER:d}")
 
 
-def typed_number(name: str, field: str) -> list[Column]:
-    """The number in a typed column, or "". `{name}_text` is blank only if the cell is."""
-    raw, text = f"{{{field}:cell}}", f"{{{name}_text}}"
-    digits = f'IF(ISTEXT({raw}),IF({bound_sign(trimmed(raw))}=0,{digits_of(raw)},"?"),"?")'
-    return [
-        Column(f"{name}_text", f'IF(ISNUMBER({raw}),{raw},IF(ISBLANK({raw}),"",{digits}))'),
-        Column(name, f'IF(ISNUMBER({text}),{text},IF({text}="","",{number_in(text)}))'),
-    ]
-
-
 def _times() -> list[Column]:
     """Entry numbers if no row is dated. An undated NEXT row is one last gap further on."""
     counts = f'AND({{kind}}>{Kind.NEXT:d},{{given_time}}<>"")'
     coming = 'IF({gap:above}="","",{latest:above}+{gap:above})'
     gap = 'IF({latest:above}="","",{given_time}-{latest:above})'
     return [
-        *typed_number("date_number", "date"),
+        *typed_number("date"),
         Column("given_time", "IF({undated},{entry},{date_number})"),
         *in_use(
             Column("latest", f'IF({counts},{{given_time}},IF({{entry}}=1,"",{{latest:above}}))'),

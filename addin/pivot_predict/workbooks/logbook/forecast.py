@@ -11,12 +11,12 @@ import numpy as np
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.workbooks import charts, styles
 from pivot_predict.workbooks.book import Book, Sheet
-from pivot_predict.workbooks.charts import GAP, Series
+from pivot_predict.workbooks.charts import Series
 from pivot_predict.workbooks.formulas import first_of
 from pivot_predict.workbooks.logbook.content import Logbook, Results
 from pivot_predict.workbooks.logbook.entries import off_scale, on_scale
 from pivot_predict.workbooks.logbook.log_sheet import PLAIN
-from pivot_predict.workbooks.workings import Column, Value, add_columns
+from pivot_predict.workbooks.workings import GAP, Column, Value, add_columns
 from pivot_predict.worksheet.cells import Cell, plain
 from pivot_predict.worksheet.log import judge_cells
 

@@ -31,6 +31,7 @@ NOTICE_ROW = 9
 BAND = 7  # columns wide; the chart lies to its right
 GUTTER = 8  # pixels between the two
 BAND_HEIGHTS = (32, 22, 22, 28, 28, 24, 24, 22)
+_LONGEST_HEADING = 240
 _COUNTED = ("OK", "WARNING", "ACTION", "SHIFT", "INVALID", "EXCLUDED")
 _UNTITLED = {False: "Measurement log", True: "Drift log"}
 _PROMISE = "Each reading is judged against limits from earlier readings only."
@@ -44,6 +45,7 @@ def entry_table(content: Logbook, rows: int) -> Table:
         return Field(name, HEADINGS[name], width, style)
 
     dates = date_style(content.date)
+    limits = 84 if content.drifts else 76  # a standard that ages is read to many digits
     fields = [
         NUMBERING,
         typed("date", 112 if ":" in str(dates["num_format"]) else 80, dates),
@@ -53,18 +55,20 @@ def entry_table(content: Logbook, rows: int) -> Table:
         *([typed("sigma", 80, _FIGURES)] if content.has("sigma") else []),
         typed("reading", 88, _FIGURES | {"bold": True}),
         result("verdict", "Verdict", 80, styles.VERDICT, text=True),
-        result("expected", "Expected", 76, _FIGURES),
-        result("lower", "Lower warning", 76, _FIGURES),
-        result("upper", "Upper warning", 76, _FIGURES),
-        result("action_lower", "Lower action", 76, _FIGURES),
-        result("action_upper", "Upper action", 76, _FIGURES),
+        result("expected", "Expected", limits, _FIGURES),
+        result("lower", "Lower warning", limits, _FIGURES),
+        result("upper", "Upper warning", limits, _FIGURES),
+        result("action_lower", "Lower action", limits, _FIGURES),
+        result("action_upper", "Upper action", limits, _FIGURES),
         result("z", "z", 46, styles.NUMBER | {"num_format": "0.00_)"}),
         result("note", "Note", 340, _TEXT | {"font_size": 9}, text=True),
         typed("exclusion", 110, _TEXT),
         typed("action_taken", 130, _TEXT),
         typed("reviewer", 68, styles.CENTRE | styles.WRAP),
     ]
-    for index, heading in enumerate(content.other):
+    for index, name in enumerate(content.other):
+        # Excel will not open a table whose heading is long, or holds a control character.
+        heading = "".join(x if x.isprintable() else " " for x in name)[:_LONGEST_HEADING]
         while heading.casefold() in {each.heading.casefold() for each in fields}:
             heading += "*"  # a table's headings must differ
         fields.append(Field(f"other_{index}", heading, 100, styles.WRAP))

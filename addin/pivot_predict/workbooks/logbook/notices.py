@@ -4,11 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Sheet
 from pivot_predict.workbooks.formulas import first_of, literal, sentence
 from pivot_predict.workbooks.logbook.content import Logbook, Results
 from pivot_predict.workbooks.logbook.log_sheet import NOTICE_ROW
+from pivot_predict.workbooks.notice import UNJUDGED_CASE, write_notice
 from pivot_predict.workbooks.table import Table
 from pivot_predict.workbooks.workings import Column, Value
 
@@ -19,10 +19,6 @@ START = (
 _MOVE = "To move everything into a larger one, run: pivot-predict check THIS_FILE --out NEW_FILE"
 OVERFLOW = "Readings past No. {rows} are not judged: this logbook is full. " + _MOVE
 NEARLY_FULL = "This logbook ends at No. {rows}. " + _MOVE
-UNJUDGED = (
-    "The reading in row {row} has no formulas beside it. Copy the cells from Verdict to Note "
-    "from another row."
-)
 BACKWARDS = (
     "The date of No. {entry} is before the one above it. Readings are judged in row order, so "
     "correct the date or sort by it."
@@ -70,29 +66,26 @@ def notice_values(table: Table, content: Logbook, results: Results) -> list[Valu
         IFERROR(CORREL({pairs}),0)>MAX({STRONG},{STANDARD_ERRORS}/SQRT({scores})))"""
     raised = [
         (f"{{last}}>{table.rows - LAST_ROWS}", literal(NEARLY_FULL.format(rows=table.rows))),
-        ("{unjudged}>0", sentence(UNJUDGED, row="({unjudged}+{heading_row})")),
+        UNJUDGED_CASE,
         ("{backwards}>0", sentence(BACKWARDS, entry="{backwards}")),
         (correlated, literal(CORRELATED)),
     ]
     joined = "&".join(f'IF({holds},{text}&" ","")' for holds, text in raised)
+    start = sentence(START, cell=f'"{table.letter("reading")}"&({{heading_row}}+1)')
     overflow = literal(OVERFLOW.format(rows=table.rows))
     return [
         Value("backwards", "IFERROR(MATCH(1,--({dated:later}<{dated:earlier}),0)+1,0)", array=True),
         Value("alarm", first_of(("{overflow}>0", overflow), otherwise="{failure}")),
-        Value("notices", f"TRIM({joined})", _notices(table, content, results)),
+        Value("notice", f"TRIM({joined})", _notices(table, content, results)),
+        Value("hint", first_of(("{last}=0", start))),
+        table.unjudged("reading"),
     ]
 
 
-def write_notice(sheet: Sheet, table: Table, content: Logbook, results: Results) -> None:
-    at, letter = f"A{NOTICE_ROW}:{table.letter('note')}{NOTICE_ROW}", table.letter("reading")
-    formula = first_of(
-        ('{alarm}<>""', "{alarm}"),
-        ('{notices}<>""', "{notices}"),
-        ("{last}=0", sentence(START, cell=f'"{letter}"&({{heading_row}}+1)')),
+def write_notices(sheet: Sheet, table: Table, content: Logbook, results: Results) -> None:
+    start = (
+        "" if content.entries else START.format(cell=f"{table.letter('reading')}{table.top + 1}")
     )
-    start = "" if content.entries else START.format(cell=f"{letter}{table.top + 1}")
-    style = styles.LEFT | styles.WRAP | {"bold": True, "font_color": styles.BLUE}
-    sheet.formula(at, formula, style, cached=_notices(table, content, results) or start)
-    sheet.highlight(at, '{alarm}<>""', styles.REFUSAL)
-    sheet.highlight(at, '{notices}<>""', styles.NOTICE)
+    at = f"A{NOTICE_ROW}:{table.letter('note')}{NOTICE_ROW}"
+    write_notice(sheet, at, _notices(table, content, results) or start)
     sheet.heights(36, first=NOTICE_ROW)

@@ -5,22 +5,26 @@ therefore held to a span: the readings that the log trusts, less the highest and
 margin. A reading outside the span is drawn at its edge and marked as off the scale.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import floor, log10
 from statistics import median
 
 from pivot_predict.workbooks import charts, styles
 from pivot_predict.workbooks.book import MOST_DECIMALS, Book, Sheet
-from pivot_predict.workbooks.charts import GAP, Series, add_chart
+from pivot_predict.workbooks.charts import Series, add_chart
+from pivot_predict.workbooks.decimals import decimals_in, limit_decimals
 from pivot_predict.workbooks.inputs import Input, add_input, number_rule
 from pivot_predict.workbooks.logbook.content import LIMITS, Logbook, Results
 from pivot_predict.workbooks.logbook.log_sheet import GUTTER, write_title
 from pivot_predict.workbooks.numerals import digits_of, number_in
-from pivot_predict.workbooks.workings import Column, Value, add_columns
+from pivot_predict.workbooks.workings import GAP, Column, Value, add_columns
 from pivot_predict.worksheet import text
 from pivot_predict.worksheet.cells import Cell
 
 SLOTS = 100  # entries on the chart; each adds to the time that typing takes
 MARGIN = 2.0  # in typical distances from the expected value to a warning limit
+_TICKS = 6  # about how many a spreadsheet puts beside the points
 _TRUSTED = ("OK", "WARNING", "SHIFT", "LEARNING")
 _FLAGS = {
     "plot_warned": ("WARNING",),
@@ -61,8 +65,6 @@ def _stretch() -> list[Column]:
     cell = "INDEX({reading:column},{plot_entry}+1)"
     idle = 'OR({plot_verdict}="",{plot_verdict}="NEXT")'
     limit = f'IF({_logged("upper")}="",{_logged("lower")},{_logged("upper")})'
-    places = "{" + ",".join(map(str, range(MOST_DECIMALS + 1))) + "}"
-    decimals = f"SUMPRODUCT(--(ROUND({{plot_trusted}},{places})<>{{plot_trusted}}))"
     return [
         Column("plot_entry", 'IF({plot_first}+{entry}-1>{plot_end},"",{plot_first}+{entry}-1)'),
         Column(
@@ -76,7 +78,7 @@ def _stretch() -> list[Column]:
         Column("plot_trusted", f'IF({_among(_TRUSTED)},{{plot_value}},"")'),
         Column("plot_centre", _logged("expected")),
         Column("plot_reach", f'IF({{plot_centre}}="","",IFERROR(ABS({limit}-{{plot_centre}}),""))'),
-        Column("plot_decimals", f'IF({{plot_trusted}}="",0,{decimals})'),
+        Column("plot_decimals", decimals_in("{plot_trusted}")),
     ]
 
 
@@ -107,7 +109,6 @@ def plot_values() -> list[Value]:
             MEDIAN({{plot_centre:all}}),{ranked}({{plot_trusted:all}},2))){sign}{{plot_margin}})"""
 
     shown = f"IF(ISNUMBER({{chart_entries}}),{{chart_entries}},{SLOTS})"
-    two_digits = "(1-INT(LOG10(MIN({plot_reach:all}))))"
     return [
         Value("plot_end", "MAX(1,INT(MIN({last}+1,{chart_end})))"),
         Value("plot_first", f"MAX(1,{{plot_end}}+1-INT(MEDIAN(2,{shown},{SLOTS})))"),
@@ -117,12 +118,7 @@ def plot_values() -> list[Value]:
         Value("plot_low", edge("MIN", "SMALL", "-")),
         Value("plot_high", edge("MAX", "LARGE", "+")),
         Value("reading_decimals", "MAX({plot_decimals:all})"),
-        # One more than the readings have, but from two to four digits of the narrowest limits.
-        Value(
-            "limit_decimals",
-            f"""IF(MIN({{plot_reach:all}})>0,
-            MAX(0,MEDIAN({two_digits},{{reading_decimals}}+1,{two_digits}+2)),-1)""",
-        ),
+        Value("limit_decimals", limit_decimals("MIN({plot_reach:all})")),
     ]
 
 
@@ -132,8 +128,13 @@ def _plotted(cell: Cell) -> float | None:
     return cell
 
 
-def _cached(content: Logbook, results: Results, places: Sequence[Cell]) -> dict[str, list[Cell]]:
-    """What the formulas give when the file is built, for previews."""
+def cached_points(
+    content: Logbook, results: Results, places: Sequence[Cell]
+) -> dict[str, list[Cell]]:
+    """What the formulas give when the file is built, for previews.
+
+    `places` has each row's place along the chart, or "" if it has none.
+    """
     stretch = slice(-SLOTS, None)
     shown = {name: column[stretch] for name, column in results.items()}
     values = [_plotted(cell) for cell in [*content.reading[: content.entries], None][stretch]]
@@ -177,45 +178,52 @@ def _cached(content: Logbook, results: Results, places: Sequence[Cell]) -> dict[
     }
 
 
-def add_plot(book: Book, content: Logbook, results: Results, places: Sequence[Cell]) -> None:
-    """`places` has each row's place along the chart, or "" if it has none."""
-    add_columns(book, "Stretch", _stretch(), SLOTS)
-    add_columns(book, "Plot", _points(content.drifts), SLOTS, _cached(content, results, places))
+@dataclass(frozen=True)
+class Chart:
+    """`points` are the `cached_points`, and `more` are series to draw under the log's own."""
 
+    content: Logbook
+    points: Mapping[str, Sequence[Cell]]
+    more: Sequence[Series]
 
-def draw(
-    sheet: Sheet,
-    at: str,
-    size: tuple[int, int],
-    content: Logbook,
-    more: Sequence[Series],
-    legend: str,
-) -> None:
-    series = [
-        Series(label, "{plot_x:all}", f"{{plot_{name}:all}}", look) for label, name, look in _SERIES
-    ]
-    add_chart(
-        sheet,
-        at,
-        size,
-        [*more, *series],
-        description="The readings in order, between their warning and action limits.",
-        x_axis={"num_format": f"[<={styles.NOT_A_DATE}]General;yyyy-mm-dd"}
-        if content.drifts
-        else {},
-        legend=legend,
-        offset=(GUTTER, GUTTER // 2),
-    )
+    def add_workings(self, book: Book) -> None:
+        add_columns(book, "Stretch", _stretch(), SLOTS)
+        add_columns(book, "Plot", _points(self.content.drifts), SLOTS, self.points)
 
+    def draw(self, sheet: Sheet, at: str, size: tuple[int, int], legend: str) -> None:
+        series = [
+            Series(label, "{plot_x:all}", f"{{plot_{name}:all}}", look)
+            for label, name, look in _SERIES
+        ]
+        dates = {"num_format": f"[<={styles.NOT_A_DATE}]General;yyyy-mm-dd"}
+        add_chart(
+            sheet,
+            at,
+            size,
+            [*self.more, *series],
+            description="The readings in order, between their warning and action limits.",
+            x_axis=dates if self.content.drifts else {},
+            y_axis={"num_format": self._tick_format()},
+            legend=legend,
+            offset=(GUTTER, GUTTER // 2),
+        )
 
-def write_chart_sheet(book: Book, content: Logbook, more: Sequence[Series]) -> None:
-    """The same chart on a page of its own, with the cells that choose its stretch."""
-    sheet = book.sheet("Chart", [110, 70, 110, 70, 680])
-    sheet.heights(36, 24, 10, *[20] * 28)
-    write_title(sheet, "A1:E1", content)
-    for label, cell, entry in (("A2", "B2", _SHOWN), ("C2", "D2", _UP_TO)):
-        sheet.put(label, entry.label, styles.LABEL)
-        add_input(sheet, cell, entry)
-    hint = f"Left blank, both charts show the latest {SLOTS} entries."
-    sheet.put("E2", hint, styles.HELP)
-    draw(sheet, "A4", (1024, 548), content, more, "bottom")
+    def _tick_format(self) -> str:
+        """Even decimals for the points so far. Finer ticks get more, so none is ever rounded."""
+        columns = (self.points[f"plot_{name}"] for _, name, _ in _SERIES)
+        drawn = [y for column in columns for y in column if isinstance(y, float)] or [0.0]
+        tick = (max(drawn) - min(drawn)) / _TICKS
+        places = -floor(log10(tick)) if tick else 0
+        return f"{0:.{places}f}{'#' * 10}" if 0 < places <= MOST_DECIMALS else "General"
+
+    def write_sheet(self, book: Book) -> None:
+        """The same chart on a page of its own, with the cells that choose its stretch."""
+        sheet = book.sheet("Chart", [110, 70, 110, 70, 680])
+        sheet.heights(36, 24, 10, *[20] * 28)
+        write_title(sheet, "A1:E1", self.content)
+        for label, cell, entry in (("A2", "B2", _SHOWN), ("C2", "D2", _UP_TO)):
+            sheet.put(label, entry.label, styles.LABEL)
+            add_input(sheet, cell, entry)
+        hint = f"Left blank, both charts show the latest {SLOTS} entries."
+        sheet.put("E2", hint, styles.HELP)
+        self.draw(sheet, "A4", (1024, 548), "bottom")

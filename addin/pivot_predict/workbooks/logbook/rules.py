@@ -6,7 +6,7 @@ from pivot_predict.stats.log.settings import CENSORED_COUNT, CENSORED_PERCENT, M
 from pivot_predict.workbooks.formulas import first_of, literal, sentence
 from pivot_predict.workbooks.inputs import chosen, given
 from pivot_predict.workbooks.logbook.entries import holds, in_use, off_scale, slope
-from pivot_predict.workbooks.numerals import trimmed
+from pivot_predict.workbooks.numerals import UNREADABLE, trimmed
 from pivot_predict.workbooks.student import normal_score, t_factor
 from pivot_predict.workbooks.workings import Column, Value
 
@@ -58,9 +58,9 @@ def _faults(drifts: bool) -> dict[str, tuple[str, str, str]]:
         "bad_reason": ("ISERROR({exclusion:typed})", "The reason to exclude", "text"),
     }
     if drifts:
-        unread = '({date_number_text:all}<>"")*({date_number:all}="")'
+        unread = f"{{date:all}}={UNREADABLE}"
         return faults | {"bad_date": (unread, "The date", "a date or a number")}
-    unread = '({target_number_text:all}<>"")*(({target_number:all}="")+({aim:all}="")>0)'
+    unread = f'({{target:all}}={UNREADABLE})+({{target:all}}<>"")*({{aim:all}}="")>0'
     return faults | {"bad_target": (unread, "The target", "a number (above 0, with a CV)")}
 
 

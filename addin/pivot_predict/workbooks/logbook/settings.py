@@ -6,17 +6,15 @@ from dataclasses import replace
 from typing import get_args
 
 from pivot_predict.stats.errors import UnreadableError
-from pivot_predict.stats.log.settings import NAMES, Rules, Settings
+from pivot_predict.stats.log.settings import NAMES, Rules
 from pivot_predict.stats.noise.kinds import NormalNoise, ProportionalNoise
 from pivot_predict.stats.numerals import numeral, quoted
-from pivot_predict.stats.verdicts import ACTION_LEVEL, WARNING_LEVEL
 from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Book
 from pivot_predict.workbooks.formulas import literal
 from pivot_predict.workbooks.inputs import (
     ANY_NUMBER,
     CV,
-    LEVEL,
     POSITIVE,
     SIDE,
     Input,
@@ -29,7 +27,13 @@ from pivot_predict.workbooks.inputs import (
     refusal,
 )
 from pivot_predict.workbooks.logbook.content import Logbook
-from pivot_predict.workbooks.student import log_variance
+from pivot_predict.workbooks.settings import (
+    ACTION,
+    LEVELS_CROSSED,
+    LEVELS_IN_FORCE,
+    WARNING,
+    stated_sd,
+)
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Value
 from pivot_predict.worksheet import readers
@@ -79,8 +83,8 @@ SECTIONS = {
         Input("upper_tolerance", "Upper tolerance", "The highest acceptable reading.", ANY_NUMBER),
     ],
     "Rules": [
-        Input("warning", "Warning level", f"Blank: {WARNING_LEVEL:.0%}.", LEVEL, styles.PERCENT),
-        Input("action", "Action level", f"Blank: {ACTION_LEVEL:.2%}.", LEVEL, styles.PERCENT),
+        WARNING,
+        ACTION,
         Input("side", "Side", "Watch only upper or lower limits. Blank: both.", SIDE),
         Input(
             "model",
@@ -225,9 +229,7 @@ def write_settings(book: Book, present: Mapping[str, Input], cells: Mapping[str,
             row += len(shown) + 2
 
 
-def setting_values(
-    present: Mapping[str, Input], settings: Settings, *conflicts: tuple[str, str]
-) -> list[Value]:
+def setting_values(present: Mapping[str, Input], *conflicts: tuple[str, str]) -> list[Value]:
     """What both editions make of the inputs. `conflicts` are as for `refusal`."""
 
     def count(names: tuple[str, ...]) -> str:
@@ -237,18 +239,15 @@ def setting_values(
     refused += [
         (f"AND({given(name)},{count(one_of)}=0)", why) for name, (one_of, why) in _NEEDS.items()
     ]
-    refused += [
-        ("{warning_level}>={action_level}", "The warning level must be below the action level.")
-    ]
+    refused += [LEVELS_CROSSED]
     if _TOLERANCES[0] in present:
         upside_down = f"AND({count(_TOLERANCES)}=2,{{lower_tolerance}}>={{upper_tolerance}})"
         refused += [(upside_down, "The lower tolerance must be below the upper tolerance.")]
     learned_cv = f"AND({count(_ONE_OF)}=0,{chosen('learn', 'CV')})"
     return [
-        Value("warning_level", number_or("warning", WARNING_LEVEL), settings.warning),
-        Value("action_level", number_or("action", ACTION_LEVEL), settings.action),
-        Value("proportional", f"IFERROR(OR({given('cv')},{learned_cv}),FALSE)"),
-        Value("stated", f"IF(ISNUMBER({{cv}}),SQRT({log_variance('{cv}')}),{number_or('sd', 0)})"),
+        *LEVELS_IN_FORCE,
+        Value("proportional", f"OR({given('cv')},{learned_cv})"),
+        Value("stated", stated_sd("{sd}", "{cv}", "0")),
         Value("knee", "IF({stated}>0,N({floor})/{stated},0)"),
         Value("fullest", number_or("freeze", 1e9)),
         Value(

@@ -10,7 +10,9 @@ from pivot_predict.workbooks.about import Section, add_about
 from pivot_predict.workbooks.book import Book, Sheet
 from pivot_predict.workbooks.formulas import first_of, literal, sentence
 from pivot_predict.workbooks.inputs import ANY_NUMBER, Input, add_input
+from pivot_predict.workbooks.notice import write_notice
 from pivot_predict.workbooks.quick_check import plot, prediction
+from pivot_predict.workbooks.settings import LEVELS
 from pivot_predict.workbooks.table import NUMBERING, Field, Table
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Value, add_columns, add_values
@@ -117,7 +119,7 @@ def _write_limits(sheet: Sheet, inputs: Mapping[str, Input], limits: Mapping[str
     sheet.put("G3", "Upper", styles.HEADING)
     for row, level, prefix in ((4, "warning", ""), (5, "action", "action_")):
         sheet.put(f"D{row}", f"{level.capitalize()} limits", styles.LABEL)
-        add_input(sheet, f"E{row}", inputs[level], checks.LEVELS[level])
+        add_input(sheet, f"E{row}", inputs[level], LEVELS[level])
         show(f"F{row}", f"{prefix}lower", styles.FIGURE)
         show(f"G{row}", f"{prefix}upper", styles.FIGURE)
     sheet.put("D6:E6", "Expected", styles.LABEL)
@@ -129,7 +131,7 @@ def _write_limits(sheet: Sheet, inputs: Mapping[str, Input], limits: Mapping[str
         "D7:E7",
         sentence(label, percent="ROUND(100*{warning_level},8)"),
         aside | styles.LEFT,
-        cached=label.format(percent=f"{100 * checks.LEVELS['warning']:g}"),
+        cached=label.format(percent=f"{100 * LEVELS['warning']:g}"),
     )
     show("F7", "mean_lower", aside | styles.CENTRE)
     show("G7", "mean_upper", aside | styles.CENTRE)
@@ -150,7 +152,7 @@ def _write_verdict(sheet: Sheet) -> None:
     for row, label in enumerate(("Next reading", "Verdict", "Chance of one so far out"), 4):
         sheet.put(f"I{row}", label, styles.LABEL)
     add_input(sheet, "J4", Input("next_typed", "The next reading", "", ANY_NUMBER, large), _NEXT)
-    sheet.book.names["next:cell"] = sheet.reference("J4")
+    sheet.book.names["next:cell"] = "{next_typed}"
     sheet.show_decimals("J4", "reading_decimals", never_round=True)
     verdict = str(FUNCTIONS["PIVOT_NEXT_CHECK"].call(_READINGS, _NEXT))
     sheet.formula("J5", "{verdict}", styles.VERDICT | large, cached=verdict)
@@ -199,7 +201,7 @@ def quick_check(edition: Edition, rows: int | None) -> bytes:
     _write_limits(sheet, inputs, limits)
     _write_verdict(sheet)
     _write_noise(sheet, inputs)
-    checks.write_notice(sheet, "A9:M9", _EXAMPLE)
+    write_notice(sheet, "A9:M9", _EXAMPLE)
     table.write(sheet, {"typed": _READINGS})
     sheet.show_decimals(table.cells("typed"), "reading_decimals", never_round=True)
     rule = {"validate": "decimal", "criteria": ">=", "value": -1e100}
@@ -208,13 +210,11 @@ def quick_check(edition: Edition, rows: int | None) -> bytes:
     )
     sheet.xlsx.set_selection(table.top, 1, table.top, 1)
     plot.draw(sheet, f"D{table.top}", (sum(_WIDTHS[3:]) - 12, 330))
-    table.print_entries(sheet, "M27")
+    table.print_entries(sheet, ("M", 27))
     add_about(book, _TITLE, _GUIDE)
 
     add_columns(book, "Workings", prediction.columns(), table.rows)
     plotted = plot.add_plot(book, _READINGS, _NEXT, limits, table.rows)
-    extent = table.values("typed", "number", len(_READINGS))
-    add_values(
-        book, "Values", [*prediction.values(edition), *plotted, *_notices(sheet, table), *extent]
-    )
+    extent = table.values("typed", len(_READINGS))
+    add_values(book, [*prediction.values(edition), *plotted, *_notices(sheet, table), *extent])
     return book.finish()

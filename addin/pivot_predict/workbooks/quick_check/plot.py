@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 
 from pivot_predict.workbooks import charts, styles
 from pivot_predict.workbooks.book import Book, Sheet
-from pivot_predict.workbooks.charts import GAP, Series, add_chart
+from pivot_predict.workbooks.charts import Series, add_chart
 from pivot_predict.workbooks.quick_check import prediction
-from pivot_predict.workbooks.workings import Column, Value, add_array, add_columns
+from pivot_predict.workbooks.workings import GAP, Column, Value, add_array, add_columns
 from pivot_predict.worksheet.cells import Cell
 
 STEPS = 80  # on each side of the expected value, closest together near it

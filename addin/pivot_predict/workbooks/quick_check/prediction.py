@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from pivot_predict.stats.log import notes
 from pivot_predict.workbooks import checks, styles
-from pivot_predict.workbooks.checks import UNREADABLE
+from pivot_predict.workbooks.decimals import decimals_in, limit_decimals
 from pivot_predict.workbooks.formulas import first_of, literal, sentence
 from pivot_predict.workbooks.inputs import CV, Input, Rule
-from pivot_predict.workbooks.numerals import replaced
-from pivot_predict.workbooks.student import log_variance
+from pivot_predict.workbooks.numerals import UNREADABLE, typed_number
+from pivot_predict.workbooks.settings import ACTION, LEVELS, WARNING, noise_text, stated_sd
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Column, Value
 from pivot_predict.worksheet.catalogue import FUNCTIONS
@@ -26,7 +26,6 @@ _TYPE_NEXT = "Type the next reading in the cream cell above."
 _NOT_A_NUMBER = "Reading No. {entry} is not a usable number. Correct it, or delete it."
 _NOT_POSITIVE = "A CV cannot describe a reading of zero or less. Correct it, or use an SD."
 _TOO_LARGE = "The limits are too wide to calculate. Check the readings, or enter the SD or the CV."
-_NO_READING_WORDS = "na nd nan null none nil missing inf bdl bql lod loq not no"
 _CONFLICTS = [
     ('AND({sd}<>"",{cv}<>"")', "Both an SD and a CV are entered. Keep one, and delete the other."),
     (
@@ -42,29 +41,22 @@ def inputs(edition: Edition) -> list[Input]:
         Input("sd", "SD", rule=checks.SD_RULES[edition], style={"shrink": True}),
         Input("cv", "CV", rule=learnable, style=styles.PERCENT),
         checks.DEGREES,
-        checks.WARNING,
-        checks.ACTION,
+        WARNING,
+        ACTION,
     ]
 
 
 def columns() -> list[Column]:
-    """`{reading:all}` holds the numbers. A heading pasted with them is skipped."""
-    text, cell = "{typed_text}", "{typed:cell}"
-    bare = replaced(text, {".": "", "/": ""})
-    word = f'LEFT({bare},FIND(" ",{bare}&" ")-1)'
-    no_reading = f'ISNUMBER(FIND(" "&{word}&" "," {_NO_READING_WORDS} "))'
-    element = f'OR(EXACT(LEFT({cell},2),"Na"),EXACT(LEFT({cell},2),"Nd"))'
-    lettered = f"NOT(EXACT(UPPER(LEFT({text})),LEFT({text})))"
-    heading = f"IF(AND({{entry}}=1,{lettered}),OR({element},NOT({no_reading})),FALSE)"
+    """`{reading:all}` holds the numbers. Text is never taken for a heading: the table has one."""
     return [
-        *checks.typed_number("typed"),
+        *typed_number("typed"),
         Column("reading", 'IF(ISNUMBER({typed}),{typed},"")'),
-        Column("unreadable", f'IF({{typed}}={UNREADABLE},IF({heading},"",{{entry}}),"")'),
+        Column("unreadable", f'IF({{typed}}={UNREADABLE},{{entry}},"")'),
         Column(
             "on_scale",
             'IF({reading}="","",IF({proportional},IFERROR(LN({reading}),""),{reading}))',
         ),
-        Column("decimals", checks.decimals_in("{reading}")),
+        Column("decimals", decimals_in("{reading}")),
     ]
 
 
@@ -108,7 +100,7 @@ def _by_formulas() -> dict[str, str]:
 
 def _by_addin() -> dict[str, str]:
     found = {
-        "noise": checks.noise_text("{sd}", "{cv}"),
+        "noise": noise_text("{sd}", "{cv}", "df"),
         "found_expected": "PIVOT_NEXT({reading:all},0.5,{noise})",
     }
     for prefix, level, function in INTERVALS:
@@ -132,11 +124,11 @@ def _readings() -> list[Value]:
         ("{n}=1", literal(TOO_FEW)),
         (f"OR({ties},{{squares}}=0)", literal(NO_SCATTER)),
     )
-    stated = f'IF(ISNUMBER({{cv}}),SQRT({log_variance("{cv}")}),IF(ISNUMBER({{sd}}),{{sd}},""))'
+    stated = stated_sd("{sd}", "{cv}", '""')
     return [
-        Value("proportional", 'IFERROR({cv}<>"",FALSE)'),
+        Value("proportional", '{cv}<>""'),
         Value("stated", f'IF({{refusal}}="",{stated},"")'),
-        Value("learned", 'IFERROR(AND({sd}="",{stated}=""),FALSE)'),
+        Value("learned", 'AND({sd}="",{stated}="")'),
         Value("n", "COUNT({reading:all})"),
         Value("squares", "IFERROR(DEVSQ({on_scale:all}),0)"),
         Value("fault", fault),
@@ -147,7 +139,7 @@ def _readings() -> list[Value]:
 
 
 def _verdict(edition: Edition) -> list[Value]:
-    """`{next}` is the typed reading as `checks.typed_number` reads it."""
+    """`{next}` is the typed reading as `typed_number` reads it."""
     if edition == "addin":
         arguments = '{reading:all},{next},{noise},"",{warning_level},{action_level}'
         checked = f'PIVOT_NEXT_CHECK({arguments})&""'
@@ -205,10 +197,10 @@ def values(edition: Edition) -> list[Value]:
         Value("ready", f"COUNT({every})={len(shown)}"),
         Value("failure", f'IF(AND({{usable}},NOT({{ready}})),{why},"")'),
         *(Value(name, f'IF({{ready}},{{found_{name}}},"")') for name in shown),
-        *(Value(each.name, each.formula) for each in checks.typed_number("next")),
+        *(Value(each.name, each.formula) for each in typed_number("next")),
         *_verdict(edition),
-        Value("reading_decimals", f"MAX({{decimals:all}},{checks.decimals_in('{next}')})"),
-        Value("limit_decimals", checks.LIMIT_DECIMALS),
+        Value("reading_decimals", f"MAX({{decimals:all}},{decimals_in('{next}')})"),
+        Value("limit_decimals", limit_decimals()),
     ]
 
 
@@ -224,6 +216,6 @@ def from_engine(readings: Sequence[float]) -> Mapping[str, float]:
     [expected] = engine("PIVOT_NEXT", readings, 0.5)
     limits = {"expected": expected}
     for prefix, level, function in INTERVALS:
-        ends = engine(function, readings, checks.LEVELS[level])
+        ends = engine(function, readings, LEVELS[level])
         limits[f"{prefix}lower"], limits[f"{prefix}upper"] = ends
     return limits
