@@ -157,3 +157,9 @@ class RowWise(Distribution):
 
     def isf(self, q: Floats) -> Floats:
         return self._each("isf", q)
+
+    def rules_out(self, x: Floats) -> Bools:
+        return np.asarray(self._each("rules_out", x) == 1)
+
+    def score(self, x: Floats) -> Floats:
+        return self._each("score", x)

@@ -40,7 +40,7 @@ def sum_rows(terms: Sequence[Term]) -> Distribution:
         _total(*(term.density.scaled(scale) for term, scale in zip(terms, scales, strict=True)))
         for scales in distinct.T.tolist()
     ]
-    return _Grouped(len(index), list(zip(groups, sums, strict=True)))
+    return RowWise(len(index), list(zip(groups, sums, strict=True)))
 
 
 def _total(*parts: Density) -> Distribution:
@@ -74,17 +74,7 @@ def _two_terms(first: Term, second: Term) -> Distribution:
         for chosen, one, other in ((finer, first, second), (~finer, second, first))
         if len(rows := np.flatnonzero(chosen))
     ]
-    return _Grouped(len(finer), parts)
-
-
-class _Grouped(RowWise):
-    """Asks each group of rows once, where going by way of both tails would integrate twice."""
-
-    def rules_out(self, x: Floats) -> Bools:
-        return np.asarray(self._each("rules_out", x) == 1)
-
-    def score(self, x: Floats) -> Floats:
-        return self._each("score", x)
+    return RowWise(len(finer), parts)
 
 
 @dataclass(eq=False)
