@@ -55,7 +55,7 @@ def test_flagged_rows_are_shown_with_their_notes(run):
     shown = [line.split() for line in run("check", "log.csv", content=content).stdout.splitlines()]
     flagged = [line[:4] for line in shown if line and line[0].isdigit()]
     assert flagged == [
-        ["10", "2024-03-09", "19.9", "ACTION"],
+        ["10", "2024-03-09", "19.90", "ACTION"],
         ["11", "2024-03-10", "<0.5", "ACTION"],
     ]
     assert ["(1)", "Above", "the", "action"] in [line[:4] for line in shown]

@@ -45,7 +45,7 @@ def app() -> None:
 @option("--date", metavar="NAME", help="The column of dates or times, or none.")
 @option("--lot", metavar="NAME", help="The column of lot labels, or none.")
 @option("--exclude", "exclusion", metavar="NAME", help="The column of exclusions, or none.")
-@option("--noise", metavar="TEXT", help='An SD, noise text such as "cv(3%)", or a column.')
+@option("--noise", metavar="TEXT", help="An SD, a CV such as 3%, noise text, or a column.")
 @option("--target", metavar="VALUE", help="The true value, or a column.")
 @option("--target-sigma", metavar="TEXT", help="The target's own SD.")
 @option("--warning", metavar="LEVEL", help="The warning level, if not 95%.")
@@ -54,8 +54,10 @@ def app() -> None:
 @option("--model", metavar="WORD", help="The model: level, trend or previous.")
 @option("--rules", metavar="WORD", help="The run rule: cusum, westgard or none.")
 @option("--freeze", metavar="N", help="Close the baseline at N readings.")
-@option("--resolution", metavar="STEP", help="The display's smallest step.")
+@option("--resolution", metavar="STEP", help="The display's step, in the readings' unit.")
 @option("--carry-sd/--no-carry-sd", default=None, help="Pool earlier lots' scatter into a new lot.")
+@option("--lower-tolerance", metavar="VALUE", help="For a trend: the lowest acceptable reading.")
+@option("--upper-tolerance", metavar="VALUE", help="For a trend: the highest acceptable reading.")
 @option("--decimal", type=Choice(["point", "comma"]), help="The decimal mark, if in doubt.")
 @option("--dates", "date_order", type=Choice(["dmy", "mdy", "ymd"]), help="The order, if in doubt.")
 @option("--separator", metavar="SIGN", help="One character, tab, space or none, if in doubt.")
@@ -75,13 +77,17 @@ def check(
     named = {role: name for role in _COLUMNS if (name := options.pop(role)) is not None}
     request = Request(named, **{name: options.pop(name) for name in _LAYOUT})
     noise, target = options.pop("noise"), options.pop("target")
+    tolerances = {side: options.pop(f"{side}_tolerance") for side in ("lower", "upper")}
     with refusing():
-        choices = Choices.of(request, noise, target, flags=options)
+        choices = Choices.of(request, noise, target, tolerances, flags=options)
         status = run_check(file, choices, out, as_json=as_json, every=every, force=force)
     sys.exit(status)
 
 
-@app.command(epilog="\n\n".join(f"{name}: {each.purpose}." for name, each in TEMPLATES.items()))
+@app.command(
+    no_args_is_help=True,
+    epilog="\n\n".join(f"{name}: {each.purpose}." for name, each in TEMPLATES.items()),
+)
 @argument("template")
 @argument("file", type=Path)
 @option(

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from decimal import Decimal
 
 import numpy as np
 from rich import box
@@ -10,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from pivot_predict.cli.drift import drift_lines
 from pivot_predict.cli.judging import FAILING, Outcome
 from pivot_predict.cli.messages import printable
 from pivot_predict.files.sheet import text_of
@@ -22,6 +24,7 @@ _STYLES = {"OK": "green", "WARNING": "yellow"} | dict.fromkeys(FAILING, "bold re
 _ROWS_SHOWN, _ROWS_SHOWN_WITH_ALL = 20, 1000
 _WIDEST_CELL = 24
 _PIPE_WIDTH = 200
+_NEIGHBOURS, _MOST_DECIMALS = 30, 8  # more decimals come from arithmetic, not from a display
 
 
 def show(outcomes: Sequence[Outcome], *, every: bool) -> None:
@@ -65,7 +68,7 @@ def _show_log(console: Console, outcome: Outcome, most: int) -> None:
             line(f"({number}) {note}")
         console.print()
     if (latest := outcome.latest) is not None:
-        reading = _short(outcome.source.content.reading[latest])
+        reading = _reading(outcome, latest)
         verdict = _verdict(outcome.column("verdict")[latest])
         line(f"Latest reading: {reading} in row {outcome.source.row_numbers[latest]}, ", verdict)
     following, settings = outcome.next, outcome.judged.settings
@@ -74,6 +77,8 @@ def _show_log(console: Console, outcome: Outcome, most: int) -> None:
         line(f"Next reading: expected {expected}, from a baseline of {following['n']:,}")
         line(f"  warning limits  {warning}  ({settings.warning * 100:.6g}%)")
         line(f"  action limits   {action}  ({settings.action * 100:.6g}%)")
+        for text in drift_lines(outcome) if settings.model == "trend" else ():
+            line(f"  {text}")
     if following["note"]:
         line("Next reading: " if following["expected"] is None else "  ", following["note"])
 
@@ -98,7 +103,7 @@ def _flagged_rows(outcome: Outcome, positions: Ints) -> tuple[Table, dict[str, i
         table.add_row(
             str(log.row_numbers[position]),
             *(_short(log.written_dates[position]) for _ in dated),
-            _short(log.content.reading[position]),
+            _reading(outcome, position),
             _verdict(outcome.column("verdict")[position]),
             "" if math.isnan(z) else f"{z:+.2f}" if abs(z) < 100 else f"{z:+.3g}",
             _limits(outcome, position)[1],
@@ -115,7 +120,7 @@ def _overview(outcomes: Sequence[Outcome]) -> Table:
             _short(outcome.source.name),
             f"{len(outcome.positions):,}",
             f"{sum(verdict in FAILING for verdict in outcome.column('verdict')):,}",
-            "" if latest is None else _short(outcome.source.content.reading[latest]),
+            "" if latest is None else _reading(outcome, latest),
             "" if latest is None else _verdict(outcome.column("verdict")[latest]),
             _limits(outcome, -1)[1],
         )
@@ -137,6 +142,17 @@ def _verdict(verdict: str) -> Text:
 def _short(cell: Cell) -> str:
     text = printable(text_of(cell))
     return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 3] + "..."
+
+
+def _reading(outcome: Outcome, position: int) -> str:
+    """With the decimals of the readings round it, since a number has lost its trailing zeros."""
+    readings = outcome.source.content.reading
+    near = readings[max(position - _NEIGHBOURS, 0) : position + _NEIGHBOURS]
+    places = [-int(Decimal(text_of(x)).as_tuple().exponent) for x in near if type(x) is float]
+    reading = readings[position]
+    if type(reading) is float and abs(reading) < 1e15 and 0 < max(places) <= _MOST_DECIMALS:
+        return f"{reading:.{max(places)}f}"
+    return _short(reading)
 
 
 def _limits(outcome: Outcome, position: int) -> tuple[str, str, str]:

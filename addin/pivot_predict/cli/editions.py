@@ -25,10 +25,10 @@ def requirement(edition: Edition, path: Path) -> str:
         return "It opens in Excel or LibreOffice with nothing installed."
     if is_for_excel_addin(path):
         return (
-            "This addin edition is for Excel, after: pivot-predict install excel. "
+            "This addin edition is for Excel, and needs the add-in (pivot-predict install). "
             "For LibreOffice, name it .xlsx."
         )
     return (
-        "This addin edition is for LibreOffice, after: pivot-predict install libreoffice. "
+        "This addin edition is for LibreOffice, and needs the add-in (pivot-predict install). "
         "For Excel, name it .xlsm."
     )

@@ -11,7 +11,7 @@ from pivot_predict.files.columns import DECLINABLE, NO_COLUMN, OPTIONS
 from pivot_predict.files.dates import Dates, as_text
 from pivot_predict.files.doubts import refuse_unsaved
 from pivot_predict.files.entries import Entries, Request, read_entries
-from pivot_predict.files.headings import columns_named, role_of
+from pivot_predict.files.headings import columns_named, role_of, unit_in
 from pivot_predict.files.reading import read_bytes, table_in_text, table_in_workbook
 from pivot_predict.files.sheet import text_of
 from pivot_predict.files.table import Table
@@ -31,11 +31,17 @@ class Choices:
     request: Request
     noise: str | None
     target: str | None
+    tolerances: Mapping[str, str | None]  # by side
     settings: Mapping[str, Cell]
 
     @classmethod
     def of(
-        cls, request: Request, noise: str | None, target: str | None, flags: Mapping[str, Cell]
+        cls,
+        request: Request,
+        noise: str | None,
+        target: str | None,
+        tolerances: Mapping[str, str | None],
+        flags: Mapping[str, Cell],
     ) -> Self:
         """Each setting becomes the cell that a person would type in a logbook."""
         settings: dict[str, Cell] = {}
@@ -44,9 +50,8 @@ class Choices:
                 settings[name] = readers.level(flag, f"--{name}")
             elif flag is not None:
                 settings[name] = _typed(flag.strip().lower()) if isinstance(flag, str) else flag
-        return cls(
-            replace(request, trend=settings.get("model") == "trend"), noise, target, settings
-        )
+        trend = settings.get("model") == "trend"
+        return cls(replace(request, trend=trend), noise, target, tolerances, settings)
 
     def among(self, headings: list[str]) -> Self:
         """With `noise` and `target` left only as values, and else added to the named columns."""
@@ -88,7 +93,9 @@ def read_source(path: Path, choices: Choices) -> Source:
 def _from_table(table: Table, path: Path, choices: Choices) -> Source:
     choices = choices.among(table.headings)
     entries = read_entries(table, choices.request)
-    blank = Logbook(title=entries.title or path.stem, unit=entries.unit, settings=choices.settings)
+    # A logbook shows the unit after the title, which may have it already.
+    unit = "" if entries.unit == unit_in(entries.title) else entries.unit
+    blank = Logbook(title=entries.title or path.stem, unit=unit, settings=choices.settings)
     return _with_values(Source(entries, blank, entries.dates.cells), choices)
 
 
@@ -141,6 +148,12 @@ def _with_values(source: Source, choices: Choices) -> Source:
     if noise is not None:
         readers.noise(noise, "--noise")
         source = replace(source, blank=replace(source.blank, noise=_typed(noise.strip())))
+    for side, text in choices.tolerances.items():
+        if text is not None:
+            if not source.blank.drifts:
+                raise UnreadableError(f"--{side}-tolerance is for a trend. Add --model trend.")
+            tolerance: dict[str, Any] = {f"{side}_tolerance": number(text, f"--{side}-tolerance")}
+            source = replace(source, blank=replace(source.blank, **tolerance))
     return source if target is None else replace(source, target=number(target, "--target"))
 
 

@@ -34,6 +34,14 @@ def _choice(cell: Cell, name: str) -> str:
     return readers.word(cell, name).lower()
 
 
+def _step(cell: Cell, name: str) -> float:
+    try:
+        return number(cell, name)
+    except UnreadableError as error:
+        advice = "Give it in the readings' unit: 0.0001 for 0.1 mg when weighing in g."
+        raise UnreadableError(f"{error} {advice}") from error
+
+
 _SETTINGS: dict[str, Callable[[Cell, str], Any]] = {
     "warning": readers.fraction,
     "action": readers.fraction,
@@ -42,7 +50,7 @@ _SETTINGS: dict[str, Callable[[Cell, str], Any]] = {
     "rules": _choice,
     "freeze": number,
     "target_sigma": readers.noise,
-    "resolution": number,
+    "resolution": _step,
     "carry_sd": readers.flag,
 }
 

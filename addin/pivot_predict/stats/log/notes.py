@@ -43,8 +43,8 @@ DIFFERS = (
 )
 
 # Outside the limits
-ABOVE_WARNING = "Above the warning limit. One alone can be chance: watch the next reading."
-BELOW_WARNING = "Below the warning limit. One alone can be chance: watch the next reading."
+ABOVE_WARNING = "Above the warning limit. That can be chance; if it repeats, look for a cause."
+BELOW_WARNING = "Below the warning limit. That can be chance; if it repeats, look for a cause."
 ABOVE_ACTION = "Above the action limit. Check the entry, then repeat the measurement."
 BELOW_ACTION = "Below the action limit. Check the entry, then repeat the measurement."
 IMPOSSIBLE = "The stated noise cannot give this reading. Check the entry and the noise."

@@ -69,7 +69,8 @@ class Checks:
             "Autocorrelation check": self.autocorrelation(),
             "First readings check": self.first_readings(),
             "Target check": self.target(),
-            f"{self.spread_name} check": self.spread() if self._normal else self.width(),
+            f"{self.spread_name} check": self.resolution()
+            or (self.spread() if self._normal else self.width()),
             "Coverage check": self.coverage(),
         }
 
@@ -117,6 +118,17 @@ class Checks:
         if independent < CHANCE / 2:
             return f"{OK}. {finding}, but a baseline that closed early can do that by chance."
         return OK
+
+    def resolution(self) -> str | None:
+        """A resolution in the wrong unit is a floor under the SD that hides every change."""
+        step, residuals = self._settings.resolution, self._residuals
+        readings = self._rows.reading[residuals.row[residuals.kept]]
+        if not (step and residuals.sd > 0 and (extent := np.ptp(readings)) < step / 2):
+            return None
+        return (
+            f"The resolution is {step:g}, but the readings differ by only {extent:.3g}, so the "
+            f"limits are {TOO_WIDE}. Give the resolution in the readings' unit."
+        )
 
     def width(self) -> str:
         """The SD check for noise of other shapes."""
