@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from docs.pictures import checks
-from docs.pictures.logbook import IMAGES, PLAIN, ROOT
+from docs.pictures.logbook import PLAIN, ROOT, save
 from tests.rigs.office import start_office
 from tests.workbooks.checks import Quick, opened
 
@@ -23,11 +23,7 @@ def main():
             path = folder / f"{name}.xlsx"
             command = ["check", ROOT / "examples" / readings, setting, "--out", path]
             subprocess.run([sys.executable, "-m", "pivot_predict", *command], check=False)
-            with office.open(path) as book:
-                window = book.screenshot(path.with_suffix(".png"))
-            cut = ["-crop", f"{size}+37+124", "+repage", "-bordercolor", "white", "-border", "8"]
-            small = ["-strip", "-dither", "None", "-colors", "255"]
-            subprocess.run(["convert", window, *cut, *small, IMAGES / f"{name}.png"], check=True)
+            save(office, path, size)
         with opened(office, folder, Quick, "addin", 16) as sheet:
             levels = {"warning": 0.95, "action": 0.9973}
             sheet.fill([25.03], next=25.19, sd="normal(0.02) + rectangular(0.06)", **levels)

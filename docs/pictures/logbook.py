@@ -11,7 +11,7 @@ import numpy as np
 
 from pivot_predict.workbooks.logbook.build import build_logbook
 from pivot_predict.workbooks.logbook.content import Logbook
-from tests.rigs.office import start_office
+from tests.rigs.office import Office, start_office
 
 ROOT = Path(__file__).parent.parent.parent
 IMAGES = ROOT / "docs" / "images"
@@ -25,33 +25,37 @@ def resistivity() -> Logbook:
 
 
 def ageing_resistor() -> Logbook:
-    """Simulated: a month apart, with a steady drift."""
-    months = np.arange(30)
-    readings = 100.0012 + 4e-5 * months + np.random.default_rng(4).normal(0, 1e-4, len(months))
+    table = np.loadtxt(ROOT / "examples" / "resistor.csv", str, delimiter=",", skiprows=1)
+    days = table[:, 0].astype("datetime64[D]") - np.datetime64("1899-12-30")
     return Logbook(
         title="Standard resistor, simulated",
         unit="Ω",
-        date=(45306.0 + 30 * months).tolist(),
-        reading=readings.round(5).tolist(),
+        date=days.astype(float).tolist(),
+        reading=table[:, 1].astype(float).tolist(),
         settings={"model": "trend"},
         upper_tolerance=100.003,
     )
 
 
+def save(office: Office, path: Path, size: str) -> None:
+    """The top of the window, as an image with the workbook's name."""
+    with office.open(path) as book:
+        window = book.screenshot(path.with_suffix(".png"))
+    cut = ["-crop", f"{size}+37+124", "+repage", "-bordercolor", "white", "-border", "8"]
+    small = ["-strip", "-dither", "None", "-colors", "255"]
+    subprocess.run(["convert", window, *cut, *small, IMAGES / window.name], check=True)
+
+
 def main() -> None:
     pictures = {
         "logbook": (resistivity(), "1292x504"),
-        "drift_log": (ageing_resistor(), "1218x504"),
+        "drift_log": (ageing_resistor(), "1258x504"),
     }
     with TemporaryDirectory() as folder, start_office(screen=True, settings=PLAIN) as office:
         for name, (content, size) in pictures.items():
             path = Path(folder, f"{name}.xlsx")
             path.write_bytes(build_logbook(content, edition="formulas", rows=100))
-            with office.open(path) as book:
-                window = book.screenshot(path.with_suffix(".png"))
-            cut = ["-crop", f"{size}+37+124", "+repage", "-bordercolor", "white", "-border", "8"]
-            small = ["-strip", "-dither", "None", "-colors", "255"]
-            subprocess.run(["convert", window, *cut, *small, IMAGES / f"{name}.png"], check=True)
+            save(office, path, size)
 
 
 if __name__ == "__main__":

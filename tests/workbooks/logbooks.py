@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 from openpyxl.utils import get_column_letter
@@ -150,6 +151,28 @@ def cached_sheets(xlsx):
         return {name: [list(map(plain, row)) for row in book[name]] for name in book}
 
 
+def read_off(sheets):
+    """The charts' points by column, as a person reads them against the ticks. A gap is None."""
+
+    def tick(label):
+        label = label.strip()
+        dated = re.fullmatch(r"\d{4}-\d\d-\d\d", label)
+        return (date.fromisoformat(label) - date(1899, 12, 30)).days if dated else float(label)
+
+    def value(place, axis):
+        if not isinstance(place, float):
+            return None
+        assert 0 <= place <= len(axis) - 1
+        first, last = tick(axis[0][0]), tick(axis[-1][0])
+        return first + (last - first) * place / (len(axis) - 1)
+
+    names, _, *rows = sheets["Plot"]
+    return {
+        name: [value(x, sheets["Across" if name == "plot_x" else "Up"]) for x in column]
+        for name, column in zip(names, zip(*rows, strict=True), strict=True)
+    }
+
+
 class Desk:
     """An open logbook. Cells are found as a person finds them: by their headings and labels."""
 
@@ -220,9 +243,7 @@ class Desk:
                 self.paste(heading, getattr(content, name))
 
     def plot(self):
-        """The charts' points, by column."""
-        names, _, *rows = self.book.read("Plot!")
-        return dict(zip(names, zip(*rows, strict=True), strict=True))
+        return read_off({name: self.book.read(f"{name}!") for name in ("Plot", "Across", "Up")})
 
     def results(self, count):
         """The first rows in PIVOT_LOG's order of columns. n comes from the hidden workings."""

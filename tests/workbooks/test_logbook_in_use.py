@@ -12,7 +12,15 @@ from pivot_predict.workbooks.logbook.content import Logbook
 from pivot_predict.workbooks.logbook.read import read_logbook
 from pivot_predict.workbooks.notice import NO_ADDIN, UNJUDGED
 from pivot_predict.worksheet.cells import plain
-from tests.workbooks.logbooks import FULL, TREND, Desk, cached_sheets, engine_rows, random_log
+from tests.workbooks.logbooks import (
+    FULL,
+    TREND,
+    Desk,
+    cached_sheets,
+    engine_rows,
+    random_log,
+    read_off,
+)
 
 pytestmark = pytest.mark.office
 both_editions = pytest.mark.parametrize("edition", ["formulas", "addin"])
@@ -93,9 +101,9 @@ def test_cutting_and_pasting_entries_and_settings_keeps_it_right(opened, edition
     rows = {label: row for row, [label] in enumerate(desk.book.read("Settings!A1:A40"), 1)}
     desk.book.move(f"Settings!B{rows['SD']}", f"Settings!B{rows['Resolution']}")
     assert not desk.disagreement_with(Logbook(reading=readings, settings={"resolution": 0.1}))
-    desk.set(sd=0.3, resolution=None)
+    desk.set(sd=0.15, resolution=None)
     desk.book.delete_rows("Log", desk.row(30))  # the table's last
-    assert not desk.disagreement_with(Logbook(reading=readings, noise=0.3))
+    assert not desk.disagreement_with(Logbook(reading=readings, noise=0.15))
     assert (desk.notice, desk.errors()) == ("", [])
 
 
@@ -175,9 +183,8 @@ def test_previews_show_what_recalculation_gives(opened, content, edition):
         ):
             assert row == near(map(plain, live[: len(row)]))
     drawn = desk.plot()
-    for name, _, *points in zip(*cached["Plot"], strict=False):
-        if any(point is not None for point in points):
-            assert points == near(drawn[name]), name
+    for name, points in read_off(cached).items():
+        assert points == [x and pytest.approx(x, rel=1e-7) for x in drawn[name]], name
     assert desk.errors() == []
 
 
@@ -187,8 +194,37 @@ def test_one_typo_does_not_squash_the_chart(opened):
         desk.paste("Reading", [*READINGS[:place], 1000.0, *READINGS[place:]])
         drawn = desk.plot()
         for name in ("plot_reading", "plot_action_lower", "plot_action_upper", "plot_expected"):
-            assert all(8 < y < 12 for y in drawn[name] if y != "#N/A")
-        assert [y != "#N/A" for y in drawn["plot_off"]].index(True) == place
+            assert all(8 < y < 12 for y in drawn[name] if y is not None)
+        assert [y is not None for y in drawn["plot_off"]].index(True) == place
+
+
+@pytest.mark.parametrize(
+    ("level", "sd"), [(6, 0.2), (100.0002, 1e-4), (0, 1), (-3e7, 5), (2e-9, 1e-10)]
+)
+def test_the_points_fill_the_chart_and_read_off_as_typed(opened, level, sd):
+    readings = np.random.default_rng(2).normal(level, sd, 130).tolist()
+    desk = opened(Logbook(), rows=140)
+    desk.paste("Reading", readings)
+    drawn = desk.plot()
+    assert drawn["plot_x"] == pytest.approx(range(32, 132))
+    assert drawn["plot_reading"][:-1] == pytest.approx(readings[31:], rel=0, abs=1e-5 * sd)
+    ticks = [float(label) for [label] in desk.book.read("Up!A1:A9")]
+    assert np.ptp(drawn["plot_action_lower"] + drawn["plot_action_upper"]) > np.ptp(ticks) / 2
+
+
+@both_editions
+def test_a_setting_in_the_wrong_unit_and_a_target_left_over_raise_notices(opened, edition):
+    lots = {"lot": ["A"] * 9 + ["B", None, "b", None, None], "target": [10.0] + [None] * 13}
+    for changes, said in [
+        ({"settings": {"resolution": 10.0}}, notices.COARSE),
+        ({"noise": 3.0}, notices.CALM),
+        (lots, notices.OLD_TARGET.format(entry=10)),
+    ]:
+        desk = opened(Logbook(reading=READINGS, **changes), edition, rows=30)
+        assert desk.notice == cached_sheets(desk.xlsx)["Log"][8][0] == said
+    desk.paste("Target", [10.0], entry=10)
+    desk.set(sd=0.1, resolution=0.001)
+    assert desk.notice == ""
 
 
 def test_decimals_follow_what_is_typed_later(opened, tmp_path):
@@ -199,6 +235,9 @@ def test_decimals_follow_what_is_typed_later(opened, tmp_path):
     upper = desk.beside("Warning limits", "F")[0]
     assert {"200.0000", "200.00015"} <= set(printed)
     assert printed.count(f"{upper:.5f}") == 2  # in the band, and in the NEXT row
+    ticks = [label.strip() for [label] in desk.book.read("Up!A1:A9")]
+    assert "199.999" in ticks[0]
+    assert set(ticks) <= set(printed)
 
 
 @both_editions

@@ -8,6 +8,7 @@ from pivot_predict.workbooks.book import Sheet
 from pivot_predict.workbooks.styles import AMBER, BLUE, GREEN, GREY, INK, NAVY, RED, RULE, WHITE
 
 Look = Mapping[str, Any]  # XlsxWriter's series options
+_FONT = {"name": "Calibri", "size": 9, "color": GREY, "bold": False}
 
 
 def line(colour: str, width: float = 1.25, dash: str = "solid") -> dict[str, Any]:
@@ -23,6 +24,12 @@ def points(shape: str, size: int, colour: str, *, hollow: bool = False) -> dict[
     return {"line": {"none": True}, "marker": marker}
 
 
+def tick(side: str) -> dict[str, Any]:
+    """An unseen point that shows the name of its series."""
+    labels = {"series_name": True, "position": side, "font": _FONT}
+    return {"line": {"none": True}, "marker": {"type": "none"}, "data_labels": labels}
+
+
 READINGS = points("circle", 4, NAVY) | {"line": {"color": BLUE, "width": 0.75}}
 EXPECTED = line(GREEN, 1)
 WARNING_LIMIT = line(AMBER, 1.25, "dash")
@@ -35,12 +42,13 @@ EXCLUDED_POINTS = points("square", 6, GREY)
 
 @dataclass(frozen=True)
 class Series:
-    """`x` and `y` are ranges, such as "{time:all}". One with no label stays out of the legend."""
+    """`x` and `y` are ranges, such as "{time:all}". `label` is text, or names a cell."""
 
     label: str
     x: str
     y: str
     look: Look
+    listed: bool = True  # in the legend, if it has a label
 
 
 def add_chart(
@@ -52,14 +60,16 @@ def add_chart(
     description: str,
     x_axis: Mapping[str, Any] | None = None,
     y_axis: Mapping[str, Any] | None = None,
-    legend: str = "bottom",
+    margins: tuple[int, int, int, int] | None = None,
     offset: tuple[int, int] = (0, 0),
 ) -> None:
-    """`size` and `offset` are in pixels; the axes take XlsxWriter's options."""
+    """`size`, `offset` and the plot's `margins` (left, top, right, bottom) are in pixels.
+
+    The axes take XlsxWriter's options.
+    """
     book = sheet.book
-    font = {"name": "Calibri", "size": 9, "color": GREY, "bold": False}
-    axis: dict[str, Any] = {"name_font": font, "num_format": "General", "crossing": "min"}
-    axis |= {"num_font": font | {"rotation": 360}, "minor_tick_mark": "none"}  # 360: never slanted
+    axis: dict[str, Any] = {"name_font": _FONT, "num_format": "General", "crossing": "min"}
+    axis |= {"num_font": _FONT | {"rotation": 360}, "minor_tick_mark": "none"}  # 360: never slanted
     axis |= {"major_tick_mark": "outside"}
     grid = {"visible": True, "line": {"color": "#E9EDF1", "width": 0.5}}
     chart = book.xlsx.add_chart({"type": "scatter", "subtype": "straight_with_markers"})
@@ -67,15 +77,20 @@ def add_chart(
     chart.set_title({"none": True})
     chart.set_x_axis(axis | {"line": {"color": GREY}} | dict(x_axis or {}))
     chart.set_y_axis(axis | {"line": {"none": True}, "major_gridlines": grid} | dict(y_axis or {}))
-    unlabelled = [index for index, each in enumerate(series) if not each.label]
-    chart.set_legend({"position": legend, "font": font, "delete_series": unlabelled})
+    unlabelled = [index for index, each in enumerate(series) if not (each.label and each.listed)]
+    chart.set_legend({"position": "right", "font": _FONT, "delete_series": unlabelled})
     chart.set_chartarea({"border": {"color": RULE}, "fill": {"color": WHITE}})
+    if margins:
+        (left, top, right, bottom), (width, height) = margins, size
+        corner = {"x": left / width, "y": top / height}
+        extent = {"width": 1 - (left + right) / width, "height": 1 - (top + bottom) / height}
+        chart.set_plotarea({"layout": corner | extent})
     chart.show_hidden_data()
 
     def draw() -> None:
         for each in series:
             ranges = {"categories": book.expand(each.x), "values": book.expand(each.y)}
-            chart.add_series({"name": each.label or None, **ranges, **each.look})
+            chart.add_series({"name": book.expand(each.label) or None, **ranges, **each.look})
         place = {"x_offset": offset[0], "y_offset": offset[1], "object_position": 2}
         sheet.xlsx.insert_chart(at, chart, place | {"description": description})
 

@@ -12,6 +12,11 @@ from xlsxwriter.utility import xl_col_to_name
 _SHEET = re.compile(r"xl/worksheets/sheet\d+\.xml")
 _CHART = re.compile(r"xl/charts/chart\d+\.xml")
 _AFTER_PLOT = re.compile(rb"<c:extLst>|</c:chart>")
+# In a file that does not claim to come from Excel 2007, a label shows all that is not turned off.
+_NAME_ALONE = "".join(
+    f'<c:show{part} val="{int(part == "SerName")}"/>'
+    for part in ("LegendKey", "Val", "CatName", "SerName", "Percent", "BubbleSize")
+).encode()
 _EMPTY_RESULT = re.compile(rb'(<c r="\w+"(?: s="\d+")?)(><f[^<]*</f><v></v>)')
 
 
@@ -63,6 +68,7 @@ def finished(xlsx: bytes, fills: Mapping[int, FillDown]) -> bytes:
     for name in filter(_CHART.fullmatch, parts):
         # Left unsaid, LibreOffice smooths every line and draws every gap as 0.
         parts[name] = parts[name].replace(b"</c:yVal>", b'</c:yVal><c:smooth val="0"/>')
+        parts[name] = parts[name].replace(b'<c:showSerName val="1"/>', _NAME_ALONE)
         parts[name] = _AFTER_PLOT.sub(rb'<c:dispBlanksAs val="gap"/>\g<0>', parts[name], count=1)
     for index, fill in fills.items():
         name = f"xl/worksheets/sheet{index + 1}.xml"

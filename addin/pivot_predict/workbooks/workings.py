@@ -63,10 +63,7 @@ def add_columns(
     letters = {column.name: xl_col_to_name(index) for index, column in enumerate(columns)}
     book.columns |= {name: f"{sheet_name}!{letter}" for name, letter in letters.items()}
     for index, column in enumerate(columns):
-        if column.start == GAP:  # as text, it would make Excel number a chart's points 1, 2, 3
-            sheet.xlsx.write_formula(1, index, "NA()", None, GAP)
-        else:
-            sheet.write(1, index, column.start, None)
+        sheet.write(1, index, column.start, None)
 
     def formulas(row: int) -> list[str]:
         local = {x: f"{column}{row}" for x, column in book.columns.items() if x not in book.names}

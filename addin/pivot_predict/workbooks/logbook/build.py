@@ -62,14 +62,13 @@ def build_logbook(content: Logbook, *, edition: Edition, rows: int | None = None
         cells_of(judged.rows.time[:size], "") if content.drifts else [*range(1, size + 1)]
     )
     present, cells = settings.inputs(content.drifts, edition), settings.cells_of(content)
-    lines = forecast.SERIES if content.drifts else []
+    chart = plot.Chart(content, forecast.LINES if content.drifts else plot.Extra())
 
     book = Book("drift_log" if content.drifts else "measurement_log", edition)
     sheet = book.sheet(log_sheet.SHEET)
     log_sheet.write_log(sheet, table, content, judged.settings, results)
     notices.write_notices(sheet, table, content, results)
-    chart = plot.Chart(content, plot.cached_points(content, results, places), lines)
-    chart.draw(sheet, *log_sheet.chart_place(table), "none" if lines else "right")
+    chart.draw(sheet, *log_sheet.chart_place(table))
     chart.write_sheet(book)
     settings.write_settings(book, present, cells)
     add_about(book, "About this logbook", guide(content.drifts))
@@ -84,7 +83,7 @@ def build_logbook(content: Logbook, *, edition: Edition, rows: int | None = None
         *workings.values,
         *log_sheet.next_values(),
         *notices.notice_values(table, content, results),
-        *plot.plot_values(),
+        *chart.values(),
     ]
     if content.drifts:
         one_sd = not content.has("sigma") and "noise" not in cells
@@ -98,5 +97,5 @@ def build_logbook(content: Logbook, *, edition: Edition, rows: int | None = None
         book.term(name, formula)
     add_values(book, values)
     add_columns(book, "Workings", [notices.LATEST_DATE, *workings.columns], table.rows + 1)
-    chart.add_workings(book)
+    chart.add_workings(book, results, places)
     return book.finish()

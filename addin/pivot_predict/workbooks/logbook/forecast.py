@@ -16,6 +16,7 @@ from pivot_predict.workbooks.formulas import first_of
 from pivot_predict.workbooks.logbook.content import Logbook, Results
 from pivot_predict.workbooks.logbook.entries import off_scale, on_scale
 from pivot_predict.workbooks.logbook.log_sheet import PLAIN
+from pivot_predict.workbooks.logbook.plot import UP, Extra, across_axis
 from pivot_predict.workbooks.workings import GAP, Column, Value, add_columns
 from pivot_predict.worksheet.cells import Cell, plain
 from pivot_predict.worksheet.log import judge_cells
@@ -26,18 +27,18 @@ NEEDS_ONE_SD = "needs one SD or CV"
 SIDES = {"lower": -1, "upper": 1}
 _POINTS = 11
 _WHEN = {"num_format": f"[<={styles.NOT_A_DATE}]0.0;yyyy-mm-dd"}
-SERIES = [
-    Series(
-        label,
-        "{ahead_x:all}",
-        f"{{ahead_{side}:all}}",
-        charts.line(styles.AMBER, 1.25, "round_dot"),
-    )
-    for label, side in (("Forecast", "upper"), ("", "lower"))
-] + [
-    Series(label, "{span_x:all}", f"{{span_{side}:all}}", charts.TOLERANCE)
-    for label, side in (("Tolerance", "upper"), ("", "lower"))
-]
+LINES = Extra(
+    [
+        Series(label, f"{{{line}_x:all}}", f"{{{line}_{side}_y:all}}", look)
+        for line, name, look in (
+            ("ahead", "Forecast", charts.line(styles.AMBER, 1.25, "round_dot")),
+            ("span", "Tolerance", charts.TOLERANCE),
+        )
+        for label, side in ((name, "upper"), ("", "lower"))
+    ],
+    across=["{ahead_time:all}"],
+    up=[f"{{{line}_{side}:all}}" for line in ("ahead", "span") for side in SIDES],
+)
 
 
 def _half_width(time: str) -> str:
@@ -82,7 +83,7 @@ def forecast_values(book: Book, content: Logbook) -> list[Value]:
             f"""IFERROR(ABS({limit}-{on_scale("{next_expected}")})/{_half_width("{line_time}")},"")""",
         ),
         *(_crossing(side, sign, other_noise) for side, sign in SIDES.items()),
-        Value("line_start", 'IFERROR(INDEX({plot_x:all},1),"")'),
+        Value("line_start", 'IF(COUNT({plot_time:all})=0,"",MIN({plot_time:all}))'),
         # The chart looks as far as the crossing, or twice as far ahead as it looks back.
         Value(
             "line_end",
@@ -95,20 +96,26 @@ def forecast_values(book: Book, content: Logbook) -> list[Value]:
 def add_chart_lines(book: Book) -> None:
     """The limits ahead, and each tolerance that they reach within the chart."""
     time = f"{{line_time}}+({{line_end}}-{{line_time}})*({{entry}}-1)/{_POINTS - 1}"
-    ahead = [Column("ahead_x", f'IF({{next_expected}}="",NA(),{time})')]
-    span = [Column("span_x", 'IF({next_expected}="",NA(),IF({entry}=1,{line_start},{line_end}))')]
+    ends = "IF({entry}=1,{line_start},{line_end})"
+    ahead = [Column("ahead_time", f'IF({{next_expected}}="","",{time})')]
+    span = [Column("span_time", f'IF({{next_expected}}="","",{ends})')]
     for side, sign in SIDES.items():
-        centre = "{line_mean}+{line_rate}*({ahead_x}-{line_mean_time})"
-        limit = off_scale(f"({centre}+{sign}*{{line_k}}*{_half_width('{ahead_x}')})")
+        centre = "{line_mean}+{line_rate}*({ahead_time}-{line_mean_time})"
+        limit = off_scale(f"({centre}+{sign}*{{line_k}}*{_half_width('{ahead_time}')})")
         drawn = f'AND({{next_{side}}}<>"",{{line_end}}>{{line_time}})'
-        ahead.append(Column(f"ahead_{side}", f"IF({drawn},{limit},NA())"))
+        ahead.append(Column(f"ahead_{side}", f'IF({drawn},IFERROR({limit},""),"")'))
         tolerance, reached = f"{{{side}_tolerance}}", f"{{{side}_reached}}"
         near = f"""IF(ISNUMBER({tolerance}),
             OR(MEDIAN({{plot_low}},{tolerance},{{plot_high}})={tolerance},
             IF(ISNUMBER({reached}),{reached}<={{line_end}},FALSE)),FALSE)"""
-        span.append(Column(f"span_{side}", f"IF({near},{tolerance},NA())"))
-    for name, columns, rows in (("Ahead", ahead, _POINTS), ("Span", span, 2)):
-        add_columns(book, name, columns, rows, {each.name: [GAP] * rows for each in columns})
+        span.append(Column(f"span_{side}", f'IF({near},{tolerance},"")'))
+    for line, columns, rows in (("ahead", ahead, _POINTS), ("span", span, 2)):
+        placed = [
+            Column(f"{line}_x", across_axis(drifts=True).place(f"{{{line}_time}}")),
+            *(Column(f"{line}_{side}_y", UP.place(f"{{{line}_{side}}}")) for side in SIDES),
+        ]
+        gaps = {each.name: [GAP] * rows for each in placed}
+        add_columns(book, line.capitalize(), columns + placed, rows, gaps)
 
 
 def _limits_at(content: Logbook, side: str, times: Floats) -> Floats:

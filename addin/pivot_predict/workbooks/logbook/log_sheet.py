@@ -32,6 +32,7 @@ BAND = 7  # columns wide; the chart lies to its right
 GUTTER = 8  # pixels between the two
 BAND_HEIGHTS = (32, 22, 22, 28, 28, 24, 24, 22)
 _LONGEST_HEADING = 240
+_ROWS_IN_VIEW = 10  # above the NEXT row, on a laptop
 _COUNTED = ("OK", "WARNING", "ACTION", "SHIFT", "INVALID", "EXCLUDED")
 _UNTITLED = {False: "Measurement log", True: "Drift log"}
 _PROMISE = "Each reading is judged against limits from earlier readings only."
@@ -104,8 +105,8 @@ def write_log(
     _write_record(sheet, results)
     coming = table.top + min(content.entries, table.rows - 1)
     column = [each.name for each in table.fields].index("reading")
-    if content.entries > 25:  # open at the end of the log
-        sheet.xlsx.freeze_panes(table.top, 0, coming - 10, 0)
+    if content.entries > _ROWS_IN_VIEW:  # open at the end of the log
+        sheet.xlsx.freeze_panes(table.top, 0, coming - _ROWS_IN_VIEW, 0)
     sheet.xlsx.set_selection(coming, column, coming, column)
     table.print_entries(sheet)
 

@@ -1,16 +1,19 @@
 """The line above the entries: where to start, or what needs attention in the log as a whole."""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 
+from pivot_predict.stats.log.entries import label
 from pivot_predict.workbooks.book import Sheet
 from pivot_predict.workbooks.formulas import first_of, literal, sentence
 from pivot_predict.workbooks.logbook.content import Logbook, Results
 from pivot_predict.workbooks.logbook.log_sheet import NOTICE_ROW
+from pivot_predict.workbooks.logbook.settings import cells_of
 from pivot_predict.workbooks.notice import UNJUDGED_CASE, write_notice
 from pivot_predict.workbooks.table import Table
 from pivot_predict.workbooks.workings import Column, Value
+from pivot_predict.worksheet.cells import plain
 
 START = (
     "Type your first reading in cell {cell}, under Reading. The other cream cells, and all those "
@@ -27,6 +30,19 @@ CORRELATED = (
     "Each reading tends to follow the one before (autocorrelation), so the limits may be too "
     "narrow. Look for drift, a step, or repeats within one run."
 )
+OLD_TARGET = (
+    "The lot that starts at No. {entry} still uses an earlier lot's target. Type its own target "
+    "there, even if it is the same."
+)
+COARSE = (
+    "The readings differ by less than the resolution, so the limits are too wide. Give it in the "
+    "readings' own unit."
+)
+CALM = (
+    "The readings scatter far less than the stated SD or CV, so the limits are too wide. Check "
+    "it, and its unit."
+)
+LOW_SCORE, FEWEST_LOW = 0.3, 10  # the RMS of ten right scores is this low once in 10,000 logs
 LAST_ROWS = 10  # the logbook says that it is nearly full with fewer than this left
 STRONG, FEWEST, STANDARD_ERRORS = 0.5, 20, 3  # a lag-1 correlation of z that raises the notice
 
@@ -48,26 +64,72 @@ def _correlated(results: Results) -> bool:
     return bool(correlation > max(STRONG, STANDARD_ERRORS / np.sqrt(scores)))
 
 
+def _untargeted_lot(content: Logbook) -> int:
+    """Where the latest lot starts, if all the targets come before it."""
+    lots = [(label(x), row) for row, x in enumerate(content.lot, 1) if plain(x) is not None]
+    targeted = [row for row, x in enumerate(content.target, 1) if plain(x) is not None]
+    latest = [*takewhile(lambda lot: lot[0] == lots[-1][0], reversed(lots))]
+    return latest[-1][1] if latest and targeted and targeted[-1] < latest[-1][1] else 0
+
+
+def _lot_values() -> list[Value]:
+    """The same, from the typed columns alone, so that a new reading does not recalculate it."""
+    lots, entry = "LOWER(TRIM({lot:typed}))", "(ROW({lot:typed})-{heading_row})"
+    latest = "LOWER(TRIM(INDEX({lot:column},{labelled}+1)))"
+    formulas = {
+        "labelled": f'MAX(({lots}<>"")*{entry})',
+        "other_lot": f'MAX(({lots}<>"")*({lots}<>{latest})*{entry})',
+        "latest_lot": f'MATCH(1,({lots}<>"")*({entry}>{{other_lot}}),0)',
+        "targeted": f'MAX((TRIM({{target:typed}})<>"")*{entry})',
+        "untargeted": "IF(AND({targeted}>0,{targeted}<{latest_lot}),{latest_lot},0)",
+    }
+    return [Value(name, f"IFERROR({x},0)", array=True) for name, x in formulas.items()]
+
+
+def _too_wide(content: Logbook, results: Results) -> tuple[bool, bool]:
+    """Whether the resolution, and the stated noise, are far too large for the readings."""
+    cells = cells_of(content)
+    numbers = [x for x in content.reading if isinstance(x, int | float)]
+    resolution, scores = cells.get("resolution"), [z for z in results["z"] if z != ""]
+    extent = max(numbers, default=0) - min(numbers, default=0)
+    coarse = isinstance(resolution, float) and 0 < extent < resolution / 2
+    stated = bool(cells.get("sd") or cells.get("cv")) and len(scores) >= FEWEST_LOW
+    return coarse, stated and bool(np.square(np.array(scores)).mean() < LOW_SCORE**2)
+
+
 def _notices(table: Table, content: Logbook, results: Results) -> str:
-    backwards = _first_backwards(content)
+    backwards, untargeted = _first_backwards(content), _untargeted_lot(content)
+    coarse, calm = _too_wide(content, results)
     raised = [
         (content.entries > table.rows - LAST_ROWS, NEARLY_FULL.format(rows=table.rows)),
         (backwards, BACKWARDS.format(entry=backwards)),
-        (_correlated(results), CORRELATED),
+        (coarse, COARSE),
+        (calm, CALM),
+        (untargeted, OLD_TARGET.format(entry=untargeted)),
+        (_correlated(results) and not untargeted, CORRELATED),
     ]
     return " ".join(text for holds, text in raised if holds)
 
 
 def notice_values(table: Table, content: Logbook, results: Results) -> list[Value]:
     # Spare rows stay out of these ranges, so that LibreOffice need not calculate them.
-    scores = "COUNT(INDEX({z:all},1):INDEX({z:all},{last}+1))"
+    used = "INDEX({z:all},1):INDEX({z:all},{last}+1)"
+    scores = f"COUNT({used})"
+    calm = (
+        f"IF(AND({{stated}}>0,{scores}>={FEWEST_LOW}),SUMSQ({used})<{LOW_SCORE}^2*{scores},FALSE)"
+    )
+    extent = "(MAX({reading:typed})-MIN({reading:typed}))"
+    coarse = f"IF(N({{resolution}})>0,AND({extent}>0,{extent}<{{resolution}}/2),FALSE)"
     pairs = "INDEX({z:all},1):INDEX({z:all},{last}-1),INDEX({z:all},2):INDEX({z:all},{last})"
-    correlated = f"""IF({scores}<{FEWEST},FALSE,
+    correlated = f"""IF(OR({scores}<{FEWEST},{{untargeted}}>0),FALSE,
         IFERROR(CORREL({pairs}),0)>MAX({STRONG},{STANDARD_ERRORS}/SQRT({scores})))"""
     raised = [
         (f"{{last}}>{table.rows - LAST_ROWS}", literal(NEARLY_FULL.format(rows=table.rows))),
         UNJUDGED_CASE,
         ("{backwards}>0", sentence(BACKWARDS, entry="{backwards}")),
+        (f"IFERROR({coarse},FALSE)", literal(COARSE)),
+        (f"IFERROR({calm},FALSE)", literal(CALM)),
+        ("{untargeted}>0", sentence(OLD_TARGET, entry="{untargeted}")),
         (correlated, literal(CORRELATED)),
     ]
     joined = "&".join(f'IF({holds},{text}&" ","")' for holds, text in raised)
@@ -79,6 +141,7 @@ def notice_values(table: Table, content: Logbook, results: Results) -> list[Valu
         Value("notice", f"TRIM({joined})", _notices(table, content, results)),
         Value("hint", first_of(("{last}=0", start))),
         table.unjudged("reading"),
+        *([Value("untargeted", "0")] if content.drifts else _lot_values()),
     ]
 
 

@@ -5,16 +5,17 @@ therefore held to a span: the readings that the log trusts, less the highest and
 margin. A reading outside the span is drawn at its edge and marked as off the scale.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import floor, log10
+from itertools import chain
 from statistics import median
 
 from pivot_predict.workbooks import charts, styles
-from pivot_predict.workbooks.book import MOST_DECIMALS, Book, Sheet
+from pivot_predict.workbooks.book import Book, Sheet
 from pivot_predict.workbooks.charts import Series, add_chart
 from pivot_predict.workbooks.decimals import decimals_in, limit_decimals
 from pivot_predict.workbooks.inputs import Input, add_input, number_rule
+from pivot_predict.workbooks.logbook.axes import Axis
 from pivot_predict.workbooks.logbook.content import LIMITS, Logbook, Results
 from pivot_predict.workbooks.logbook.log_sheet import GUTTER, write_title
 from pivot_predict.workbooks.numerals import digits_of, number_in
@@ -24,7 +25,8 @@ from pivot_predict.worksheet.cells import Cell
 
 SLOTS = 100  # entries on the chart; each adds to the time that typing takes
 MARGIN = 2.0  # in typical distances from the expected value to a warning limit
-_TICKS = 6  # about how many a spreadsheet puts beside the points
+UP = Axis("up", 8)
+_MARGINS = 76, 12, 186, 26  # room for the ticks and the legend
 _TRUSTED = ("OK", "WARNING", "SHIFT", "LEARNING")
 _FLAGS = {
     "plot_warned": ("WARNING",),
@@ -60,11 +62,18 @@ def _logged(name: str) -> str:
     return f'IF({{plot_entry}}="","",IF(ISNUMBER({cell}),{cell},""))'
 
 
-def _stretch() -> list[Column]:
+def _within_span(name: str) -> str:
+    limit = f"INDEX({{{name}:all}},{{plot_entry}})"
+    inside = f"MEDIAN({{plot_low}},{limit},{{plot_high}})={limit}"
+    return f'IF({{plot_entry}}="","",IF(ISNUMBER({limit}),IF({inside},{limit},""),""))'
+
+
+def _stretch(drifts: bool) -> list[Column]:
     """The entries on show, and what the span and the decimals need to know of them."""
     cell = "INDEX({reading:column},{plot_entry}+1)"
     idle = 'OR({plot_verdict}="",{plot_verdict}="NEXT")'
     limit = f'IF({_logged("upper")}="",{_logged("lower")},{_logged("upper")})'
+    time, before = _logged("time") if drifts else "{plot_entry}", "{plot_time:above}"
     return [
         Column("plot_entry", 'IF({plot_first}+{entry}-1>{plot_end},"",{plot_first}+{entry}-1)'),
         Column(
@@ -79,28 +88,25 @@ def _stretch() -> list[Column]:
         Column("plot_centre", _logged("expected")),
         Column("plot_reach", f'IF({{plot_centre}}="","",IFERROR(ABS({limit}-{{plot_centre}}),""))'),
         Column("plot_decimals", decimals_in("{plot_trusted}")),
+        Column("plot_time", f'IF({time}="",IF({{entry}}=1,"",{before}),{time})'),
+        Column("plot_held", 'IF({plot_value}="","",MEDIAN({plot_low},{plot_value},{plot_high}))'),
+        *(Column(f"held_{name}", _within_span(name)) for name in LIMITS),
     ]
 
 
-def _points(drifts: bool) -> list[Column]:
-    def within(name: str) -> str:
-        limit = f"INDEX({{{name}:all}},{{plot_entry}})"
-        inside = f"MEDIAN({{plot_low}},{limit},{{plot_high}})={limit}"
-        return f"IF(ISNUMBER({limit}),IF({inside},{limit},NA()),NA())"
-
-    time = _logged("time")
-    place = f'IF({time}="",{{plot_x:above}},{time})' if drifts else "{plot_entry}"
+def _points(across: Axis) -> list[Column]:
+    """Each series' places on the grid."""
+    held = UP.place("{plot_held}")
     return [
-        Column("plot_x", f'IF({{plot_entry}}="",{{plot_x:above}},{place})', GAP),
-        Column("plot_held", 'IF({plot_value}="",NA(),MEDIAN({plot_low},{plot_value},{plot_high}))'),
-        Column("plot_reading", f"IF({_among(_FLAGS['plot_aside'])},NA(),{{plot_held}})"),
-        *(Column(f"plot_{name}", f'IF({{plot_entry}}="",NA(),{within(name)})') for name in LIMITS),
-        *(Column(name, f"IF({_among(of)},{{plot_held}},NA())") for name, of in _FLAGS.items()),
-        Column("plot_off", "IF({plot_held}={plot_value},NA(),{plot_held})"),
+        Column("plot_x", across.place("{plot_time}")),
+        Column("plot_reading", f"IF({_among(_FLAGS['plot_aside'])},NA(),{held})"),
+        *(Column(f"plot_{name}", UP.place(f"{{held_{name}}}")) for name in LIMITS),
+        *(Column(name, f"IF({_among(of)},{held},NA())") for name, of in _FLAGS.items()),
+        Column("plot_off", f"IF({{plot_held}}={{plot_value}},NA(),{held})"),
     ]
 
 
-def plot_values() -> list[Value]:
+def _span_values() -> list[Value]:
     """The stretch, the span, and the decimals that the readings in the stretch call for."""
 
     def edge(extreme: str, ranked: str, sign: str) -> str:
@@ -128,10 +134,8 @@ def _plotted(cell: Cell) -> float | None:
     return cell
 
 
-def cached_points(
-    content: Logbook, results: Results, places: Sequence[Cell]
-) -> dict[str, list[Cell]]:
-    """What the formulas give when the file is built, for previews.
+def _cached(content: Logbook, results: Results, places: Sequence[Cell]) -> dict[str, list[Cell]]:
+    """The points when the file is built, in the log's own units, for previews.
 
     `places` has each row's place along the chart, or "" if it has none.
     """
@@ -178,43 +182,64 @@ def cached_points(
     }
 
 
+def across_axis(drifts: bool) -> Axis:
+    return Axis("across", 6, whole=not drifts, dates=drifts)
+
+
+@dataclass(frozen=True)
+class Extra:
+    """Series to draw under the log's own, and the ranges that each axis must take in for them."""
+
+    series: Sequence[Series] = ()
+    across: Sequence[str] = ()
+    up: Sequence[str] = ()
+
+
 @dataclass(frozen=True)
 class Chart:
-    """`points` are the `cached_points`, and `more` are series to draw under the log's own."""
-
     content: Logbook
-    points: Mapping[str, Sequence[Cell]]
-    more: Sequence[Series]
+    extra: Extra
 
-    def add_workings(self, book: Book) -> None:
-        add_columns(book, "Stretch", _stretch(), SLOTS)
-        add_columns(book, "Plot", _points(self.content.drifts), SLOTS, self.points)
+    @property
+    def across(self) -> Axis:
+        return across_axis(self.content.drifts)
 
-    def draw(self, sheet: Sheet, at: str, size: tuple[int, int], legend: str) -> None:
+    def values(self) -> list[Value]:
+        heights = ["{plot_held:all}", *(f"{{held_{name}:all}}" for name in LIMITS)]
+        return [
+            *_span_values(),
+            *self.across.values(["{plot_time:all}", *self.extra.across]),
+            *UP.values([*heights, *self.extra.up]),
+        ]
+
+    def add_workings(self, book: Book, results: Results, places: Sequence[Cell]) -> None:
+        points = _cached(self.content, results, places)
+        times = points.pop("plot_x")
+        across, up = self.across.fit(times), UP.fit([*chain(*points.values())])
+        cached = {name: up.places(column) for name, column in points.items()}
+        cached["plot_x"] = across.places(times)
+        add_columns(book, "Stretch", _stretch(self.content.drifts), SLOTS)
+        add_columns(book, "Plot", _points(self.across), SLOTS, cached)
+        self.across.add_ticks(book, across)
+        UP.add_ticks(book, up)
+
+    def draw(self, sheet: Sheet, at: str, size: tuple[int, int]) -> None:
         series = [
             Series(label, "{plot_x:all}", f"{{plot_{name}:all}}", look)
             for label, name, look in _SERIES
         ]
-        dates = {"num_format": f"[<={styles.NOT_A_DATE}]General;yyyy-mm-dd"}
+        ticks = [*self.across.ticks(upright=False), *UP.ticks(upright=True)]
         add_chart(
             sheet,
             at,
             size,
-            [*self.more, *series],
+            [*self.extra.series, *series, *ticks],
             description="The readings in order, between their warning and action limits.",
-            x_axis=dates if self.content.drifts else {},
-            y_axis={"num_format": self._tick_format()},
-            legend=legend,
+            x_axis=self.across.options,
+            y_axis=UP.options,
+            margins=_MARGINS,
             offset=(GUTTER, GUTTER // 2),
         )
-
-    def _tick_format(self) -> str:
-        """Even decimals for the points so far. Finer ticks get more, so none is ever rounded."""
-        columns = (self.points[f"plot_{name}"] for _, name, _ in _SERIES)
-        drawn = [y for column in columns for y in column if isinstance(y, float)] or [0.0]
-        tick = (max(drawn) - min(drawn)) / _TICKS
-        places = -floor(log10(tick)) if tick else 0
-        return f"{0:.{places}f}{'#' * 10}" if 0 < places <= MOST_DECIMALS else "General"
 
     def write_sheet(self, book: Book) -> None:
         """The same chart on a page of its own, with the cells that choose its stretch."""
@@ -226,4 +251,4 @@ class Chart:
             add_input(sheet, cell, entry)
         hint = f"Left blank, both charts show the latest {SLOTS} entries."
         sheet.put("E2", hint, styles.HELP)
-        self.draw(sheet, "A4", (1024, 548), "bottom")
+        self.draw(sheet, "A4", (1024, 548))

@@ -67,7 +67,8 @@ SECTIONS = {
         Input(
             "resolution",
             "Resolution",
-            "The display's smallest step, such as 0.01. It matters when most readings tie.",
+            "The display's smallest step, in the readings' unit: 0.0001 for 0.1 mg when weighing "
+            "in g. It matters when most readings tie.",
             POSITIVE,
         ),
         Input(
@@ -79,8 +80,18 @@ SECTIONS = {
         ),
     ],
     "Tolerance: the Log sheet says when the limits will reach it": [
-        Input("lower_tolerance", "Lower tolerance", "The lowest acceptable reading.", ANY_NUMBER),
-        Input("upper_tolerance", "Upper tolerance", "The highest acceptable reading.", ANY_NUMBER),
+        Input(
+            "lower_tolerance",
+            "Lower tolerance",
+            "The lowest acceptable reading: 99.997, not −0.003.",
+            ANY_NUMBER,
+        ),
+        Input(
+            "upper_tolerance",
+            "Upper tolerance",
+            "The highest acceptable reading: 100.003, not 0.003.",
+            ANY_NUMBER,
+        ),
     ],
     "Rules": [
         WARNING,
@@ -98,7 +109,7 @@ SECTIONS = {
             "What gives SHIFT. westgard is 2-2s, R-4s, 4-1s and 10-x. Blank: cusum.",
             choice(*get_args(Rules)),
         ),
-        Input("freeze", "Freeze after", "Fix the limits after this many readings.", _WHOLE),
+        Input("freeze", "Freeze after", "Hold the limits after this many readings.", _WHOLE),
         Input(
             "carry_sd",
             "Carry the SD over",

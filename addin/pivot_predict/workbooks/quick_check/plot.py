@@ -140,7 +140,6 @@ def draw(sheet: Sheet, at: str, size: tuple[int, int]) -> None:
         size,
         [Series(label, f"{{{of}_x:all}}", f"{{{of}_y:all}}", look) for label, of, look in series],
         description="The density of the next reading, with its limits and the reading typed.",
-        legend="right",
         y_axis={
             "min": 0,
             "max": 1.05,

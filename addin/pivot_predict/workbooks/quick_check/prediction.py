@@ -20,7 +20,10 @@ INTERVALS = [
     ("mean_", "warning", "PIVOT_MEAN_INTERVAL"),
 ]
 TOO_FEW = "One reading has no scatter to learn from. Add another, or enter the SD or the CV."
-NO_SCATTER = "The readings are all the same, so their SD cannot be learned. Enter the SD or the CV."
+NO_SCATTER = (
+    "The readings are all the same, so their SD cannot be learned. Enter the SD or the CV. If you "
+    "have neither, use 0.41 times the display's smallest step as the SD, as the logbook does."
+)
 INSIDE = "Inside the warning limits: it agrees with the readings so far."
 _TYPE_NEXT = "Type the next reading in the cream cell above."
 _NOT_A_NUMBER = "Reading No. {entry} is not a usable number. Correct it, or delete it."
@@ -38,7 +41,7 @@ _CONFLICTS = [
 def inputs(edition: Edition) -> list[Input]:
     learnable = Rule(f'OR({CV.test},@="?")', f"{CV.demand}, or ? to learn it from the readings")
     return [
-        Input("sd", "SD", rule=checks.SD_RULES[edition], style={"shrink": True}),
+        Input("sd", "SD", rule=checks.SD_RULES[edition], style=styles.WRAP | {"font_size": 9}),
         Input("cv", "CV", rule=learnable, style=styles.PERCENT),
         checks.DEGREES,
         WARNING,
