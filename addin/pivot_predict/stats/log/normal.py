@@ -167,6 +167,7 @@ class NormalBaseline:
         squares, df = squares + (YOUNG - 1) * rest.var(axis=1), df + YOUNG - 2
         floor = self._converted(self._floor_after[fifth], five[:, 0] + mean)
         spread = np.maximum(np.sqrt(squares / df), floor) * math.sqrt(1 + 1 / (YOUNG - 1))
-        t = -student.quantile(df, tail_area(self._settings.action, "both"))
+        dfs, index = np.unique(df, return_inverse=True)
+        t = -student.quantile(dfs, tail_area(self._settings.action, "both"))[index]
         outlier[outlier] = (floor > 0) & (np.abs(farthest - mean) > t * spread)
         return outlier

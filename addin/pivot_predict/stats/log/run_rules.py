@@ -45,11 +45,16 @@ class Cusum:
     def watch(self, z: Floats, origin: Ints) -> tuple[Ints, Self]:
         signals = np.zeros(len(z), np.intp)
         z = np.clip(z, -CLIP, CLIP)
-        rises = np.zeros(len(z)) if self.side == "lower" else z - ALLOWANCE
-        falls = np.zeros(len(z)) if self.side == "upper" else -z - ALLOWANCE
-        fresh = (np.diff(origin, prepend=self.origin) != 0).tolist()
-        high, low, threshold = self.high, self.low, THRESHOLD + SLACK
-        steps = zip(range(len(z)), rises.tolist(), falls.tolist(), fresh, strict=True)
+        changes = np.zeros((2, len(z)))
+        if self.side != "lower":
+            changes[0] = z - ALLOWANCE
+        if self.side != "upper":
+            changes[1] = -z - ALLOWANCE
+        if origin[0] == self.origin:
+            changes[:, 0] += self.high, self.low
+        rows, fresh = _worth_following(changes, origin)
+        high, low, threshold = 0.0, 0.0, THRESHOLD + SLACK
+        steps = zip(rows.tolist(), *changes[:, rows].tolist(), fresh.tolist(), strict=True)
         for row, rise, fall, afresh in steps:
             if afresh:
                 high = low = 0.0
@@ -61,6 +66,26 @@ class Cusum:
                 signals[row] = Signal.CUSUM_HIGH if high > low else Signal.CUSUM_LOW
                 high = low = 0.0
         return signals, replace(self, high=high, low=low, origin=origin[-1])
+
+
+def _worth_following(changes: Floats, origin: Ints) -> tuple[Ints, Bools]:
+    """The rows of each excursion from zero that might signal, and of the last; and which start one.
+
+    Sums that no signal resets are at least the true ones, and need no loop: each is a running
+    total less its lowest value since the baseline began.
+    """
+    changes = changes + SLACK  # outweighs the totals' rounding
+    totals = np.cumsum(changes, axis=1)
+    # Complex numbers are ordered by their real parts first, so a later baseline always wins.
+    lowest = np.empty(totals.shape, complex)
+    lowest.real, lowest.imag = -origin, totals - changes
+    most = (totals - np.minimum.accumulate(lowest, axis=1).imag).max(axis=0)
+    starts = np.append(True, (origin[1:] != origin[:-1]) | (most[:-1] <= 0))
+    excursion = np.cumsum(starts)
+    followed = np.zeros(excursion[-1] + 1, bool)
+    followed[excursion[most > THRESHOLD]] = followed[-1] = True
+    rows = np.flatnonzero(followed[excursion])
+    return rows, starts[rows]
 
 
 @dataclass(frozen=True)
