@@ -75,6 +75,19 @@ def test_long_logs_with_typos_and_a_step_match_the_prediction(noise):
     assert_predicted(log, readings, noise, [50, 700, 9000, 9999])
 
 
+@pytest.mark.parametrize("noise", ["laplace(1)", "t(1, 4)", "exponential(1) + normal(0.5)"])
+def test_rows_after_close_calls_in_a_slow_drift_match_the_prediction(noise):
+    """The limits move, so readings near them are often misjudged by the guess of who joins."""
+    readings = errors(noise, 1500) + np.linspace(0, 3, 1500)
+    log = judge(readings, noise, rules="none", action=0.99)
+    near = np.flatnonzero(np.abs(np.abs(log.z[:-2]) - stats.norm.isf(0.005)) < 0.1)
+    assert len(near) > 3
+    for row in near[-4:] + 2:
+        expected = predict(readings[baseline(log, row)], noise).interval(0.99)
+        found = log.action_lower[row], log.action_upper[row]
+        assert found == pytest.approx(expected, abs=1e-8 * np.ptp(expected))
+
+
 def test_a_distant_mode_takes_over_when_readings_go_there():
     readings = np.append([0.0, 0.3, -0.4], 150 + errors("cauchy(1)", 40))
     log = judge(readings, "cauchy(1)", rules="none")

@@ -41,13 +41,30 @@ def test_uniform_noise_gives_the_trapezoid_at_every_row():
     assert ndtr(log.z[1:][scored]) == pytest.approx(coming.cdf(readings[1:])[scored], rel=1e-8)
 
 
-@pytest.mark.parametrize("row", [3, 150, 1999])
-def test_a_jagged_table_matches_gauss_rules_between_all_its_kinks(row):
+def jagged():
     knots = np.linspace(-4, 4, 21)
-    heights = np.exp(-(knots**2) / 2) * np.random.default_rng(2).uniform(0.7, 1.3, 21)
-    heights /= np.trapezoid(heights, knots)
+    return knots, np.exp(-(knots**2) / 2) * np.random.default_rng(2).uniform(0.7, 1.3, 21)
+
+
+def smooth():
+    knots = np.linspace(-4, 4, 101)
+    return knots, np.exp(-(knots**2) / 2)
+
+
+def spiked():
+    """Level but for a spike, which is narrow enough to fall between the points of a series."""
+    return np.array([-4, 0.999, 1, 1.001, 4]), np.array([1, 1, 1.5, 1, 1])
+
+
+@pytest.mark.parametrize(
+    ("table", "row"),
+    [(jagged, 3), (jagged, 150), (jagged, 1999), (smooth, 1), (smooth, 2), (spiked, 400)],
+)
+def test_a_table_matches_gauss_rules_between_all_its_kinks(table, row):
+    knots, heights = table()
+    heights = heights / np.trapezoid(heights, knots)
     noise = udfs.PIVOT_NOISE_TABLE(knots.tolist(), heights.tolist())
-    readings = errors(noise, 2000)[: row + 1]
+    readings = errors(noise, 2000)[: row + 40]
     log = judge(readings, noise, rules="none")
     members, x = readings[baseline(log, row)], np.append(limits(log, row), readings[row])
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import Self
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from pivot_predict.stats.engine.location import predictive
 from pivot_predict.stats.errors import DomainError
 from pivot_predict.stats.log.shaped.readings import Readings, overlap
 from pivot_predict.stats.log.shaped.shapes import Intervals, at_scores
-from pivot_predict.stats.log.shaped.weights import Weights
+from pivot_predict.stats.log.shaped.weights import Carried, Weights
 from pivot_predict.stats.predictive.sample import rounding_of
 
 _ALL: Intervals = [(-math.inf, math.inf)]
@@ -22,7 +21,7 @@ _ASTRAY = 1000  # widths of the noise, beyond which θ's offset from the referen
 class Batch:
     """The rows from `start` on, if those that `joins` marks are added to the baseline `members`.
 
-    `last` is the batch before, if its baseline had just those members on reaching this row.
+    `carried` is a weight from the batch before, which took in the first of those members.
     Whatever the lattice cannot vouch for is left to the integration that serves `next_reading`,
     and is NaN if that cannot either.
     """
@@ -34,16 +33,14 @@ class Batch:
         start: int,
         joins: Bools,
         least_area: float,
-        last: Self | None,
+        carried: Carried | None,
     ) -> None:
         self.start, self.stop, self.joins = start, start + len(joins), joins
-        carried = last._carried(start) if last else None
-        self._reference: float = (
-            last._reference if last and carried else float(np.median(log.values[members]))
-        )
+        self._reference = carried.reference if carried else float(np.median(log.values[members]))
         self._coming = log.take(slice(start, self.stop), self._reference)
+        self._walled = any(shape.support != _ALL for shape in log.shapes)
         self._slack = rounding_of(log.values[members])
-        room = carried[0].rooms[carried[1]] if carried else self._room(log, members)
+        room = self._room(log, members, carried)
         rooms, impossible = self._narrow(room)
         self._held, self._weight = len(members), np.append(0, np.cumsum(joins))
         self._readings = log.take(
@@ -89,16 +86,18 @@ class Batch:
         found[:, np.isnan(found).any(axis=0)] = np.nan
         return np.asarray(self._reference + found[:, index])
 
-    def _carried(self, row: int) -> tuple[Weights, int] | None:
+    def carried(self, row: int) -> Carried | None:
         """The weight before that row, if the next batch can build on it."""
         k = int(self._weight[row - self.start])
         if not (self.weights and self.weights.sound[k]):
             return None
         astray = abs(self.weights.tree.centre[k]) > _ASTRAY * self._readings.detail().max()
-        return None if astray else (self.weights, k)
+        return None if astray else Carried(self.weights, k, self._held + k, self._reference)
 
-    def _room(self, log: Readings, members: Ints) -> Intervals:
-        room = _ALL
+    def _room(self, log: Readings, members: Ints, carried: Carried | None) -> Intervals:
+        if not self._walled:
+            return _ALL
+        room, members = (carried.room, members[carried.held :]) if carried else (_ALL, members)
         for own in log.take(members, self._reference).rooms():
             room = overlap(room, own, self._slack)
         return room
@@ -106,7 +105,7 @@ class Batch:
     def _narrow(self, room: Intervals) -> tuple[list[Intervals], Bools]:
         """The room for θ after each reading that joins, and the readings that would leave none."""
         impossible = np.zeros(len(self.joins), bool)
-        if not (room and any(len(shape.walls) for shape in self._coming.shapes)):
+        if not (room and self._walled):
             return [room] * (1 + int(self.joins.sum())), impossible
         rooms, numeric = [room], np.flatnonzero(~np.isnan(self._coming.values))
         each = self._coming.take(numeric).rooms()

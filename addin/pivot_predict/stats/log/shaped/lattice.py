@@ -6,6 +6,7 @@ before it times a single likelihood. Arrays here run over panels, nodes and weig
 
 import math
 from collections.abc import Callable
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -46,9 +47,13 @@ LogWeights = Callable[[Floats, Floats], Floats]
 
 class Lattice(NamedTuple):
     panels: Panels
-    logs: Floats  # of the weights at the nodes
+    logs: list[Floats]  # for each panel, of the weights at its nodes
     totals: Floats  # the log of each weight's integral; NaN if it cannot be vouched for
     shares: Floats  # of that integral, in each panel
+
+    def columns(self, weights: Ints | int) -> Floats:
+        """The logs of just those weights."""
+        return np.array([logs[:, weights] for logs in self.logs])
 
     def peaks(self) -> tuple[Floats, Floats]:
         """Roughly where each weight lies, and how far it spreads."""
@@ -129,15 +134,17 @@ def refine(
     relative accuracy. That is what keeps the work in bounds when each reading adds kinks.
     """
     measures = _measure(panels, logs)
-    parts, kept = [logs], np.arange(len(logs))
+    kept = list(logs)
     for rounds_left in range(MAX_ROUNDS, -1, -1):
         masses, errors, hidden = measures
         top = masses.max(axis=0)
-        shares = np.exp(np.maximum(masses - top, -200))
+        shares = exponentiated(masses - top)
         total = shares.sum(axis=0)
         totals, shares = top + np.log(total), shares / total
         narrowness = np.clip(detail / _peaks(panels, shares)[1], 0.2, 1000)
-        allowed = TOLERANCE * narrowness + _ROUNDING * np.abs(totals)
+        # The first few weights have too few kinks for the errors at them to cancel.
+        allowed = TOLERANCE * narrowness * np.clip(narrowness / 4, 0.25, 1)
+        allowed += _ROUNDING * np.abs(totals)
         # Errors add like random ones. A wide weight's tails shape the limits, so count for more.
         root = np.sqrt(shares)
         excess = errors * np.minimum(root, 12 * shares + root / narrowness) / allowed
@@ -150,42 +157,33 @@ def refine(
         finer = _split(
             panels.take(np.flatnonzero(split)), kinks(), excess[split].max(axis=1) < _SLIGHT
         )
-        first = sum(map(len, parts))
-        parts.append(log_weights(finer.anchor, steps(finer)[0]))
+        logs = log_weights(finer.anchor, steps(finer)[0])
         whole = np.flatnonzero(~split)
         panels = joined(panels.take(whole), finer)
-        measures = np.hstack([measures[:, whole], _measure(finer, parts[-1])])
-        kept = np.append(kept[whole], first + np.arange(len(finer.row)))
+        measures = np.hstack([measures[:, whole], _measure(finer, logs)])
+        kept = [*compress(kept, ~split), *logs]
     totals[rough.any(axis=0)] = np.nan
-    return Lattice(panels, _gathered(parts, kept), totals, shares)
-
-
-def _gathered(parts: list[Floats], kept: Ints) -> Floats:
-    if len(parts) == 1:
-        return parts[0]
-    logs, first = np.empty((len(kept), *parts[0].shape[1:])), 0
-    for part in parts:
-        start, stop = np.searchsorted(kept, [first, first + len(part)])
-        part.take(kept[start:stop] - first, axis=0, out=logs[start:stop], mode="clip")
-        first += len(part)
-    return logs
+    return Lattice(panels, kept, totals, shares)
 
 
 def _measure(panels: Panels, logs: Floats) -> Floats:
     """Each panel's log mass, its relative error, and the log mass that a peak could be hiding."""
-    measures = np.empty((3, len(logs), logs.shape[2]))
-    rules = RULE * steps(panels)[1][:, None, :]
-    for part in blocks(len(logs), CACHED // logs[0].size):
-        some = logs[part]
-        top = some.max(axis=1)
-        values = some - np.maximum(top, -1e300)[:, None]
-        fall = -values.min(axis=1)
-        sums = rules[part] @ np.exp(np.maximum(values, -200, out=values), out=values)
-        measures[0, part] = mass = np.log(sums[:, 0]) + top
-        measures[1, part] = (np.abs(sums[:, 1]) + np.abs(sums[:, 2])) / sums[:, 0]
-        peaked: Bools = (fall > 30) & (top > np.maximum(some[:, 0], some[:, -1]) + 1e-3)
-        measures[2, part] = np.where(peaked, mass + 0.15 * np.minimum(fall, 1e9), -np.inf)
-    return measures
+    count, _, weights = logs.shape
+    top, fall = np.empty((2, count, weights))
+    rules, sums = RULE * steps(panels)[1][:, None, :], np.empty((count, len(RULE), weights))
+    for part in blocks(count, CACHED // logs[0].size):
+        values = logs[part] - np.maximum(logs[part].max(axis=1, out=top[part]), -1e300)[:, None]
+        fall[part] = -values.min(axis=1)
+        np.matmul(rules[part], exponentiated(values), out=sums[part])
+    mass = np.log(sums[:, 0]) + top
+    error = (np.abs(sums[:, 1]) + np.abs(sums[:, 2])) / sums[:, 0]
+    peaked = (fall > 30) & (top > np.maximum(logs[:, 0], logs[:, -1]) + 1e-3)
+    return np.array([mass, error, np.where(peaked, mass + 0.15 * np.minimum(fall, 1e9), -np.inf)])
+
+
+def exponentiated(logs: Floats) -> Floats:
+    """In place, and held clear of underflow, which is ten times slower."""
+    return np.exp(logs.clip(-200, np.inf, out=logs), out=logs)
 
 
 def _peaks(panels: Panels, shares: Floats) -> tuple[Floats, Floats]:

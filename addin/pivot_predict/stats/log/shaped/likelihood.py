@@ -5,49 +5,63 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from pivot_predict.stats.arrays import Floats, Ints
+from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.engine.convolution import errors_at
 from pivot_predict.stats.engine.quadrature import blocks
 from pivot_predict.stats.log.shaped.readings import Readings
 
 CACHED = 40_000  # values that fit in the processor's cache
 _RUN, _MANY = 6, 36  # panels: in a run, and from which runs are worth their while
+_BRANCHES = 4
+_WIDEST = 4  # times the noise's finest feature, which could hide between the points of a wider run
 _DEGREE, _TOLERANCE = 8, 2e-11
 _POINTS = chebyshev.chebpts2(_DEGREE + 1)
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_POINTS, _DEGREE))
 
 
-def one_by_one(readings: Readings, anchor: Floats, step: Floats) -> Floats:
-    if not _crowded(readings, anchor):
-        return _directly(readings, anchor, step)
-    runs = _Runs.of(anchor, step)
-    series, run, reading, exact = runs.fit(readings)
-    logs = runs.basis[runs.places] @ series[runs.places // _RUN]
-    logs[runs.panels[run], :, reading[:, None]] = exact
-    return np.asarray(logs)
+def running(first: Floats, readings: Readings, anchor: Floats, step: Floats) -> Floats:
+    """`first` with none of the readings added, then one, and so on. Reading 0 holds its place."""
+    if len(anchor) < _MANY or step.size * len(readings) < 2 * CACHED:
+        logs = _directly(readings, anchor, step)
+        logs[:, :, 0] = first
+        return np.cumsum(logs, axis=2, out=logs)
+    # Summing the series and the few exact values is far less work than summing at every node.
+    runs, logs = _Runs.of(anchor, step, _RUN), np.empty((*step.shape, len(readings)))
+    series, rough = runs.fit(readings)
+    series[:, :, 0], rough[:, 0] = 0, False
+    run, reading = np.nonzero(rough)
+    exact = _paired(readings.take(reading), anchor[runs.panels], step[runs.panels], run)
+    parts = np.split(exact, np.searchsorted(run, np.arange(1, len(series))))
+    for panels, basis, smooth, part, counts in zip(
+        runs.panels, runs.basis, series.cumsum(axis=2), parts, rough.cumsum(axis=1), strict=True
+    ):
+        terms = np.concatenate([first[None, panels], part]).reshape(len(part) + 1, -1)
+        total = np.cumsum(terms.T, axis=1).take(counts, axis=1, mode="wrap")
+        total += basis @ smooth
+        logs[panels] = total.reshape(_RUN, -1, len(readings))
+    return logs
 
 
 def together(readings: Readings, anchor: Floats, step: Floats) -> Floats:
-    """The sum over the readings."""
+    """The sum over the readings. Those that are rough on a run are tried on shorter ones."""
     total = np.zeros(step.shape)
-    if not _crowded(readings, anchor):
-        for part in blocks(len(readings), max(4 * CACHED // step.size, 256)):
+    if len(anchor) <= _BRANCHES or step.size * len(readings) < 2 * CACHED:
+        for part in blocks(len(readings), CACHED // step.shape[1]) if len(readings) else ():
             total += _directly(readings.take(part), anchor, step).sum(axis=2)
         return total
-    runs = _Runs.of(anchor, step)
-    total = np.zeros(runs.step.shape)
-    for part in blocks(len(readings), max(50 * CACHED // step.size, 256)):
-        series, run, _, exact = runs.fit(readings.take(part))
-        total += (runs.basis.reshape(*total.shape, -1) @ series.sum(axis=2)[:, None, :, None])[
-            ..., 0
-        ]
-        rough, firsts = np.unique(run, return_index=True)
-        total[rough] += np.add.reduceat(exact, firsts)
-    return np.asarray(total.reshape(-1, step.shape[1])[runs.places])
+    runs = _Runs.of(anchor, step, -(-len(anchor) // _BRANCHES))
+    series, rough = runs.fit(readings)
+    for panels, basis, smooth, rest in zip(
+        runs.panels, runs.basis, series.sum(axis=2), rough, strict=True
+    ):
+        total[panels] = (basis @ smooth).reshape(len(panels), -1)
+        own = np.unique(panels)
+        total[own] += together(readings.take(rest), anchor[own], step[own])
+    return total
 
 
 def log_areas(readings: Readings, anchor: Floats, step: Floats, upper: bool) -> Floats:
-    """As `one_by_one`, but for the area beyond each reading in place of the density at it."""
+    """For each reading, the area beyond it in place of the density at it."""
     logs = np.empty((*step.shape, len(readings)))
     for shape, some in readings.by_shape():
         values, scales = readings.values[some], readings.scales[some]
@@ -55,10 +69,6 @@ def log_areas(readings: Readings, anchor: Floats, step: Floats, upper: bool) -> 
         area = shape.density.logsf_near if upper else shape.density.logcdf_near
         logs[:, :, some] = area(base, offset - step[:, :, None] / scales)
     return logs
-
-
-def _crowded(readings: Readings, anchor: Floats) -> bool:
-    return len(anchor) >= _MANY and len(anchor) * len(readings) > 4000
 
 
 def _directly(readings: Readings, anchor: Floats, step: Floats) -> Floats:
@@ -73,6 +83,19 @@ def _directly(readings: Readings, anchor: Floats, step: Floats) -> Floats:
     return logs
 
 
+def _paired(readings: Readings, anchor: Floats, step: Floats, run: Ints) -> Floats:
+    """Each reading on the panels of its own run: readings × panels × nodes."""
+    logs = np.empty((len(run), *step.shape[1:]))
+    for part in blocks(len(run), CACHED // step[0].size) if len(run) else ():
+        few = readings.take(part)
+        for shape, some in few.by_shape():
+            values, scales = few.values[some, None, None], few.scales[some, None, None]
+            own = run[part][some]
+            base, offset = errors_at(shape.density, values, anchor[own, :, None], scales)
+            logs[part][some] = shape.logpdf(base, offset - step[own] / scales)
+    return logs
+
+
 class _Runs(NamedTuple):
     """Runs of neighbouring panels.
 
@@ -81,35 +104,26 @@ class _Runs(NamedTuple):
     """
 
     panels: Ints  # runs × panels; the last run repeats a panel to fill up
-    places: Ints  # of each panel among those
-    anchor: Floats
-    step: Floats
     middle: Floats
     half: Floats
-    basis: Floats
+    basis: Floats  # runs × their nodes × terms
 
     @classmethod
-    def of(cls, anchor: Floats, step: Floats) -> "_Runs":
+    def of(cls, anchor: Floats, step: Floats, length: int) -> "_Runs":
         order = np.argsort(anchor + step.mean(axis=1))
-        panels = np.append(order, order[[-1] * (-len(order) % _RUN)]).reshape(-1, _RUN)
+        panels = np.append(order, order[[-1] * (-len(order) % length)]).reshape(-1, length)
         theta = (anchor[:, None] + step)[panels].reshape(len(panels), -1)
         low, high = theta.min(axis=1), theta.max(axis=1)
         middle, half = (low + high) / 2, np.maximum(high - low, 1e-300) / 2
-        t = np.clip((theta - middle[:, None]) / half[:, None], -1, 1).reshape(panels.size, -1)
-        basis = chebyshev.chebvander(t, _DEGREE)
-        return cls(panels, order.argsort(), anchor[panels], step[panels], middle, half, basis)
+        t = np.clip((theta - middle[:, None]) / half[:, None], -1, 1)
+        return cls(panels, middle, half, chebyshev.chebvander(t, _DEGREE))
 
-    def fit(self, readings: Readings) -> tuple[Floats, Ints, Ints, Floats]:
-        """Each run's series for each reading; and where that fails and is 0, the true values."""
+    def fit(self, readings: Readings) -> tuple[Floats, Bools]:
+        """Each run's series for each reading; and where that is too rough, and is left at 0."""
         series = _TO_SERIES @ _directly(readings, self.middle, np.outer(self.half, _POINTS))
-        run, reading = np.nonzero(~(np.abs(series[:, -2:]).sum(axis=1) <= _TOLERANCE))
-        series[run, :, reading] = 0
-        exact = np.empty((len(run), *self.step.shape[1:]))
-        for part in blocks(len(run), CACHED // self.step[0].size) if len(run) else ():
-            rough = readings.take(reading[part])
-            for shape, some in rough.by_shape():
-                values, scales = rough.values[some, None, None], rough.scales[some, None, None]
-                own = run[part][some]
-                base, offset = errors_at(shape.density, values, self.anchor[own, :, None], scales)
-                exact[part][some] = shape.logpdf(base, offset - self.step[own] / scales)
-        return series, run, reading, exact
+        errors, half = readings.values - self.middle[:, None], self.half[:, None]
+        rough = ~(np.abs(series[:, -2:]).sum(axis=1) <= _TOLERANCE)
+        # A spike on a level table, say, would leave no trace in the series.
+        rough |= np.abs(errors - readings.nearest_kinks(errors)) < half
+        rough |= half > _WIDEST * readings.detail()
+        return np.where(rough[:, None], 0, series), rough

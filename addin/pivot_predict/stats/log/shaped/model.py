@@ -13,6 +13,7 @@ from pivot_predict.stats.log.rows import Rows
 from pivot_predict.stats.log.rules import limit_scores, outside
 from pivot_predict.stats.log.settings import YOUNG, Settings
 from pivot_predict.stats.log.shaped.batch import Batch
+from pivot_predict.stats.log.shaped.lattice import ORDER
 from pivot_predict.stats.log.shaped.pairs import Pairs
 from pivot_predict.stats.log.shaped.readings import Readings
 from pivot_predict.stats.log.shaped.shapes import at_scores, shape_of
@@ -58,7 +59,7 @@ class ShapedBaseline:
         if (z := self._far_second(plan, start)) is not None:
             return Scores(z)
         batch = self._batch
-        if not (batch and self._leads_to(batch, plan, start) and start < batch.stop):
+        if not (batch and self._agrees_to(batch, plan, start) == start < batch.stop):
             batch = self._next_batch(plan, start, stop)
         same_baseline, stop = stop, min(stop, batch.stop)
         # Past a reading that the rules are sure to take out, the scores only mend their guess.
@@ -116,14 +117,15 @@ class ShapedBaseline:
     def _is_action(self, z: Floats) -> Bools:
         return outside(z, self._settings.action, self._settings.side)
 
-    def _leads_to(self, batch: Batch, plan: Plan, row: int) -> bool:
-        """Whether the batch has the baseline and target right on reaching this row."""
-        return bool(
-            row <= batch.stop
-            and plan.origin[row] == self._origin
-            and not self._new_target[batch.start + 1 : row + 1].any()
-            and np.array_equal(plan.joins[batch.start : row], batch.joins[: row - batch.start])
-        )
+    def _agrees_to(self, batch: Batch, plan: Plan, row: int) -> int | None:
+        """The last row, down to this one, whose baseline the batch has right.
+
+        None if this row has another baseline or target altogether.
+        """
+        if plan.origin[row] != self._origin or self._new_target[batch.start + 1 : row + 1].any():
+            return None
+        joins = batch.joins[: row - batch.start]
+        return batch.start + _first(plan.joins[batch.start :][: len(joins)] != joins)
 
     def _next_batch(self, plan: Plan, start: int, stop: int) -> Batch:
         self._settle(plan, start)
@@ -138,13 +140,13 @@ class ShapedBaseline:
             joins = joins[: 1 + _first(kept_out & (plan.n[start] + np.cumsum(joins) < YOUNG))]
         most = 3 * len(members)
         if last and last.weights:
-            nodes = last.weights.lattice.logs[:, :, 0].size
+            nodes = ORDER * len(last.weights.lattice.logs)
             most = min(most, max(MOST_VALUES // nodes, USUAL_JOINS))
         joins = joins[: _first(np.cumsum(joins) > max(most, FIRST_JOINS))]
         least_area = min(LEAST_AREA, float(ndtr(-np.abs(self._scores).max())))
-        if not (last and self._leads_to(last, plan, start)):
-            last = None
-        self._batch = batch = Batch(self._log, members, start, joins, least_area, last)
+        agreed = self._agrees_to(last, plan, start) if last else None
+        carried = last.carried(agreed) if last and agreed is not None else None
+        self._batch = batch = Batch(self._log, members, start, joins, least_area, carried)
         self._origin, self._z[start : batch.stop] = plan.origin[start], batch.z
         return batch
 

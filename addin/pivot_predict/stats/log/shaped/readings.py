@@ -62,12 +62,12 @@ class Readings:
         return np.unique(np.concatenate(places))
 
     def nearest_kinks(self, errors: Floats) -> Floats:
-        """For each noise, its kink nearest to that error; NaN if it has none."""
-        nearest = np.full(len(self), np.nan)
+        """For each noise, its kink nearest to each error in its column; NaN if it has none."""
+        nearest = np.full(errors.shape, np.nan)
         for shape, some in self.by_shape():
             if len(kinks := shape.kinks):
-                index = np.searchsorted((kinks[1:] + kinks[:-1]) / 2, (errors / self.scales)[some])
-                nearest[some] = kinks[index]
+                own = errors[..., some] / self.scales[some]
+                nearest[..., some] = kinks[np.searchsorted((kinks[1:] + kinks[:-1]) / 2, own)]
         return np.asarray(nearest * self.scales)
 
     def rooms(self) -> Iterator[Intervals]:

@@ -13,12 +13,14 @@ from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.densities.base import ZERO, Density
 from pivot_predict.stats.densities.families import Family
 from pivot_predict.stats.distribution import Distribution
+from pivot_predict.stats.engine.chebyshev import polynomials
 
 Intervals = list[tuple[float, float]]
 Near = Callable[[Floats, Floats], Floats]
 """(anchor, step) -> the values at anchor + step."""
 
-_BINS, _REACH = 4096, 16  # of a table, which spans at most this many scales each way
+_REACH = 16  # a table spans at most this many scales each way
+_BINS, _BINS_PER_KINK, _MOST_BINS = 4096, 400, 16_384
 _NODES = chebyshev.chebpts2(6)
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, 5))
 _TO_POWERS = np.linalg.solve(
@@ -66,11 +68,6 @@ class Shape:
                 found[-1:] = (found[-1][0], start), (end, upper)
         return found
 
-    @cached_property
-    def walls(self) -> Floats:
-        ends = np.ravel(self.support)
-        return np.asarray(ends[np.isfinite(ends)])
-
     def rough(self, score: float) -> float:
         """Roughly the error that has this normal score."""
         if score not in self._quantiles:
@@ -99,6 +96,7 @@ class _Tabulated:
 
     def __init__(self, function: Near, shape: Shape, floor: float) -> None:
         self._function, self._shape, self._floor, self._used = function, shape, floor, 0
+        self._bins = min(max(_BINS, _BINS_PER_KINK * len(shape.kinks)), _MOST_BINS)
 
     @cached_property
     def _table(self) -> tuple[float, float, Floats]:
@@ -109,8 +107,8 @@ class _Tabulated:
             max(shape.rough(-5), shape.median - reach),
             min(shape.rough(5), shape.median + reach),
         )
-        start, width = low - (high - low) / 16, (high - low) * (9 / 8) / _BINS
-        x = start + width * (np.arange(_BINS) + (_NODES[:, None] + 1) / 2)
+        start, width = low - (high - low) / 16, (high - low) * (9 / 8) / self._bins
+        x = start + width * (np.arange(self._bins) + (_NODES[:, None] + 1) / 2)
         values = self._function(x, ZERO)
         series = _TO_SERIES @ values
         exact = np.abs(series[-1]) <= _TOLERANCE * np.maximum(np.abs(series[0]), self._floor)
@@ -125,22 +123,20 @@ class _Tabulated:
     def __call__(self, anchor: Floats, step: Floats) -> Floats:
         if not anchor.size:
             return anchor
-        if self._used < len(_NODES) * _BINS:
+        if self._used < len(_NODES) * self._bins:
             values = self._function(anchor, step)
             self._used += values.size
             return values
         start, width, powers = self._table
         place = (anchor - start) / width + step / width
-        bins = np.minimum(place, _BINS - 1, out=place).astype(np.intp)
+        bins = place.clip(0, self._bins - 1, out=place).astype(np.intp)
         place -= bins
-        values = powers[-1].take(bins, mode="clip")
-        for coefficients in powers[-2::-1]:
-            values *= place
-            values += coefficients.take(bins, mode="clip")
-        if (rest := np.isnan(values)).any():
+        values = polynomials(powers, np.maximum(bins, 0, out=bins), place)  # NaN gave no bin
+        if len(rest := np.flatnonzero(np.isnan(values))):
+            index = np.unravel_index(rest, values.shape)
             anchor, step = (
-                np.broadcast_to(each, rest.shape)[rest] if each.size > 1 else each.ravel()
+                np.broadcast_to(each, values.shape)[index] if each.size > 1 else each.ravel()
                 for each in (anchor, step)
             )
-            values[rest] = self._function(anchor, step)
-        return np.asarray(values)
+            values[index] = self._function(anchor, step)
+        return values

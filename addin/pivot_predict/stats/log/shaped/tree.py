@@ -13,16 +13,25 @@ from numpy.polynomial import chebyshev
 
 from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.engine.panels import Panels
-from pivot_predict.stats.log.shaped.lattice import ORDER, POINTS, RULE, TO_SERIES, Lattice, steps
+from pivot_predict.stats.log.shaped.lattice import (
+    ORDER,
+    POINTS,
+    RULE,
+    TO_SERIES,
+    Lattice,
+    exponentiated,
+    steps,
+)
 from pivot_predict.stats.log.shaped.readings import Readings
 
-TOLERANCE = 1e-9
+TOLERANCE = 2e-10
 MAX_DEPTH, MAX_SPLITS = 30, 2000  # splits within a panel, and for one integral in one round
 _FAN, _DEGREE = 4, 11
 _BRANCHES = np.arange(_FAN)
 _POINTS = chebyshev.chebpts2(_DEGREE + 1)
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_POINTS, _DEGREE))
 _TO_SLOPES = chebyshev.chebval(_POINTS, chebyshev.chebder(_TO_SERIES))
+_FEW = 1200  # cells, which take less time to sum than the larger ones take to try
 _NARROW = 1e-4  # of the noise's width: across a smaller cell, F's slope is lost in rounding
 _QUARTERS = np.linspace(-1, 1, _FAN + 1)
 _GRADING = 1 / 8  # of the panel, for the parts beside a kink, which may be a singularity
@@ -43,12 +52,12 @@ class Tree:
         used = used[np.argsort(lower[used] + upper[used])]
         self._panels = lattice.panels.take(used)
         step, stretch = steps(self._panels)
-        self._weights = lattice.logs[used]
-        self._weights -= lattice.totals
-        np.exp(np.maximum(self._weights, -200, out=self._weights), out=self._weights)
+        self._weights = np.empty((len(used), ORDER, len(sound)))
+        for weights, panel in zip(self._weights, used.tolist(), strict=True):
+            exponentiated(np.subtract(lattice.logs[panel], lattice.totals, out=weights))
         self._masses = masses = lattice.shares[used]
         nodes, ends = self._panels.anchor[:, None] + step, np.array([lower[used], upper[used]]).T
-        rules, factors = self._weights.transpose(0, 2, 1), RULE[0] * stretch
+        rules, factors = self._weights, (RULE[0] * stretch)[:, :, None]
         self._levels: list[_Cells] = []
         while len(nodes) > 1 or not self._levels:
             firsts = np.arange(0, len(nodes), _FAN)
@@ -59,18 +68,14 @@ class Tree:
             middle, half = (high + low)[:, None] / 2, np.maximum(high - low, 1e-300)[:, None] / 2
             t = (nodes - middle.repeat(_FAN, 0)[: len(nodes)]) / half.repeat(_FAN, 0)[: len(nodes)]
             basis = chebyshev.chebvander(np.clip(t, -1, 1), _DEGREE) @ _TO_SERIES
-            rules = _gathered(rules @ (basis * factors[:, :, None]))
-            nodes, masses, ends = (
-                middle + half * _POINTS,
-                _gathered(masses),
-                np.array([low, high]).T,
-            )
-            factors = np.ones(nodes.shape)
-            self._levels.insert(0, _Cells(nodes, rules, masses))
+            rules, factors = _gathered(basis * factors, rules), np.ones(1)
+            nodes, ends = middle + half * _POINTS, np.array([low, high]).T
+            masses = np.add.reduceat(masses, firsts)
+            self._levels.insert(0, _Cells(nodes, rules.transpose(0, 2, 1).copy(), masses))
         self.ends: Floats = ends[0]
         peak, spread = lattice.peaks()
-        offsets = nodes - peak[:, None]
-        shift, square = (rules[0] * offsets).sum(axis=1), (rules[0] * offsets**2).sum(axis=1)
+        offsets = nodes.T - peak
+        shift, square = (rules[0] * offsets).sum(axis=0), (rules[0] * offsets**2).sum(axis=0)
         compact = (square > shift**2) & (square < (4 * spread) ** 2)
         self.centre: Floats = np.where(compact, peak + shift, peak)
         self.spread: Floats = np.where(compact, np.sqrt(square - shift**2), spread)
@@ -81,9 +86,10 @@ class Tree:
         Errors are relative to `size`. Without it they are to the area, and the density is 0.
         """
         sums = _Sums(len(weight), size, self._negligible)
-        query, cell = np.arange(len(weight)), np.zeros(len(weight), np.intp)
-        below = [*(cells.masses for cells in self._levels[1:]), self._masses]
-        for cells, finer in zip(self._levels, below, strict=True):
+        masses = [*(cells.masses for cells in self._levels), self._masses]
+        top = sum(len(finer) * len(weight) <= _FEW for finer in masses[1:])
+        query, cell = np.nonzero(masses[top].T[weight] > self._negligible)
+        for cells, finer in zip(self._levels[top:], masses[top + 1 :], strict=True):
             own, which = coming.take(query), weight[query]
             errors = own.values[:, None] - cells.nodes[cell]
             areas, rules = own.areas(errors, signs[query]), cells.rules[cell, which]
@@ -103,10 +109,11 @@ class Tree:
             if not len(query):
                 return sums.found
         panels = self._panels.take(cell)
-        weights = self._weights[cell, :, weight[query]] * steps(panels)[1]
+        step, stretch = steps(panels)
+        weights = self._weights[cell, :, weight[query]] * stretch
         for _ in range(MAX_DEPTH):
             own = coming.take(query)
-            errors = (own.values - panels.anchor)[:, None] - steps(panels)[0]
+            errors = (own.values - panels.anchor)[:, None] - step
             areas = own.areas(errors, signs[query])
             change = weights * (areas - areas[:, ORDER // 2, None])
             doubt = 5 * np.abs(RULE[1:] @ change.T).sum(axis=0)
@@ -121,6 +128,7 @@ class Tree:
             own = coming.take(query)
             kinks = own.values - own.nearest_kinks(errors[rough, ORDER // 2])
             query, panels, weights = _parts(query, panels, weights[rough], kinks)
+            step = steps(panels)[0]
         sums.found[:, query] = np.nan
         return sums.found
 
@@ -146,12 +154,15 @@ class _Sums:
         self.found[1] += np.bincount(query, parts, self.found.shape[1])
 
 
-def _gathered(values: Floats) -> Floats:
-    """The sum over each run of neighbours."""
-    total = values[::_FAN].copy()
-    for branch in range(1, _FAN):
-        total[: len(values[branch::_FAN])] += values[branch::_FAN]
-    return total
+def _gathered(basis: Floats, rules: Floats) -> Floats:
+    """Each run of neighbours' rules, moved to the nodes of the cell that holds them."""
+    whole, size, weights = len(rules) // _FAN, _FAN * rules.shape[1], rules.shape[2]
+    basis, rules = basis.reshape(-1, len(_POINTS)), rules.reshape(-1, weights)
+    moved, end = np.empty((-(-len(rules) // size), len(_POINTS), weights)), whole * size
+    bases = basis[:end].reshape(whole, size, len(_POINTS)).transpose(0, 2, 1)
+    np.matmul(bases, rules[:end].reshape(whole, size, weights), out=moved[:whole])
+    moved[whole:] = basis[end:].T @ rules[end:]
+    return moved
 
 
 def _parts(

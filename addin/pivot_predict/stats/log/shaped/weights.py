@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import log_ndtr, ndtr, ndtri, ndtri_exp
@@ -18,22 +18,39 @@ from pivot_predict.stats.log.shaped.lattice import (
     refine,
     steps,
 )
-from pivot_predict.stats.log.shaped.likelihood import log_areas, one_by_one, together
+from pivot_predict.stats.log.shaped.likelihood import log_areas, running, together
 from pivot_predict.stats.log.shaped.readings import Readings
 from pivot_predict.stats.log.shaped.shapes import Intervals
 from pivot_predict.stats.log.shaped.tree import Tree
 
 _NEGLIGIBLE = 1e-10  # of the least tail area
-_RELAY = 2  # the lattice is laid afresh once the baseline has grown this many times
+_RELAY = 3  # the lattice is laid afresh once the baseline has grown this many times
+_CLUTTER, _SPARE = 1.3, 60  # or once a drift has left it this many times the panels, and more
 _MAX_KINKS = 20_000
 _AT_ONCE, _FAR_AT_ONCE = 3000, 256
+# Over so short a move, an area follows its tangent to within the square of this. So the step that
+# ends a search needs no integral of its own.
+_TANGENT = 1e-5
 _PILOT = 24  # one search in this many goes first, and shows the others where to start
+
+
+class Carried(NamedTuple):
+    """One of a set of weights, for the next set to build on."""
+
+    weights: "Weights"
+    k: int
+    held: int  # the readings that it took in
+    reference: float  # from which they and θ are measured
+
+    @property
+    def room(self) -> Intervals:
+        return self.weights.rooms[self.k]
 
 
 class Weights:
     """Weight k takes in the first `held` + k readings, and leaves θ the room rooms[k].
 
-    `last` is an earlier set of weights, and the one among them that took in `held` readings.
+    `last` is an earlier weight, which took in some or all of the first `held`.
     Tail areas below `least_area` take longer. All results are NaN where they cannot be vouched for.
     """
 
@@ -43,18 +60,25 @@ class Weights:
         held: int,
         rooms: list[Intervals],
         least_area: float,
-        last: tuple[Self, int] | None,
+        last: Carried | None,
     ) -> None:
         self.readings, self._held, self.rooms, self._least_area = readings, held, rooms, least_area
-        self._laid_for: int = held
         self._detail = float(readings.detail().min())
-        if last and held < _RELAY * last[0]._laid_for and last[0]._serves(readings, rooms):
-            earlier, k = last
-            alive = np.flatnonzero((earlier.lattice.logs[:, :, k] > -np.inf).any(axis=1))
-            self._laid_for, panels = earlier._laid_for, earlier.lattice.panels.take(alive)
-            logs = self._logs(panels.anchor, steps(panels)[0], earlier.lattice.logs[alive, :, k])
+        carried = (
+            last if last and last.weights._serves(readings, held, last.room, rooms[-1]) else None
+        )
+        if carried:
+            first = carried.weights.lattice.columns(carried.k)
+            alive = np.flatnonzero((first > -np.inf).any(axis=1))
+            panels, first = carried.weights.lattice.panels.take(alive), first[alive]
+            step = steps(panels)[0]
+            if carried.held < held:
+                first += together(readings.take(slice(carried.held, held)), panels.anchor, step)
+            logs = self._logs(panels.anchor, step, first)
         else:
-            peak = last and (last[0].tree.centre[last[1]], 1.5 * last[0].tree.spread[last[1]])
+            peak = None
+            if last:
+                peak = last.weights.tree.centre[last.k], 1.5 * last.weights.tree.spread[last.k]
             panels = first_panels(readings, held, rooms, peak)
             logs = self._logs(panels.anchor, steps(panels)[0])
         self.lattice: Lattice = refine(
@@ -65,21 +89,27 @@ class Weights:
             detail=self._detail,
             negligible=_NEGLIGIBLE * least_area,
         )
+        # The readings and panels that the lattice had when it was last laid afresh.
+        self._laid: tuple[int, int] = (
+            carried.weights._laid if carried else (held, len(self.lattice.logs))
+        )
         self.sound: Bools = ~np.isnan(self.lattice.totals)
 
     @cached_property
     def tree(self) -> Tree:
         return Tree(self.lattice, _NEGLIGIBLE * self._least_area)
 
-    def _serves(self, readings: Readings, rooms: list[Intervals]) -> bool:
-        """Whether the lattice will do: no reading is far out, and no wall nears the weights."""
-        laid = readings.values[: self._laid_for]
+    def _serves(self, readings: Readings, held: int, was: Intervals, room: Intervals) -> bool:
+        """Whether the lattice will do: not outgrown, with no far reading and no wall near."""
+        laid, panels = readings.values[: self._laid[0]], self._laid[1]
+        if held >= _RELAY * len(laid) or len(self.lattice.logs) > _CLUTTER * panels + _SPARE:
+            return False
         if np.ptp(readings.values) > 10 * (np.ptp(laid) + self._detail):
             return False
-        if rooms[0] == rooms[-1]:
+        if room == was:
             return True
-        (lower, upper), (low, high) = self.tree.ends, rooms[-1][0]
-        return len(rooms[-1]) == 1 and low < lower and upper < high
+        (lower, upper), (low, high) = self.tree.ends, room[0]
+        return len(room) == 1 and low < lower and upper < high
 
     def scores(self, weight: Ints, coming: Readings) -> Floats:
         """The normal score of each coming reading, under its own weight."""
@@ -105,8 +135,10 @@ class Weights:
         if len(weight) > 12 * _PILOT:
             pilots = np.append(np.arange(0, len(weight) - 1, _PILOT), len(weight) - 1)
             misses = self.quantiles(weight[pilots], coming.take(pilots), scores) - start[:, pilots]
-            for guesses, miss in zip(start, np.nan_to_num(misses), strict=True):
-                guesses += np.interp(np.arange(len(weight)), pilots, miss)
+            for guesses, miss in zip(
+                start, np.nan_to_num(misses / spread[pilots] ** 2), strict=True
+            ):
+                guesses += spread**2 * np.interp(np.arange(len(weight)), pilots, miss)
         width, areas = np.hypot(spread, coming.detail()), ndtr(-np.abs(scores))[:, None]
         # Where the density is high, an error in the area hardly moves the limit.
         mills = areas / coming.heights((errors + median).T).T + 3 * spread
@@ -125,11 +157,21 @@ class Weights:
         """An upper tail is searched as the lower tail of the mirror image."""
         signs, sought = np.where(scores > 0, -1.0, 1.0), log_ndtr(-np.abs(scores))
         far = np.full(len(weight), math.inf)
+        # The density changes over the noise's width, or at a kink over the weight's spread.
+        kinked = np.array([len(shape.kinks) > 0 for shape in first.shapes])[first.kinds]
+        reach = _TANGENT * np.where(kinked, np.sqrt(width * self.tree.spread[weight]), width)
+        last, found = far.copy(), np.zeros((2, len(weight)))
 
         def tail(x: Floats, rows: Ints) -> Floats:
-            coming = replace(first.take(rows), values=signs[rows] * x)
-            found = self.tree.tail(weight[rows], coming, signs[rows], sizes[rows])
-            return np.log(np.maximum(found, 0))
+            area, height = found[:, rows]
+            move = np.abs(x - last[rows])
+            anew = ~((move < reach[rows]) & (move * height < _TANGENT * area))
+            if len(some := rows[anew]):
+                coming = replace(first.take(some), values=signs[some] * x[anew])
+                found[:, some] = self.tree.tail(weight[some], coming, signs[some], sizes[some])
+                last[some] = x[anew]
+            area, height = found[:, rows]
+            return np.log(np.maximum([area + height * (x - last[rows]), height], 0))
 
         return signs * solve(tail, sought, signs * first.values, (-far, far), width, 1e-10)
 
@@ -140,22 +182,20 @@ class Weights:
     def _logs(self, anchor: Floats, step: Floats, first: Floats | None = None) -> Floats:
         if first is None:
             first = together(self.readings.take(slice(self._held)), anchor, step)
-        logs = one_by_one(self.readings.take(slice(self._held - 1, None)), anchor, step)
-        logs[:, :, 0] = first
-        return np.cumsum(logs, axis=2, out=logs)
+        return running(first, self.readings.take(slice(self._held - 1, None)), anchor, step)
 
     def _far(self, weight: Ints, coming: Readings, upper: bool) -> Floats:
         """The log of a small area, to which a θ that is otherwise negligible may give the most."""
         distinct, index = np.unique(weight, return_inverse=True)
 
         def tilted(anchor: Floats, step: Floats, logs: Floats | None = None) -> Floats:
-            logs = self._logs(anchor, step) if logs is None else logs
-            areas = logs[:, :, weight] + log_areas(coming, anchor, step, upper)
-            return np.concatenate([logs[:, :, distinct], areas], axis=2)
+            logs = self._logs(anchor, step)[:, :, distinct] if logs is None else logs
+            areas = logs[:, :, index] + log_areas(coming, anchor, step, upper)
+            return np.concatenate([logs, areas], axis=2)
 
         panels = self.lattice.panels
         outer = outer_panels(panels, coming.values - coming.rough_errors(0.0))
-        logs = tilted(panels.anchor, steps(panels)[0], self.lattice.logs)
+        logs = tilted(panels.anchor, steps(panels)[0], self.lattice.columns(distinct))
         lattice = refine(
             tilted,
             joined(panels, outer),
