@@ -6,7 +6,6 @@ before it times a single likelihood. Arrays here run over panels, nodes and weig
 
 import math
 from collections.abc import Callable
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -45,15 +44,35 @@ LogWeights = Callable[[Floats, Floats], Floats]
 """(anchor, step) -> the log of each weight at θ = anchor + step."""
 
 
+class Logs(NamedTuple):
+    """Those of the weights at the nodes, left in the large arrays in which they were found."""
+
+    parts: list[Floats]
+    part: Ints  # for each panel
+    place: Ints  # in its part
+
+    def of(self, panel: int) -> Floats:
+        return np.asarray(self.parts[self.part[panel]][self.place[panel]])
+
+    def at(self, panels: Ints, weights: Ints | int) -> Floats:
+        """A line of nodes for each pair of panel and weight."""
+        panels, weights = np.broadcast_arrays(panels, weights)
+        found, part = np.empty((*panels.shape, ORDER)), self.part[panels]
+        for number, logs in enumerate(self.parts):
+            some = part == number
+            found[some] = logs[self.place[panels[some]], :, weights[some]]
+        return found
+
+
 class Lattice(NamedTuple):
     panels: Panels
-    logs: list[Floats]  # for each panel, of the weights at its nodes
+    logs: Logs
     totals: Floats  # the log of each weight's integral; NaN if it cannot be vouched for
     shares: Floats  # of that integral, in each panel
 
-    def columns(self, weights: Ints | int) -> Floats:
-        """The logs of just those weights."""
-        return np.array([logs[:, weights] for logs in self.logs])
+    @property
+    def size(self) -> int:
+        return len(self.panels.row)
 
     def peaks(self) -> tuple[Floats, Floats]:
         """Roughly where each weight lies, and how far it spreads."""
@@ -134,7 +153,7 @@ def refine(
     relative accuracy. That is what keeps the work in bounds when each reading adds kinks.
     """
     measures = _measure(panels, logs)
-    kept = list(logs)
+    parts, kept = [logs], np.array([np.zeros(len(logs), np.intp), np.arange(len(logs))])
     for rounds_left in range(MAX_ROUNDS, -1, -1):
         masses, errors, hidden = measures
         top = masses.max(axis=0)
@@ -161,9 +180,10 @@ def refine(
         whole = np.flatnonzero(~split)
         panels = joined(panels.take(whole), finer)
         measures = np.hstack([measures[:, whole], _measure(finer, logs)])
-        kept = [*compress(kept, ~split), *logs]
+        kept = np.hstack([kept[:, whole], [np.full(len(logs), len(parts)), np.arange(len(logs))]])
+        parts.append(logs)
     totals[rough.any(axis=0)] = np.nan
-    return Lattice(panels, kept, totals, shares)
+    return Lattice(panels, Logs(parts, *kept), totals, shares)
 
 
 def _measure(panels: Panels, logs: Floats) -> Floats:

@@ -120,10 +120,11 @@ class _Runs(NamedTuple):
 
     def fit(self, readings: Readings) -> tuple[Floats, Bools]:
         """Each run's series for each reading; and where that is too rough, and is left at 0."""
-        series = _TO_SERIES @ _directly(readings, self.middle, np.outer(self.half, _POINTS))
         errors, half = readings.values - self.middle[:, None], self.half[:, None]
-        rough = ~(np.abs(series[:, -2:]).sum(axis=1) <= _TOLERANCE)
         # A spike on a level table, say, would leave no trace in the series.
-        rough |= np.abs(errors - readings.nearest_kinks(errors)) < half
+        rough = np.abs(errors - readings.nearest_kinks(errors)) < half
         rough |= half > _WIDEST * readings.detail()
+        series, tried = np.zeros((len(half), len(_POINTS), len(readings))), ~rough.all(axis=1)
+        series[tried] = _TO_SERIES @ _directly(readings, self.middle[tried], half[tried] * _POINTS)
+        rough |= ~(np.abs(series[:, -2:]).sum(axis=1) <= _TOLERANCE)
         return np.where(rough[:, None], 0, series), rough

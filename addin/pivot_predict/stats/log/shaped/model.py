@@ -22,7 +22,8 @@ from pivot_predict.stats.predictive.scales import additive, on_scale, prior_on_s
 MOST_ROWS = 4096  # in a batch
 # A batch takes in up to three times what its baseline holds, but always FIRST_JOINS readings.
 # Past USUAL_JOINS, it stops where the weights on its lattice would outgrow the processor's cache.
-FIRST_JOINS, USUAL_JOINS, MOST_VALUES = 30, 400, 300_000
+FIRST_JOINS, USUAL_JOINS, CACHED_VALUES = 30, 400, 300_000
+MOST_VALUES = 2_000_000  # larger arrays are fetched from the system afresh each time
 LEAST_AREA = 1e-4  # a reading with a smaller tail area gets panels of its own
 
 
@@ -140,8 +141,8 @@ class ShapedBaseline:
             joins = joins[: 1 + _first(kept_out & (plan.n[start] + np.cumsum(joins) < YOUNG))]
         most = 3 * len(members)
         if last and last.weights:
-            nodes = ORDER * len(last.weights.lattice.logs)
-            most = min(most, max(MOST_VALUES // nodes, USUAL_JOINS))
+            nodes = ORDER * last.weights.lattice.size
+            most = min(most, max(CACHED_VALUES // nodes, USUAL_JOINS), MOST_VALUES // nodes)
         joins = joins[: _first(np.cumsum(joins) > max(most, FIRST_JOINS))]
         least_area = min(LEAST_AREA, float(ndtr(-np.abs(self._scores).max())))
         agreed = self._agrees_to(last, plan, start) if last else None

@@ -13,6 +13,7 @@ from numpy.polynomial import chebyshev
 
 from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.engine.panels import Panels
+from pivot_predict.stats.engine.quadrature import blocks
 from pivot_predict.stats.log.shaped.lattice import (
     ORDER,
     POINTS,
@@ -22,6 +23,7 @@ from pivot_predict.stats.log.shaped.lattice import (
     exponentiated,
     steps,
 )
+from pivot_predict.stats.log.shaped.likelihood import CACHED
 from pivot_predict.stats.log.shaped.readings import Readings
 
 TOLERANCE = 2e-10
@@ -52,12 +54,10 @@ class Tree:
         used = used[np.argsort(lower[used] + upper[used])]
         self._panels = lattice.panels.take(used)
         step, stretch = steps(self._panels)
-        self._weights = np.empty((len(used), ORDER, len(sound)))
-        for weights, panel in zip(self._weights, used.tolist(), strict=True):
-            exponentiated(np.subtract(lattice.logs[panel], lattice.totals, out=weights))
+        self._logs, self._totals, self._used = lattice.logs, lattice.totals, used
         self._masses = masses = lattice.shares[used]
         nodes, ends = self._panels.anchor[:, None] + step, np.array([lower[used], upper[used]]).T
-        rules, factors = self._weights, (RULE[0] * stretch)[:, :, None]
+        rules = np.empty(0)
         self._levels: list[_Cells] = []
         while len(nodes) > 1 or not self._levels:
             firsts = np.arange(0, len(nodes), _FAN)
@@ -68,7 +68,10 @@ class Tree:
             middle, half = (high + low)[:, None] / 2, np.maximum(high - low, 1e-300)[:, None] / 2
             t = (nodes - middle.repeat(_FAN, 0)[: len(nodes)]) / half.repeat(_FAN, 0)[: len(nodes)]
             basis = chebyshev.chebvander(np.clip(t, -1, 1), _DEGREE) @ _TO_SERIES
-            rules, factors = _gathered(basis * factors, rules), np.ones(1)
+            if self._levels:
+                rules = _gathered(basis, rules)
+            else:
+                rules = self._smallest(basis * (RULE[0] * stretch)[:, :, None])
             nodes, ends = middle + half * _POINTS, np.array([low, high]).T
             masses = np.add.reduceat(masses, firsts)
             self._levels.insert(0, _Cells(nodes, rules.transpose(0, 2, 1).copy(), masses))
@@ -79,6 +82,15 @@ class Tree:
         compact = (square > shift**2) & (square < (4 * spread) ** 2)
         self.centre: Floats = np.where(compact, peak + shift, peak)
         self.spread: Floats = np.where(compact, np.sqrt(square - shift**2), spread)
+
+    def _smallest(self, basis: Floats) -> Floats:
+        """The rules of the cells that hold panels, a few at a time so as to stay in the cache."""
+        rules, cell_values = [], _FAN * ORDER * len(self._totals)
+        for part in blocks(len(basis), _FAN * max(CACHED // cell_values, 1)):
+            logs = np.array([self._logs.of(panel) for panel in self._used[part].tolist()])
+            logs -= self._totals
+            rules.append(_gathered(basis[part], exponentiated(logs)))
+        return np.concatenate(rules)
 
     def tail(self, weight: Ints, coming: Readings, signs: Floats, size: Floats | None) -> Floats:
         """Two rows: the area below each coming reading (above, for the sign −1), and the density.
@@ -110,7 +122,8 @@ class Tree:
                 return sums.found
         panels = self._panels.take(cell)
         step, stretch = steps(panels)
-        weights = self._weights[cell, :, weight[query]] * stretch
+        logs = self._logs.at(self._used[cell], weight[query]) - self._totals[weight[query], None]
+        weights = exponentiated(logs) * stretch
         for _ in range(MAX_DEPTH):
             own = coming.take(query)
             errors = (own.values - panels.anchor)[:, None] - step

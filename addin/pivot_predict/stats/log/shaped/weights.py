@@ -24,7 +24,7 @@ from pivot_predict.stats.log.shaped.shapes import Intervals
 from pivot_predict.stats.log.shaped.tree import Tree
 
 _NEGLIGIBLE = 1e-10  # of the least tail area
-_RELAY = 3  # the lattice is laid afresh once the baseline has grown this many times
+_RELAY = 2  # the lattice is laid afresh once the baseline has grown this many times
 _CLUTTER, _SPARE = 1.3, 60  # or once a drift has left it this many times the panels, and more
 _MAX_KINKS = 20_000
 _AT_ONCE, _FAR_AT_ONCE = 3000, 256
@@ -68,9 +68,10 @@ class Weights:
             last if last and last.weights._serves(readings, held, last.room, rooms[-1]) else None
         )
         if carried:
-            first = carried.weights.lattice.columns(carried.k)
+            lattice = carried.weights.lattice
+            first = lattice.logs.at(np.arange(lattice.size), carried.k)
             alive = np.flatnonzero((first > -np.inf).any(axis=1))
-            panels, first = carried.weights.lattice.panels.take(alive), first[alive]
+            panels, first = lattice.panels.take(alive), first[alive]
             step = steps(panels)[0]
             if carried.held < held:
                 first += together(readings.take(slice(carried.held, held)), panels.anchor, step)
@@ -91,7 +92,7 @@ class Weights:
         )
         # The readings and panels that the lattice had when it was last laid afresh.
         self._laid: tuple[int, int] = (
-            carried.weights._laid if carried else (held, len(self.lattice.logs))
+            carried.weights._laid if carried else (held, self.lattice.size)
         )
         self.sound: Bools = ~np.isnan(self.lattice.totals)
 
@@ -102,7 +103,7 @@ class Weights:
     def _serves(self, readings: Readings, held: int, was: Intervals, room: Intervals) -> bool:
         """Whether the lattice will do: not outgrown, with no far reading and no wall near."""
         laid, panels = readings.values[: self._laid[0]], self._laid[1]
-        if held >= _RELAY * len(laid) or len(self.lattice.logs) > _CLUTTER * panels + _SPARE:
+        if held >= _RELAY * len(laid) or self.lattice.size > _CLUTTER * panels + _SPARE:
             return False
         if np.ptp(readings.values) > 10 * (np.ptp(laid) + self._detail):
             return False
@@ -179,9 +180,14 @@ class Weights:
     def _kinks(self) -> Floats:
         return self.readings.kinks(_MAX_KINKS)
 
+    @cached_property
+    def _held_in_order(self) -> Readings:
+        """Looking up values in a table is far quicker when they are sorted."""
+        return self.readings.take(np.argsort(self.readings.values[: self._held]))
+
     def _logs(self, anchor: Floats, step: Floats, first: Floats | None = None) -> Floats:
         if first is None:
-            first = together(self.readings.take(slice(self._held)), anchor, step)
+            first = together(self._held_in_order, anchor, step)
         return running(first, self.readings.take(slice(self._held - 1, None)), anchor, step)
 
     def _far(self, weight: Ints, coming: Readings, upper: bool) -> Floats:
@@ -195,7 +201,8 @@ class Weights:
 
         panels = self.lattice.panels
         outer = outer_panels(panels, coming.values - coming.rough_errors(0.0))
-        logs = tilted(panels.anchor, steps(panels)[0], self.lattice.columns(distinct))
+        logs = self.lattice.logs.at(np.arange(self.lattice.size)[:, None], distinct)
+        logs = tilted(panels.anchor, steps(panels)[0], logs.transpose(0, 2, 1))
         lattice = refine(
             tilted,
             joined(panels, outer),
