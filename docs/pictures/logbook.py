@@ -48,8 +48,8 @@ def save(office: Office, path: Path, size: str) -> None:
 
 def main() -> None:
     pictures = {
-        "logbook": (resistivity(), "1292x504"),
-        "drift_log": (ageing_resistor(), "1258x504"),
+        "logbook": (resistivity(), "1292x506"),
+        "drift_log": (ageing_resistor(), "1258x499"),
     }
     with TemporaryDirectory() as folder, start_office(screen=True, settings=PLAIN) as office:
         for name, (content, size) in pictures.items():

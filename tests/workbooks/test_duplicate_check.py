@@ -205,6 +205,7 @@ def test_a_formula_of_ones_own_can_test_and_count_the_verdicts(sheet):
     sheet.fill([(10, 10.1), (10, 13)], sd1=0.3)
     sheet.book.type("P1", '=COUNTIF(I11:I50,"ACTION")+(I12="ACTION")+MATCH("ACTION",I11:I50,0)')
     assert sheet.book.value("P1") == 4
+    sheet.book.clear("P1")
 
 
 def test_an_empty_sheet_says_where_to_type(sheet):

@@ -188,6 +188,15 @@ def test_previews_show_what_recalculation_gives(opened, content, edition):
     assert desk.errors() == []
 
 
+@both_editions
+def test_the_drift_is_the_slope_of_the_least_squares_line(opened, edition):
+    slope = np.polyfit(DATES, DRIFTING.reading, 1)[0]
+    desk = opened(DRIFTING, edition, rows=20)
+    assert desk.beside("Drift per year") == pytest.approx([365.25 * slope])
+    desk.book.clear("Log!B11:B30")
+    assert desk.beside("Drift per unit of time") == pytest.approx([slope])
+
+
 def test_one_typo_does_not_squash_the_chart(opened):
     desk = opened(Logbook())
     for place in (0, 10):

@@ -18,7 +18,7 @@ from pivot_predict.workbooks.styles import NOT_A_DATE
 from pivot_predict.workbooks.workings import GAP, Value
 from pivot_predict.worksheet.cells import Cell
 
-_STEPS = (10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150)  # times a power of ten
+ROUND_STEPS = (10, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150)  # times a power of ten
 _DIGITS = 12  # a tick with more than this before or after the point has an exponent
 _LAST_DATE = 2_958_465
 
@@ -43,6 +43,7 @@ class Axis:
 
     name: str
     intervals: int
+    steps: Sequence[int] = ROUND_STEPS
     whole: bool = False
     dates: bool = False
 
@@ -53,7 +54,7 @@ class Axis:
 
     def values(self, ranges: Sequence[str]) -> list[Value]:
         """The smallest round step that takes in these ranges, which are then centred."""
-        listed, steps = ",".join(ranges), "{" + ",".join(map(str, _STEPS)) + "}"
+        listed, steps = ",".join(ranges), "{" + ",".join(map(str, self.steps)) + "}"
         low, high, power, digits, step = (
             f"{{{self.name}_{part}}}" for part in ("low", "high", "power", "digits", "step")
         )
@@ -72,7 +73,7 @@ class Axis:
             "low": f"MIN({listed})",
             "high": f"MAX({listed})",
             "power": f"INT(LOG10({span}/{self.intervals}))-1",
-            "digits": f"MIN(IF({fits},{steps},{_STEPS[-1]}))",
+            "digits": f"MIN(IF({fits},{steps},{self.steps[-1]}))",
             "step": f"{digits}*10^{power}",
             "first": f"IF({low}<0,{centred},MAX(0,{centred}))",
             "decimals": f"MAX(0,-{power}-(MOD({digits},10)=0)-({digits}=100))",
@@ -100,8 +101,10 @@ class Axis:
 
         span = max(self.intervals, high - low) if self.whole else high - low or abs(high) / 100 or 1
         power = math.floor(math.log10(span / self.intervals)) - 1
-        usable = (x for x in _STEPS if not self.whole or x % 10 ** max(0, -power) == 0)
-        digits = next((x for x in usable if needed(x * 10.0**power) <= self.intervals), _STEPS[-1])
+        usable = (x for x in self.steps if not self.whole or x % 10 ** max(0, -power) == 0)
+        digits = next(
+            (x for x in usable if needed(x * 10.0**power) <= self.intervals), self.steps[-1]
+        )
         step = digits * 10.0**power
         first = math.floor(low / step) - (self.intervals - needed(step)) // 2
         first = first if low < 0 else max(0, first)

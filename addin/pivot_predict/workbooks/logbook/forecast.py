@@ -18,12 +18,14 @@ from pivot_predict.workbooks.logbook.entries import off_scale, on_scale
 from pivot_predict.workbooks.logbook.log_sheet import PLAIN
 from pivot_predict.workbooks.logbook.plot import UP, Extra, across_axis
 from pivot_predict.workbooks.workings import GAP, Column, Value, add_columns
-from pivot_predict.worksheet.cells import Cell, plain
+from pivot_predict.worksheet.cells import Cell, cells_of, plain
 from pivot_predict.worksheet.log import judge_cells
 
 HORIZON = 36_525  # a century, in days
 NOT_SET, ALREADY, NOT_IN_SIGHT = "none set", "already", "not in sight"
 NEEDS_ONE_SD = "needs one SD or CV"
+YEAR = 365.25
+_PER_YEAR, _PER_STEP = "Drift per year", "Drift per unit of time"
 SIDES = {"lower": -1, "upper": 1}
 _POINTS = 11
 _WHEN = {"num_format": f"[<={styles.NOT_A_DATE}]0.0;yyyy-mm-dd"}
@@ -72,6 +74,7 @@ def forecast_values(book: Book, content: Logbook) -> list[Value]:
     if content.has("sigma"):
         other_noise = f"OR({other_noise},COUNTA({{sigma:typed}})>0)"
     soonest = "MIN({lower_reached},{upper_reached})"
+    later = off_scale(f"({on_scale('{next_expected}')}+{{line_rate}}*IF({{by_date}},{YEAR},1))")
     return [
         *(
             Value(f"line_{name}", f"INDEX({{{name}:all}},{{last}}+1)")
@@ -82,6 +85,8 @@ def forecast_values(book: Book, content: Logbook) -> list[Value]:
             "line_k",
             f"""IFERROR(ABS({limit}-{on_scale("{next_expected}")})/{_half_width("{line_time}")},"")""",
         ),
+        Value("by_date", f"N({{line_time}})>{styles.NOT_A_DATE}"),
+        Value("drift", f'IF({other_noise},"",IFERROR({later}-{{next_expected}},""))'),
         *(_crossing(side, sign, other_noise) for side, sign in SIDES.items()),
         Value("line_start", 'IF(COUNT({plot_time:all})=0,"",MIN({plot_time:all}))'),
         # The chart looks as far as the crossing, or twice as far ahead as it looks back.
@@ -158,10 +163,22 @@ def _reached(content: Logbook, results: Results, side: str, now: Cell, one_sd: b
     return float(late)
 
 
+def _write_drift(sheet: Sheet, content: Logbook, results: Results, now: Cell, one_sd: bool) -> None:
+    dated = isinstance(now, float) and now > styles.NOT_A_DATE
+    expected, drift = results["expected"][-1], None
+    if one_sd and isinstance(now, float) and isinstance(expected, float):
+        later = _limits_at(content, "expected", np.array([now + (YEAR if dated else 1)]))
+        [drift] = cells_of(later - expected, "")
+    label = f'IF({{by_date}},"{_PER_YEAR}","{_PER_STEP}")'
+    sheet.formula("A2:C2", label, styles.LABEL, cached=_PER_YEAR if dated else _PER_STEP)
+    sheet.formula("D2:G2", "{drift}", PLAIN | {"num_format": "+0.00E+00;-0.00E+00;0"}, cached=drift)
+
+
 def write_forecast(
     sheet: Sheet, content: Logbook, results: Results, now: Cell, one_sd: bool
 ) -> None:
-    """In the band: the time of the next reading, and a crossing under each limit."""
+    """In the band: the drift, the time of the next reading, and a crossing under each limit."""
+    _write_drift(sheet, content, results, now, one_sd)
     heading = styles.HEADING | _WHEN | {"text_wrap": False, "shrink": True}
     sheet.formula(
         "C3", 'IF({undated},"",{line_time})', heading, cached=now if content.has("date") else ""

@@ -98,9 +98,9 @@ def write_log(
     sheet.show_decimals(table.cells("expected", "action_upper"), "limit_decimals")
     sheet.heights(*BAND_HEIGHTS)
     write_title(sheet, "A1:G1", content)
-    sheet.put("A2:G2", _PROMISE, styles.SUBTITLE | {"valign": "top"})
     _write_next_limits(sheet, settings, results)
     if not content.drifts:  # a drift log has its forecast there
+        sheet.put("A2:G2", _PROMISE, styles.SUBTITLE | {"valign": "top"})
         _write_expected(sheet, results)
     _write_record(sheet, results)
     coming = table.top + min(content.entries, table.rows - 1)

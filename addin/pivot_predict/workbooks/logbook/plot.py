@@ -15,7 +15,7 @@ from pivot_predict.workbooks.book import Book, Sheet
 from pivot_predict.workbooks.charts import Series, add_chart
 from pivot_predict.workbooks.decimals import decimals_in, limit_decimals
 from pivot_predict.workbooks.inputs import Input, add_input, number_rule
-from pivot_predict.workbooks.logbook.axes import Axis
+from pivot_predict.workbooks.logbook.axes import ROUND_STEPS, Axis
 from pivot_predict.workbooks.logbook.content import LIMITS, Logbook, Results
 from pivot_predict.workbooks.logbook.log_sheet import GUTTER, write_title
 from pivot_predict.workbooks.numerals import digits_of, number_in
@@ -183,7 +183,7 @@ def _cached(content: Logbook, results: Results, places: Sequence[Cell]) -> dict[
 
 
 def across_axis(drifts: bool) -> Axis:
-    return Axis("across", 6, whole=not drifts, dates=drifts)
+    return Axis("across", 6, sorted((*ROUND_STEPS, 12, 120)), whole=not drifts, dates=drifts)
 
 
 @dataclass(frozen=True)
