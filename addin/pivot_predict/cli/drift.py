@@ -19,7 +19,9 @@ def drift_lines(outcome: Outcome) -> Iterator[str]:
         if tolerance is not None and (limit := outcome.next[side]) is not None:
             from pivot_predict.workbooks.logbook import forecast  # slow to load
 
-            time = forecast._reached(content, {side: [limit]}, side, now, not content.has("sigma"))
+            time = forecast.reached_at(
+                content, {side: [limit]}, side, now, not content.has("sigma")
+            )
             when = _when(time) if isinstance(time, float) else time
             if isinstance(time, float) and not content.has("date"):
                 when = f"at entry {math.ceil(time):,}"

@@ -34,7 +34,7 @@ def needs_addin(content: Logbook) -> str | None:
     if content.has("sigma"):
         return "each row has its own noise"
     if "noise" in cells:
-        return "the noise is not an SD or a CV under 100%"
+        return "the noise is not a plain SD or CV"
     if isinstance(cells.get("target_sigma"), str):
         return "the target's uncertainty is not a plain SD"
     return "the model is previous" if content.model == "previous" else None

@@ -142,7 +142,7 @@ def _limits_at(content: Logbook, side: str, times: Floats) -> Floats:
     return limits
 
 
-def _reached(content: Logbook, results: Results, side: str, now: Cell, one_sd: bool) -> Cell:
+def reached_at(content: Logbook, results: Results, side: str, now: Cell, one_sd: bool) -> Cell:
     """What the cell gives when the file is built, found by search instead of by its formula."""
     tolerance, limit = plain(getattr(content, f"{side}_tolerance")), results[side][-1]
     if not isinstance(tolerance, float):
@@ -185,7 +185,7 @@ def write_forecast(
     )
     sheet.put("A6:C6", "Limit reaches the tolerance", styles.LABEL)
     for at, side in zip(("D6:E6", "F6:G6"), SIDES, strict=True):
-        cached = _reached(content, results, side, now, one_sd)
+        cached = reached_at(content, results, side, now, one_sd)
         sheet.formula(at, f"{{{side}_reached}}", PLAIN | _WHEN | {"bold": True}, cached=cached)
     sheet.highlight("D6:G6", f'D6="{ALREADY}"', styles.REFUSAL)
     sheet.highlight("D6:G6", "ISTEXT(D6)", styles.QUIET)
