@@ -8,6 +8,7 @@ from numpy.polynomial import chebyshev
 from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.engine.convolution import errors_at
 from pivot_predict.stats.engine.quadrature import blocks
+from pivot_predict.stats.log.shaped.products import product
 from pivot_predict.stats.log.shaped.readings import Readings
 
 CACHED = 40_000  # values that fit in the processor's cache
@@ -37,7 +38,7 @@ def running(first: Floats, readings: Readings, anchor: Floats, step: Floats) -> 
     ):
         terms = np.concatenate([first[None, panels], part]).reshape(len(part) + 1, -1)
         total = np.cumsum(terms.T, axis=1).take(counts, axis=1, mode="wrap")
-        total += basis @ smooth
+        total += product(basis, smooth)
         logs[panels] = total.reshape(_RUN, -1, len(readings))
     return logs
 
@@ -125,6 +126,7 @@ class _Runs(NamedTuple):
         rough = np.abs(errors - readings.nearest_kinks(errors)) < half
         rough |= half > _WIDEST * readings.detail()
         series, tried = np.zeros((len(half), len(_POINTS), len(readings))), ~rough.all(axis=1)
-        series[tried] = _TO_SERIES @ _directly(readings, self.middle[tried], half[tried] * _POINTS)
+        logs = _directly(readings, self.middle[tried], half[tried] * _POINTS)
+        series[tried] = product(_TO_SERIES, logs)
         rough |= ~(np.abs(series[:, -2:]).sum(axis=1) <= _TOLERANCE)
         return np.where(rough[:, None], 0, series), rough

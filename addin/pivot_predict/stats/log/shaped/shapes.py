@@ -14,6 +14,7 @@ from pivot_predict.stats.densities.base import ZERO, Density
 from pivot_predict.stats.densities.families import Family
 from pivot_predict.stats.distribution import Distribution
 from pivot_predict.stats.engine.chebyshev import polynomials
+from pivot_predict.stats.log.shaped.products import product
 
 Intervals = list[tuple[float, float]]
 Near = Callable[[Floats, Floats], Floats]
@@ -110,11 +111,11 @@ class _Tabulated:
         start, width = low - (high - low) / 16, (high - low) * (9 / 8) / self._bins
         x = start + width * (np.arange(self._bins) + (_NODES[:, None] + 1) / 2)
         values = self._function(x, ZERO)
-        series = _TO_SERIES @ values
+        series = product(_TO_SERIES, values)
         exact = np.abs(series[-1]) <= _TOLERANCE * np.maximum(np.abs(series[0]), self._floor)
         exact &= np.isfinite(values).all(axis=0)
         exact[[0, -1]] = False  # these stand for all beyond them
-        powers = np.where(exact, _TO_POWERS @ series[:-1], np.nan)
+        powers = np.where(exact, product(_TO_POWERS, series[:-1]), np.nan)
         outside = (x[-1] < lower) | (x[0] > upper)
         powers[:, outside], powers[0, outside] = 0, values[0, outside]
         powers[:, np.searchsorted(kinks, x[0]) != np.searchsorted(kinks, x[-1], "right")] = np.nan

@@ -24,6 +24,7 @@ from pivot_predict.stats.log.shaped.lattice import (
     steps,
 )
 from pivot_predict.stats.log.shaped.likelihood import CACHED
+from pivot_predict.stats.log.shaped.products import product
 from pivot_predict.stats.log.shaped.readings import Readings
 
 TOLERANCE = 2e-10
@@ -105,11 +106,13 @@ class Tree:
             own, which = coming.take(query), weight[query]
             errors = own.values[:, None] - cells.nodes[cell]
             areas, rules = own.areas(errors, signs[query]), cells.rules[cell, which]
-            doubt = np.abs(_TO_SERIES[-2:] @ areas.T).sum(axis=0) * cells.masses[cell, which]
+            doubt = (
+                np.abs(product(_TO_SERIES[-2:], areas.T)).sum(axis=0) * cells.masses[cell, which]
+            )
             rough = sums.enter(query, rules, areas, doubt)
             if size is not None:
                 half = (errors[:, 0] - errors[:, -1]) / 2
-                heights = areas @ _TO_SLOPES * (-signs[query] / half)[:, None]
+                heights = product(_TO_SLOPES.T, areas.T).T * (-signs[query] / half)[:, None]
                 if (narrow := (half < _NARROW * own.detail()) & ~rough).any():
                     heights[narrow] = own.take(narrow).heights(errors[narrow])
                 sums.add_heights(query, rules, heights, rough)
@@ -129,7 +132,7 @@ class Tree:
             errors = (own.values - panels.anchor)[:, None] - step
             areas = own.areas(errors, signs[query])
             change = weights * (areas - areas[:, ORDER // 2, None])
-            doubt = 5 * np.abs(RULE[1:] @ change.T).sum(axis=0)
+            doubt = 5 * np.abs(product(RULE[1:], change.T)).sum(axis=0)
             rough = sums.enter(query, rules := weights * RULE[0], areas, doubt)
             if size is not None:
                 sums.add_heights(query, rules, own.heights(errors), rough)
@@ -173,8 +176,8 @@ def _gathered(basis: Floats, rules: Floats) -> Floats:
     basis, rules = basis.reshape(-1, len(_POINTS)), rules.reshape(-1, weights)
     moved, end = np.empty((-(-len(rules) // size), len(_POINTS), weights)), whole * size
     bases = basis[:end].reshape(whole, size, len(_POINTS)).transpose(0, 2, 1)
-    np.matmul(bases, rules[:end].reshape(whole, size, weights), out=moved[:whole])
-    moved[whole:] = basis[end:].T @ rules[end:]
+    moved[:whole] = product(bases, rules[:end].reshape(whole, size, weights))
+    moved[whole:] = product(basis[end:].T, rules[end:])
     return moved
 
 
@@ -191,7 +194,7 @@ def _parts(
     parent, _ = index = np.nonzero(edges[:, 1:] > edges[:, :-1] + 1e-13)
     low, high = edges[:, :-1][index], edges[:, 1:][index]
     points = (low + high) / 2 + (high - low) / 2 * POINTS[:, None]
-    series = (TO_SERIES @ weights.T)[:, parent]
+    series = product(TO_SERIES, weights.T)[:, parent]
     weights = (chebyshev.chebval(points, series, tensor=False) * (high - low) / 2).T
     ends = middle[parent] + half[parent] * np.array([low, high])
     return query[parent], Panels(row[parent], anchor[parent], arm[parent], *ends), weights
