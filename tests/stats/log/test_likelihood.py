@@ -3,12 +3,14 @@
 import numpy as np
 import pytest
 
+from pivot_predict.stats.densities.base import quiet
 from pivot_predict.stats.densities.table import Table
 from pivot_predict.stats.log.shaped.likelihood import running, together
 from pivot_predict.stats.log.shaped.readings import Readings
 from pivot_predict.stats.log.shaped.shapes import Shape
 
 
+@quiet
 def test_a_spike_between_the_points_of_a_series_is_not_missed():
     knots, heights = (-4, 0.999, 1, 1.001, 4), (1, 1, 1.5, 1, 1)
     values = np.random.default_rng(0).uniform(-3, 3, 500)

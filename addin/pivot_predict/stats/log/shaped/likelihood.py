@@ -14,6 +14,7 @@ from pivot_predict.stats.log.shaped.readings import Readings
 CACHED = 40_000  # values that fit in the processor's cache
 _RUN, _MANY = 6, 36  # panels: in a run, and from which runs are worth their while
 _BRANCHES = 4
+_MOST_READINGS = 10_000  # at a time, which bounds the memory
 _WIDEST = 4  # times the noise's finest feature, which could hide between the points of a wider run
 _DEGREE, _TOLERANCE = 8, 2e-11
 _POINTS = chebyshev.chebpts2(_DEGREE + 1)
@@ -46,6 +47,10 @@ def running(first: Floats, readings: Readings, anchor: Floats, step: Floats) -> 
 def together(readings: Readings, anchor: Floats, step: Floats) -> Floats:
     """The sum over the readings. Those that are rough on a run are tried on shorter ones."""
     total = np.zeros(step.shape)
+    if len(readings) > _MOST_READINGS:
+        for part in blocks(len(readings), _MOST_READINGS):
+            total += together(readings.take(part), anchor, step)
+        return total
     if len(anchor) <= _BRANCHES or step.size * len(readings) < 2 * CACHED:
         for part in blocks(len(readings), CACHED // step.shape[1]) if len(readings) else ():
             total += _directly(readings.take(part), anchor, step).sum(axis=2)

@@ -5,6 +5,7 @@ busy machine waiting for the other threads doubles a log's time.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.engine.quadrature import blocks
@@ -12,9 +13,9 @@ from pivot_predict.stats.engine.quadrature import blocks
 _UNSHARED = 400_000  # multiplications
 
 
-def product(small: Floats, wide: Floats) -> Floats:
+def product(small: NDArray[np.floating], wide: Floats) -> Floats:
     """small @ wide, some columns at a time. Either may be a stack of matrices, or both."""
     columns = _UNSHARED // (small.shape[-2] * small.shape[-1] or 1)
     if wide.shape[-1] <= columns:
-        return small @ wide
+        return np.asarray(small @ wide)
     return np.concatenate([small @ wide[..., part] for part in blocks(wide.shape[-1], columns)], -1)
