@@ -75,6 +75,14 @@ def test_untidy_random_log(desk_for, edition, seed, drifts):
     assert desk.errors() == []
 
 
+@pytest.mark.parametrize("typo", [101.0, 1.01])
+def test_first_five_are_found_across_gaps_restarts_and_lots(desk_for, typo):
+    lot = [None, None, typo, "n/a", 9.9, None, "<1", *STEADY[2:5], typo, None, *STEADY]
+    labels = [label if row == 0 else None for label in "AB" for row in range(len(lot))]
+    content = Logbook(reading=lot * 2, lot=labels)
+    assert desk_for(content).disagreement_with(content) is None
+
+
 @pytest.mark.parametrize("edition", EDITIONS)
 @pytest.mark.parametrize("first", ["failed", "Reading", "#DIV/0!"])
 def test_first_entry_is_never_taken_for_a_heading(desk_for, first, edition):

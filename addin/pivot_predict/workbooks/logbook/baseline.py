@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pivot_predict.stats.log.entries import Kind
 from pivot_predict.stats.log.resolution import ROUNDING
 from pivot_predict.stats.log.settings import YOUNG
-from pivot_predict.workbooks.logbook.entries import holds, in_use, on_scale, slope
+from pivot_predict.workbooks.logbook.entries import holds, in_use, on_scale, slope, so_far
 from pivot_predict.workbooks.numerals import typed_number
 from pivot_predict.workbooks.workings import Column
 
@@ -39,12 +39,7 @@ def _mean(name: str, value: str) -> Column:
 
 
 def _sum(name: str, term: str) -> Column:
-    return Column(name, f"IF({{count}}=0,0,{{{name}:above}}+IF({{joins}},{term},0))", 0)
-
-
-def _extreme(name: str, function: str) -> Column:
-    update = f"IF({{count}}=0,{{y}},{function}({{y}},{{{name}:above}}))"
-    return Column(name, f"IF({{joins}},{update},{{{name}:above}})", 0)
+    return Column(name, f"IF({{count}},{{{name}:above}}+IF({{joins}},{term},0),0)", 0)
 
 
 def _in_lot(name: str) -> str:
@@ -53,7 +48,7 @@ def _in_lot(name: str) -> str:
 
 def _steps() -> list[Column]:
     """The lot's smallest step and finest decimal place, which stand in for a resolution."""
-    numeric, step, places = holds(Kind.NUMBER), _in_lot("least_step"), _in_lot("places")
+    numeric, step, places = holds(Kind.NUMBER), "{least_step:above}", _in_lot("places")
     change = "ABS({x}-{previous:above})"
     zeros = "MAX(0,-INT(LOG10(ABS({x}))))"
     digits = "{" + ",".join(map(str, range(16))) + "}"
@@ -80,15 +75,21 @@ def _step(least: str, places: str) -> str:
 
 
 def _outlier() -> dict[str, str]:
-    """Take the farthest of the five back out of the sums, and judge it by the other four."""
+    """Take the farthest of the five back out of the sums, and judge it by the other four.
+
+    They are the lot's latest five numbers, since any that did not join started the baseline anew.
+    """
     rest = YOUNG - 1
+    first = f"{{lot_start}}-1+MATCH({{numbers}}-{rest},{so_far('numbers')},1)"
+    five = so_far("y", since=first)
     df = f"({rest - 1}+{{carried_df}})"
     squares = f"MAX(0,{{squares}}-{{farthest}}^2*{YOUNG}/{rest})+{{carried_squares}}"
     floor = f"{{step_after}}/SQRT(6)*{slope(f'({{mean}}-{{farthest}}/{rest})')}"
     spread = f"MAX(SQRT(({squares})/{df}),{floor})*SQRT(1+1/{rest})"
     return {
         "step_after": _step("{least_step}", "{places}"),
-        "farthest": "IF({highest}-{mean}>{mean}-{lowest},{highest},{lowest})-{mean}",
+        "farthest": f"""IF(MAX({five})-{{mean}}>{{mean}}-MIN({five}),MAX({five}),MIN({five}))
+            -{{mean}}""",
         "outlier": f"""IF(AND({{count}}={rest},{{stated}}=0),AND({{step_after}}>0,
             ABS({{farthest}})*{YOUNG}/{rest}>T.INV.2T(1-{{action_level}},{df})*{spread}),FALSE)""",
     }
@@ -122,8 +123,6 @@ def level() -> Model:
         *in_use(
             _mean("mean", "{y}"),
             _sum("squares", "{residual}^2*{count}/({count}+1)"),
-            _extreme("lowest", "MIN"),
-            _extreme("highest", "MAX"),
             *_steps(),
         ),
     ]

@@ -35,7 +35,7 @@ def with_formulas(book: Book, content: Logbook) -> Workings:
     model = baseline.trend() if drifts else baseline.level()
     book.names["n:all"] = "{count:all}"
     return Workings(
-        [NEXT_ROW, *rules.rule_values(), *rules.fault_values(drifts)],
+        [NEXT_ROW, notes.FIRST_FILLED, *rules.rule_values(), *rules.fault_values(drifts)],
         entry_columns(drifts)
         + model.columns
         + rules.rule_columns(drifts)

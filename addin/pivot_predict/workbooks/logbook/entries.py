@@ -20,6 +20,11 @@ def in_use(*columns: Column) -> list[Column]:
     return [replace(each, formula=f'IF({{kind}},{each.formula},"")') for each in columns]
 
 
+def so_far(name: str, since: str = "{lot_start}") -> str:
+    """A column's cells from an earlier entry down to this row."""
+    return f"INDEX({{{name}:all}},{since}):INDEX({{{name}:all}},{{entry}})"
+
+
 def on_scale(x: str) -> str:
     """A reading on the scale where its noise is normal."""
     return f"IF({{proportional}},IF({{knee}},ASINH({x}/{{knee}}),LN({x})),{x})"
@@ -41,21 +46,31 @@ def _kind(drifts: bool) -> str:
     raw = "{reading:cell}"
     empty = f'IF(ISERROR({raw}),FALSE,{trimmed(raw)}="")'
     error = f'IF(ISERROR({raw}),TRUE,AND(LEFT({raw})="#",EXACT({raw},UPPER({raw}))))'
-    sign = f"IF(ISNUMBER({{cell}}),0,{bound_sign(trimmed(raw))})"
-    kinds = [
+    size = f"IF(ABS({{x}})<{1 / LARGEST:G},{{x}}<>0,ABS({{x}})>{LARGEST:G})"
+    sign = bound_sign(trimmed(raw))
+
+    def first(*kinds: tuple[str, int], otherwise: Kind) -> str:
+        return first_of(*((test, f"{kind:d}") for test, kind in kinds), otherwise=f"{otherwise:d}")
+
+    no_number = first(
         ("{entry}>{next_row}", 0),
         ("{entry}={next_row}", Kind.NEXT),
-        (f'IF({{x}}="",{empty},FALSE)', Kind.BLANK),
+        (empty, Kind.BLANK),
         ("{excluded}", Kind.EXCLUDED),
-        (f'IF({{x}}="",{error},FALSE)', Kind.ERROR),
-        ('{x}=""', Kind.TEXT),
-        (f"{sign}<0", Kind.BELOW),
-        (f"{sign}>0", Kind.ABOVE),
-        (f"OR(ABS({{x}})>{LARGEST:G},AND({{x}}<>0,ABS({{x}})<{1 / LARGEST:G}))", Kind.OUT_OF_RANGE),
-        ("IF({proportional},AND({knee}=0,{x}<=0),FALSE)", Kind.NOT_POSITIVE),
-        *([('{given_time}=""', Kind.NO_TIME)] if drifts else []),
-    ]
-    return first_of(*((test, f"{kind:d}") for test, kind in kinds), otherwise=f"{Kind.NUMBER:d}")
+        (error, Kind.ERROR),
+        otherwise=Kind.TEXT,
+    )
+    number = first_of(
+        ("{excluded}", f"{Kind.EXCLUDED:d}"),
+        (f"IF(ISTEXT({{cell}}),{sign},0)", f"IF({sign}<0,{Kind.BELOW:d},{Kind.ABOVE:d})"),
+        otherwise=first(
+            (size, Kind.OUT_OF_RANGE),
+            ("IF({proportional},AND({knee}=0,{x}<=0),FALSE)", Kind.NOT_POSITIVE),
+            *([('{given_time}=""', Kind.NO_TIME)] if drifts else []),
+            otherwise=Kind.NUMBER,
+        ),
+    )
+    return f"IF(ISNUMBER({{x}}),{number},{no_number})"
 
 
 def _times() -> list[Column]:

@@ -4,24 +4,31 @@ from pivot_predict.stats.log import notes
 from pivot_predict.stats.log.entries import Kind
 from pivot_predict.stats.log.run_rules import Signal
 from pivot_predict.stats.log.settings import FEW_DEGREES
-from pivot_predict.workbooks.formulas import literal
-from pivot_predict.workbooks.logbook.entries import holds, in_use
-from pivot_predict.workbooks.logbook.rules import ACTED, WARNED
+from pivot_predict.workbooks.formulas import first_of, literal
+from pivot_predict.workbooks.logbook.entries import holds, so_far
 from pivot_predict.workbooks.numerals import replaced
-from pivot_predict.workbooks.workings import Column
+from pivot_predict.workbooks.workings import Column, Value
 
+_BLANK_SO_FAR = f"""IF({{numbers}}+{{bounds}},FALSE,
+    COUNTIF({so_far("kind")},{Kind.BLANK:d})={{entry}}-{{lot_start}})"""
 TERMS = {
-    "opens": "AND({seen:above}>0,{seen:above}<{lot_start})",
-    "waiting": f'AND({{kind}}<={Kind.NUMBER:d},{{centre}}="",{{grade}}=0)',
+    # The first entry with a verdict in its lot, if an earlier lot has one.
+    "opens": first_of(
+        ("{lot_start}<={first_filled}", "FALSE"),
+        (holds(Kind.BLANK, row=":above"), _BLANK_SO_FAR),
+        otherwise="{fresh}",
+    ),
+    "waiting": f'AND({{kind}}<={Kind.NUMBER:d},{{centre}}="",{{verdict}}<>"WARNING")',
     "was_closed": "OR(AND({closed:above},NOT({fresh})),{count}>={fullest})",
-    "wide": f'AND({{centre}}<>"",NOT({{known}}),{{df_used}}<{FEW_DEGREES})',
+    "wide": f'IF({{df_used}}<{FEW_DEGREES},AND({{centre}}<>"",NOT({{known}})),FALSE)',
 }
+FIRST_FILLED = Value("first_filled", f"MATCH(1,--({{kind:all}}<>{Kind.BLANK:d}),0)", array=True)
 
 
 def _sentences(drifts: bool) -> list[tuple[str, str]]:
     label = replaced("{lot}", {"~": "~~", "*": "~*", "?": "~?"})  # MATCH reads wildcards
     untimed = 'AND({time}="",{count}>1)' if drifts else "FALSE"
-    warned, acted = f"AND({{grade}}={WARNED},{{signal}}=0)", f"{{grade}}={ACTED}"
+    warned, acted = '{verdict}="WARNING"', "{acted}"
     return [
         (notes.NEW_LOT, "{opens}"),
         (
@@ -39,7 +46,7 @@ def _sentences(drifts: bool) -> list[tuple[str, str]]:
         (notes.NO_TIME, f"OR({holds(Kind.NO_TIME)},AND({{waiting}},NOT({{withheld}}),{untimed}))"),
         (notes.TOO_FEW, f'AND({{waiting}},NOT({{withheld}}),{{sd_used}}="",NOT({untimed}))'),
         (notes.NO_SCATTER, "AND({waiting},{sd_used}=0)"),
-        (notes.DIFFERS, 'AND({grade}>0,{z}="")'),
+        (notes.DIFFERS, f'AND({warned},{{z}}="")'),
         (notes.ABOVE_WARNING, f"AND({warned},N({{z}})>0)"),
         (notes.BELOW_WARNING, f"AND({warned},N({{z}})<0)"),
         (notes.ABOVE_ACTION, f"AND({acted},N({{z}})>0)"),
@@ -60,10 +67,8 @@ def _sentences(drifts: bool) -> list[tuple[str, str]]:
 
 
 def note_columns(drifts: bool) -> list[Column]:
-    """`seen` is the latest entry that has a verdict. Most rows are plainly OK, and are quick."""
+    """Most rows are plainly OK, and are quick."""
     said = "&".join(f'IF({test},{literal(f"{text} ")},"")' for text, test in _sentences(drifts))
-    plain = 'IF({verdict}="OK",NOT(OR({opens},{restart},{wide},{count}+1={fullest})),{verdict}="")'
-    return in_use(
-        Column("seen", 'IF({verdict}="",{seen:above},{entry})', 0),
-        Column("note", f'IF({plain},"",TRIM({said}))'),
-    )
+    remarkable = "OR({opens},{restart},{wide},{count}+1={fullest})"
+    noted = f'IF({{verdict}}="OK",{remarkable},{{verdict}}<>"")'
+    return [Column("note", f'IF({noted},TRIM({said}),"")')]

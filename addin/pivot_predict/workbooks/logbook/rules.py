@@ -11,17 +11,16 @@ from pivot_predict.workbooks.student import normal_score, t_factor
 from pivot_predict.workbooks.workings import Column, Value
 
 TERMS = {
-    "anew": "OR({fresh},{restart:above})",
+    "anew": "{fresh}+{restart:above}",
     "df_used": "{learned_df}+N({df})",
     "withheld": f"""IF({{bounds}}<{CENSORED_COUNT},FALSE,
         AND(100*{{bounds}}>{CENSORED_PERCENT}*({{bounds}}+{{numbers}}),NOT({{fixed}})))""",
-    "differs": f"""IF({{sd_used}}=0,
-        IF(AND({holds(Kind.NUMBER)},{{count}}>={YOUNG}),{{residual}}<>0,FALSE),FALSE)""",
+    "differs": f"IF(AND({{sd_used}}=0,{{count}}>={YOUNG}),{{residual}}<>0,FALSE)",
     "far_bound": f"""IF({holds(Kind.BELOW)},IF({{action_lower}}="",FALSE,{{x}}<={{action_lower}}),
         IF({holds(Kind.ABOVE)},IF({{action_upper}}="",FALSE,{{x}}>={{action_upper}}),FALSE))""",
-    "is_open": "AND({count}<{fullest},NOT({closed}))",
+    "is_open": "IF({closed},FALSE,{count}<{fullest})",
+    "acted": 'AND({verdict}="ACTION",{z}<>"")',
 }
-WARNED, ACTED = 1, 2  # the column `grade`: which limits the reading is outside
 _NOT_A = "{field} of No. {entry} is not {wanted}. Correct or clear it."
 _FAILED = "The formulas cannot calculate with these entries. Look for a number far out of range."
 
@@ -97,8 +96,8 @@ def _lots() -> list[Column]:
         return Column(name, f"IF({{fresh}},0,{{{name}:above}}+{holds(*kinds, row=':above')})", 0)
 
     def carried(name: str, ended: str) -> Column:
-        kept = "AND({fresh},{carries},NOT({restart:above}))"
-        return Column(name, f"{{{name}:above}}+IF({kept},{ended},0)", 0)
+        added = f"IF(AND({{carries}},NOT({{restart:above}})),{ended},0)"
+        return Column(name, f"IF({{fresh}},{{{name}:above}}+{added},{{{name}:above}})", 0)
 
     return [
         Column("lot", f'IF({label}="",{{lot:above}}&"",{label})'),
@@ -115,21 +114,23 @@ def _lots() -> list[Column]:
 
 def _limits() -> list[Column]:
     """The t factors are a table by degrees of freedom, since T.INV is slow."""
-    squares = "IF({count}=0,0,{squares:above})+{carried_squares}+N({df})*{stated}^2"
+    squares = "IF({count},{squares:above},0)+{carried_squares}+N({df})*{stated}^2"
     sd = f"IF({{known}},{{stated}},SQRT(({squares})/{{df_used}}))"
     floor = f"{{step}}/SQRT(6)*{slope('{anchor}')}"
     columns = in_use(
         Column("count", "IF({anew},0,{count:above}+{joins:above})", 0),
-        Column("learned_df", "IF({count}=0,0,{own_df})+{carried_df}"),
+        Column("learned_df", "IF({count},{own_df},0)+{carried_df}"),
         Column(
             "sd_used",
             f"""IF(AND({{kind}}>{Kind.BLANK:d},{{fitted}},OR({{known}},{{df_used}}>0),
             NOT({{withheld}})),MAX({sd},{floor}),"")""",
         ),
-        Column("centre", 'IF(N({sd_used})>0,{centre_of_sd},"")'),
-        Column("spread", 'IF({centre}="","",{sd_used}*SQRT(1+{doubt}))'),
     )
-    columns.append(Column("expected", f'IF({{centre}}="","",{off_scale("{centre}")})'))
+    columns += [
+        Column("centre", 'IF(N({sd_used}),{centre_of_sd},"")'),
+        Column("spread", 'IF({centre}="","",{sd_used}*SQRT(1+{doubt}))'),
+        Column("expected", f'IF({{centre}}="","",{off_scale("{centre}")})'),
+    ]
     for level, prefix in (("warning", ""), ("action", "action_")):
         df = "({entry}-1+N({df}))"
         factor = f'IF({{known}},{{{level}_z}},IF({df}>0,{t_factor(f"{{{level}_tail}}", df)},""))'
@@ -149,8 +150,9 @@ def _run_rules() -> list[Column]:
     """
 
     def cusum(name: str, sign: int) -> str:
-        before = f"IF(OR({{anew}},{{signal:above}}),0,{{{name}:above}})"
-        after = f"MAX(0,{before}+MEDIAN(-{CLIP},{sign}*{{z}},{CLIP})-{ALLOWANCE})"
+        before = f"IF({{anew}}+{{signal:above}},0,{{{name}:above}})"
+        clipped = f"IF(ABS({{z}})<{CLIP},{{z}},SIGN({{z}})*{CLIP})"
+        after = f"MAX(0,{before}{'+' if sign > 0 else '-'}{clipped}-{ALLOWANCE})"
         return f'IF(AND({{cusum}},{{one_side}}<>{-sign}),IF({{z}}="",{before},{after}),0)'
 
     def run(beyond: int, otherwise: str) -> Column:
@@ -178,49 +180,36 @@ def _run_rules() -> list[Column]:
 
 def _verdicts(drifts: bool) -> list[Column]:
     t = "({error}/{spread})"
-    grade = first_of(
-        ('{z}=""', f"IF({{differs}},{WARNED},0)"),
-        (f"{_watched('{z}')}>{{action_z}}+{SLACK:G}", f"{ACTED}"),
-        (f"{_watched('{z}')}>{{warning_z}}+{SLACK:G}", f"{WARNED}"),
-        otherwise="0",
+    stays = "IF({fresh},0,{closed:above})"
+    closed = f"IF({{signal}},IF({{count}}>={MATURE},1,{stays}),{stays})"
+    scored = first_of(
+        (f"{_watched('{z}')}>{{action_z}}+{SLACK:G}", '"ACTION"'),
+        ("{signal}", '"SHIFT"'),
+        (f"{_watched('{z}')}>{{warning_z}}+{SLACK:G}", '"WARNING"'),
+        otherwise='"OK"',
     )
-    closes = f"AND({{signal}}>0,{{count}}>={MATURE})"
-    verdicts = [
-        (holds(Kind.BLANK), ""),
-        (holds(Kind.NEXT), "NEXT"),
-        (holds(Kind.EXCLUDED), "EXCLUDED"),
-        (f"{{kind}}>={Kind.TEXT:d}", "INVALID"),
-        (f"OR({{grade}}={ACTED},{{far_bound}})", "ACTION"),
-        (f"NOT({holds(Kind.NUMBER)})", "CENSORED"),
-        ("{signal}", "SHIFT"),
-        ("{grade}", "WARNING"),
-        ('{centre}=""', "LEARNING"),
+    verdict = first_of(
+        ("ISNUMBER({z})", scored),
+        (holds(Kind.NUMBER), 'IF({differs},"WARNING","LEARNING")'),
+        (holds(Kind.BLANK), '""'),
+        (holds(Kind.NEXT), '"NEXT"'),
+        (holds(Kind.EXCLUDED), '"EXCLUDED"'),
+        (f"{{kind}}>={Kind.TEXT:d}", '"INVALID"'),
+        ("{far_bound}", '"ACTION"'),
+        otherwise='"CENSORED"',
+    )
+    score = f"IF({{known}},{t},{normal_score(t, '{df_used}')})"
+    joins = 'IF({z}="",{verdict}="LEARNING",{verdict}<>"ACTION")'
+    restart = "IF({joins},{outlier},AND({acted},{is_open},NOT({fixed})))"
+    return [
+        Column("z", f'IF({{y}}="","",IF({{centre}}="","",{score}))'),
+        *in_use(
+            Column("verdict", verdict),
+            Column("closed", "0" if drifts else closed, 0),
+            Column("joins", f"IF({{is_open}},--{joins},0)", 0),
+            Column("restart", f"IF({{count}}>={YOUNG},0,--{restart})", 0),
+        ),
     ]
-    return in_use(
-        Column(
-            "z",
-            f"""IF(AND({holds(Kind.NUMBER)},{{centre}}<>""),
-            IF({{known}},{t},{normal_score(t, "{df_used}")}),"")""",
-        ),
-        Column("grade", grade),
-        Column(
-            "closed", "0" if drifts else f"--OR({closes},AND({{closed:above}},NOT({{fresh}})))", 0
-        ),
-        Column(
-            "joins",
-            f'--AND({holds(Kind.NUMBER)},{{is_open}},IF({{z}}="",{{grade}}=0,{{grade}}<{ACTED}))',
-            0,
-        ),
-        Column(
-            "restart",
-            f"""IF({{count}}>={YOUNG},0,
-            --IF({{joins}},{{outlier}},AND({{grade}}={ACTED},{{is_open}},NOT({{fixed}}))))""",
-            0,
-        ),
-        Column(
-            "verdict", first_of(*((test, f'"{word}"') for test, word in verdicts), otherwise='"OK"')
-        ),
-    )
 
 
 def rule_columns(drifts: bool) -> list[Column]:
