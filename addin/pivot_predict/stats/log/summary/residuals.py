@@ -104,11 +104,12 @@ def _sum(values: Floats, lot: Ints) -> Floats:
 def _quantile(values: Floats, lot: Ints, q: float) -> Floats:
     """For each element, that order statistic of its lot."""
     counts = np.bincount(lot)
-    places: Ints = np.cumsum(counts) - counts + (q * (counts - 1)).astype(np.intp)
-    if len(counts) == 1:
-        return np.full(len(values), np.partition(values, places)[places[0]])
-    ranked: Floats = values[np.lexsort((values, lot))]
-    return ranked[places][lot]
+    ends, ranks = np.cumsum(counts), (q * (counts - 1)).astype(np.intp)
+    if 100 * len(counts) >= len(values):  # short lots: one sort is quicker than a loop
+        return np.asarray(values[np.lexsort((values, lot))][(ends - counts + ranks)[lot]])
+    lots = np.split(values[np.argsort(lot, kind="stable")], ends[:-1])
+    found = [np.partition(v, k)[k] if len(v) else np.nan for v, k in zip(lots, ranks, strict=True)]
+    return np.array(found)[lot]
 
 
 def _gross(offsets: Floats, lot: Ints) -> Bools:
