@@ -1,10 +1,13 @@
 """Run the benchmarks and print Markdown tables: python -m benchmarks [NAME ...]."""
 
+import compileall
 import importlib
 import pkgutil
 import sys
+from pathlib import Path
 
 import benchmarks
+import pivot_predict
 from benchmarks.harness import Comparison
 
 
@@ -26,6 +29,8 @@ def row(result: Comparison) -> str:
 
 
 def main(names: list[str]) -> None:
+    # As pip does on installing: a checkout may have no bytecode, while the peers have theirs.
+    compileall.compile_dir(Path(pivot_predict.__file__).parent, quiet=1)
     found = [each.name for each in pkgutil.iter_modules(benchmarks.__path__) if each.name[0] != "_"]
     for name in names or found:
         module = importlib.import_module(f"benchmarks.{name}")
