@@ -66,7 +66,7 @@ def tabulate(
         x = anchor + side * distance
         logs = function(x.ravel()).reshape(x.shape) if spent <= max_pieces else np.nan * x
         values = np.arcsinh((logs - level) / _KNEE)
-        series = TO_SERIES @ values
+        series = np.asarray(TO_SERIES @ values, float)
         # No table can be better than the rounding of x allows.
         slope = np.abs(np.diff(values, axis=0) / np.diff(distance, axis=0))
         noise = 20 * _EPSILON * (slope * (np.abs(x[1:]) + magnitude)).min(axis=0)

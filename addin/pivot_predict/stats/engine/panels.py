@@ -46,7 +46,8 @@ class Panels(NamedTuple):
 
     def edges(self) -> Floats:
         """Each panel's lower and upper x."""
-        return np.sort(self.anchor + self.arm * np.sinh([self.start, self.end]) ** 2, axis=0)
+        ends: Floats = self.anchor + self.arm * np.sinh([self.start, self.end]) ** 2
+        return np.sort(ends, axis=0)
 
 
 def stretches(

@@ -28,7 +28,7 @@ def settle(history: History, model: Baseline) -> None:
             failed += planned > start
         length = 4 * length if start == stop else 2 * (start - begin)
         length = min(max(length, SHORTEST_BLOCK), LONGEST_BLOCK)
-        restarting = plan.restarts[begin:planned].sum() > 1 + (planned - begin) / OFTEN
+        restarting = int(plan.restarts[begin:planned].sum()) > 1 + (planned - begin) / OFTEN
 
 
 def _try(history: History, model: Baseline, block: slice) -> tuple[int, int]:

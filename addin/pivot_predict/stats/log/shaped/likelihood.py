@@ -122,7 +122,7 @@ class _Runs(NamedTuple):
         low, high = theta.min(axis=1), theta.max(axis=1)
         middle, half = (low + high) / 2, np.maximum(high - low, 1e-300) / 2
         t = np.clip((theta - middle[:, None]) / half[:, None], -1, 1)
-        return cls(panels, middle, half, chebyshev.chebvander(t, _DEGREE))
+        return cls(panels, middle, half, np.asarray(chebyshev.chebvander(t, _DEGREE), float))
 
     def fit(self, readings: Readings) -> tuple[Floats, Bools]:
         """Each run's series for each reading; and where that is too rough, and is left at 0."""

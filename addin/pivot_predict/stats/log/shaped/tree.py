@@ -68,7 +68,7 @@ class Tree:
             )
             middle, half = (high + low)[:, None] / 2, np.maximum(high - low, 1e-300)[:, None] / 2
             t = (nodes - middle.repeat(_FAN, 0)[: len(nodes)]) / half.repeat(_FAN, 0)[: len(nodes)]
-            basis = chebyshev.chebvander(np.clip(t, -1, 1), _DEGREE) @ _TO_SERIES
+            basis = np.asarray(chebyshev.chebvander(np.clip(t, -1, 1), _DEGREE) @ _TO_SERIES, float)
             if self._levels:
                 rules = _gathered(basis, rules)
             else:

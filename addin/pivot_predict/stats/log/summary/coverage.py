@@ -36,7 +36,7 @@ def chances_of_misses(judged: Judged) -> tuple[float, float]:
     independent = float(special.bdtrc(misses - 1, count, rate))
     if not late.any():
         return independent, independent
-    n, df = history.plan.n[late].min(), history.df[late].min()
+    n, df = int(history.plan.n[late].min()), history.df[late].min()
     share = late.sum() / count
     rates = share * _miss_rates(n, df, 1 - rate, settings.side) + (1 - share) * rate
     return independent, float(np.sum(_WEIGHTS * special.bdtrc(misses - 1, count, rates)))
