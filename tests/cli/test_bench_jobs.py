@@ -11,7 +11,8 @@ MASSES = table(**{"Mass (g)": [f"100.000{digit}" for digit in "221232120"]})
 DAYS = np.arange(8) * 30
 AGEING = np.array([10.01, 10.04, 10.02, 10.07, 10.08, 10.12, 10.11, 10.15])
 START = np.datetime64("2024-01-01")
-RESISTOR = table(Date=[str(START + day) for day in DAYS], Value=AGEING.tolist())
+DAY = np.timedelta64(1, "D")
+RESISTOR = table(Date=[str(START + day * DAY) for day in DAYS], Value=AGEING.tolist())
 
 
 def upper_limit(day):
@@ -43,8 +44,8 @@ def test_a_trend_dates_its_next_limits_and_the_crossing_of_a_tolerance(run):
     day = int(optimize.brentq(lambda day: upper_limit(day) - 10.5, 240, 5000))
     tolerances = ["--lower-tolerance", 9, "--upper-tolerance", 10.5]
     said = run("check", "log.csv", "--model", "trend", *tolerances, content=RESISTOR).stdout
-    assert f"These limits are for {START + 240}" in said
-    assert f"upper warning limit reaches the tolerance 10.5: {START + day}." in said
+    assert f"These limits are for {START + 240 * DAY}" in said
+    assert f"upper warning limit reaches the tolerance 10.5: {START + day * DAY}." in said
     assert "lower warning limit reaches the tolerance 9: not in sight." in said
 
 

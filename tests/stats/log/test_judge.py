@@ -45,7 +45,7 @@ def test_lots_and_exclusions_may_be_arrays():
 
 
 def test_a_missing_value_of_any_type_is_a_blank():
-    missing = [None, np.float32("nan"), np.datetime64("NaT"), np.nan, None, None]
+    missing = [None, np.float32("nan"), np.datetime64("NaT", "D"), np.nan, None, None]
     assert judge(SIX, 5, lot=["A", *missing[1:]], exclude=missing).n.tolist() == [0, 1, 2, 3, 4, 5]
 
 
