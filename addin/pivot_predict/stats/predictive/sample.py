@@ -31,6 +31,11 @@ def is_normal(noise: Noise | ReadingNoises) -> bool:
     return all(isinstance(additive(kind), NormalNoise) for kind in kinds)
 
 
+def require_readings(values: Floats) -> None:
+    if not len(values):
+        raise TooFewError("readings holds no number. Enter at least one reading.")
+
+
 def rounding_of(values: Floats) -> float:
     """How far apart two of these values can be through floating-point rounding alone."""
     return 2 * math.ulp(float(np.max(np.abs(values), initial=0.0)))
@@ -60,8 +65,7 @@ class NormalSample:
     @property
     def weight(self) -> float:
         """The effective number of readings: n, when they share one noise."""
-        if not len(self.weights):
-            raise TooFewError("readings holds no number. Enter at least one reading.")
+        require_readings(self.weights)
         return float(self.weights.sum())
 
     def weighted_sum(self, values: Floats) -> np.float64:

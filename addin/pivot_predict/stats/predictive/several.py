@@ -12,7 +12,7 @@ from pivot_predict.stats.distribution import Distribution, Shifted
 from pivot_predict.stats.engine.location import location, predictive
 from pivot_predict.stats.engine.scale import learned_location, learned_predictive
 from pivot_predict.stats.engine.sums import add
-from pivot_predict.stats.errors import TooFewError, UnreadableError
+from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.noise.kinds import (
     LEARNED,
     Additive,
@@ -29,6 +29,7 @@ from pivot_predict.stats.predictive.sample import (
     is_normal,
     kinds_of,
     normal_sample,
+    require_readings,
     rounding_of,
 )
 from pivot_predict.stats.predictive.scales import (
@@ -139,8 +140,7 @@ def _from_normal(sample: NormalSample, coming: Additive, theta: Target | None) -
 
 
 def _offsets(values: Floats) -> tuple[float, Floats]:
-    if not len(values):
-        raise TooFewError("readings holds no number. Enter at least one reading.")
+    require_readings(values)
     return about_median(_tied(values))
 
 
