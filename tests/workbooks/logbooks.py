@@ -14,8 +14,9 @@ from pivot_predict.workbooks.logbook.build import build_logbook
 from pivot_predict.workbooks.logbook.content import Logbook
 from pivot_predict.workbooks.logbook.log_sheet import HEADINGS
 from pivot_predict.worksheet.cells import ERRORS, plain
-from pivot_predict.worksheet.log import judge_cells, log_rows
+from pivot_predict.worksheet.log import log_rows
 from tests import cases
+from tests.logs import judge_cells
 
 TREND = {"model": "trend"}
 CASES = {case["id"]: case for name in ("log", "log_settings") for case in cases.load(name)}

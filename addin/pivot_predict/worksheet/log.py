@@ -26,29 +26,15 @@ def judged_cells(
     target: Column = None,
     times: Column = None,
 ) -> Judged:
-    """The working for the rows in use and a NEXT row, even where `readings` has none."""
+    """The working for the rows in use and a NEXT row, even where `readings` has none.
+
+    `sigma` and `target` may be one cell for all rows.
+    """
     if not readings:
         raise TooFewError("readings has no cells. Give the range that holds the readings.")
     chosen = read_settings(settings)
     entries = read_entries(readings, sigma, exclude, lot, target, times, chosen.model)
     return Judged.of(entries, chosen)
-
-
-def judge_cells(
-    readings: Sequence[Cell],
-    sigma: Column = None,
-    settings: Mapping[str, Cell] = NO_SETTINGS,
-    exclude: Column = None,
-    lot: Column = None,
-    target: Column = None,
-    times: Column = None,
-) -> Log:
-    """A row for each cell of `readings`. `sigma` and `target` may be one cell for all rows."""
-    log = judged_cells(readings, sigma, settings, exclude, lot, target, times).log
-    whole, size = Log.empty(len(readings)), min(len(log), len(readings))
-    for name in COLUMNS:
-        getattr(whole, name)[:size] = getattr(log, name)[:size]
-    return whole
 
 
 def summary_rows(judged: Judged) -> list[list[Cell]]:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pivot_predict.stats.log import notes
-from pivot_predict.worksheet.log import judge_cells
+from tests.logs import judge_cells
 
 STEADY = [10.05, 9.95] * 10
 KNOWN = {"sigma": 1, "target": 0}

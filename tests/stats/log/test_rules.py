@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from pivot_predict.stats.log import guessing, rules
 from pivot_predict.stats.log.result import COLUMNS
-from pivot_predict.worksheet.log import judge_cells
 from tests import cases
+from tests.logs import judge_cells
 from tests.stats.log.random_logs import random_case
 from tests.stats.log.reference import Case, Reference
 

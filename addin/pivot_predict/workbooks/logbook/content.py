@@ -50,7 +50,7 @@ class Logbook:
         return any(cell is not None for cell in getattr(self, column))
 
     def log_arguments(self) -> dict[str, Any]:
-        """The keywords of `judge_cells`, with a last blank row for the next reading's limits."""
+        """The keywords of `judged_cells`, with a last blank row for the next reading's limits."""
 
         def column(name: str) -> list[Cell] | None:
             return [*getattr(self, name), None] if self.has(name) else None

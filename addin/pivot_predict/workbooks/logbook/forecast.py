@@ -19,7 +19,7 @@ from pivot_predict.workbooks.logbook.log_sheet import PLAIN
 from pivot_predict.workbooks.logbook.plot import UP, Extra, across_axis
 from pivot_predict.workbooks.workings import GAP, Column, Value, add_columns
 from pivot_predict.worksheet.cells import Cell, cells_of, plain
-from pivot_predict.worksheet.log import judge_cells
+from pivot_predict.worksheet.log import judged_cells
 
 HORIZON = 36_525  # a century, in days
 NOT_SET, ALREADY, NOT_IN_SIGHT = "none set", "already", "not in sight"
@@ -138,7 +138,7 @@ def _limits_at(content: Logbook, side: str, times: Floats) -> Floats:
         lot=extended(content.lot, [None] * probes),
         date=extended(dates, times.tolist()),
     )
-    limits: Floats = getattr(judge_cells(**probed.log_arguments()), side)[size:-1]
+    limits: Floats = getattr(judged_cells(**probed.log_arguments()).log, side)[size:-1]
     return limits
 
 
