@@ -81,7 +81,7 @@ def test_with(wheel: Path, python: Path, resolution: str, folder: Path) -> str:
     install = (*UV, "pip", "install", "--python", folder)
     run(*install, "--resolution", resolution, "-r", "pyproject.toml", cwd=ROOT)
     run(*install, f"{wheel}[test]", cwd=ROOT)  # keeps the versions that are there
-    options = "-q", "-n", "2", "-m", "not office and not wine"
+    options = "-q", "-n", "2", "-m", "not office and not wine and not browser"
     printed = run(folder / "bin" / "python", "-m", "pytest", *options, *QUICK_TESTS, cwd=ROOT)
     return printed.splitlines()[-1]
 

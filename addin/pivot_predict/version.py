@@ -1,3 +1,3 @@
 """The version, for the package, the add-ins and a lab's validation record."""
 
-__version__ = "0.1.1"
+__version__ = "0.2.0"
