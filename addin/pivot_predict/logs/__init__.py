@@ -1,0 +1,1 @@
+"""What a log is, below every interface."""
