@@ -17,5 +17,9 @@ class TooFewError(PivotError):
     """Too few readings, or no scatter among them."""
 
 
+class NeverError(PivotError):
+    """A time is asked for that never comes."""
+
+
 class MismatchError(PivotError):
     """Parallel ranges of unequal length."""

@@ -39,13 +39,17 @@ def check_levels(warning: float, action: float) -> None:
 
 
 def verdict(
-    predicted: Distribution, x: Floats, warning: float | Floats, action: float | Floats
+    predicted: Distribution,
+    x: Floats,
+    warning: float | Floats,
+    action: float | Floats,
+    side: Side = "both",
 ) -> NDArray[np.object_]:
     """OK, WARNING or ACTION by the same limits that a user sees; NaN where there is no verdict."""
     if np.ndim(warning) == np.ndim(action) == 0:
         check_levels(float(warning), float(action))
-    lower, upper = predicted.interval(warning)
-    action_lower, action_upper = predicted.interval(action)
+    lower, upper = predicted.limits(warning, side)
+    action_lower, action_upper = predicted.limits(action, side)
     impossible = predicted.rules_out(x)
     rank = np.where(
         impossible | (x < action_lower) | (x > action_upper), 2, (x < lower) | (x > upper)

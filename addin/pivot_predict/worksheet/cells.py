@@ -17,6 +17,7 @@ from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.errors import (
     DomainError,
     MismatchError,
+    NeverError,
     PivotError,
     TooFewError,
     UnreadableError,
@@ -74,7 +75,7 @@ def error_text(error: PivotError) -> str:
             return "#NUM!"
         case TooFewError():
             return "#DIV/0!"
-        case MismatchError():
+        case MismatchError() | NeverError():
             return "#N/A"
     return "#VALUE!"
 

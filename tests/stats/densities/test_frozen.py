@@ -5,9 +5,9 @@ from scipy import integrate, special, stats
 from pivot_predict.stats.densities.families import Arcsine, Normal
 from pivot_predict.stats.densities.frozen import Frozen
 from pivot_predict.stats.engine.location import location
-from pivot_predict.stats.engine.pairs import difference
 from pivot_predict.stats.engine.sums import add
 from pivot_predict.stats.errors import DomainError
+from pivot_predict.stats.pivot import difference
 
 Q = np.array([1e-9, 0.00135, 0.3, 0.975])
 

@@ -16,9 +16,9 @@ from pivot_predict.stats.densities.families import (
 from pivot_predict.stats.densities.table import Table
 from pivot_predict.stats.engine import posterior
 from pivot_predict.stats.engine.location import MAX_SHAPES, location, predictive
-from pivot_predict.stats.engine.pairs import difference
 from pivot_predict.stats.engine.sums import add
 from pivot_predict.stats.errors import DomainError
+from pivot_predict.stats.pivot import difference
 from tests.stats.densities.shapes import assert_inverts, draw, every_family, member, scales
 from tests.stats.engine import reference
 

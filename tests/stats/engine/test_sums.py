@@ -21,8 +21,8 @@ from pivot_predict.stats.densities.families import (
 )
 from pivot_predict.stats.densities.table import Table
 from pivot_predict.stats.engine.convolution import convolve
-from pivot_predict.stats.engine.pairs import difference
 from pivot_predict.stats.engine.sums import add
+from pivot_predict.stats.pivot import difference
 from tests.stats.densities.shapes import members
 from tests.stats.engine import reference
 

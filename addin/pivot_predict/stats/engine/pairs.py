@@ -23,27 +23,23 @@ class Term(NamedTuple):
     scales: Floats
 
 
-def difference(first: Density, second: Density) -> Distribution:
-    return _total(second, first.mirrored())
-
-
 def sum_rows(terms: Sequence[Term]) -> Distribution:
     """Each row's sum of the terms. Rows are worked out together if two scales describe each."""
     match _gathered(terms):
         case [(density, scales)]:
-            return Stretched(_total(density), scales)
+            return Stretched(sum_of(density), scales)
         case [first, second]:
             return _two_terms(first, second)
     distinct, index = np.unique([term.scales for term in terms], axis=1, return_inverse=True)
     groups = np.split(index.argsort(), np.bincount(index).cumsum()[:-1])
     sums = [
-        _total(*(term.density.scaled(scale) for term, scale in zip(terms, scales, strict=True)))
+        sum_of(*(term.density.scaled(scale) for term, scale in zip(terms, scales, strict=True)))
         for scales in distinct.T.tolist()
     ]
     return RowWise(len(index), list(zip(groups, sums, strict=True)))
 
 
-def _total(*parts: Density) -> Distribution:
+def sum_of(*parts: Density) -> Distribution:
     total = add(*parts)
     return total.convolution if isinstance(total, Sum) else total
 

@@ -9,7 +9,7 @@ from pivot_predict.stats.numerals import AMBIGUOUS, quoted
 MAX_LENGTH = 32_767  # what a cell holds
 MAX_PARTS = 16
 
-_JOIN = re.compile(r"(?<=[)%\d.])\+")  # not the sign of 1e+3
+_JOIN = re.compile(r"(?<=[)%\d.])(?:\+|(?=-[a-z]+\())")  # not the sign of 1e+3
 _CALL = re.compile(r"([a-z][a-z_-]*)\(([^()]*)\)")
 _SPLIT_NUMBER = re.compile(r"[\d.]\s+[\d.]")
 _ENDS_WHOLE = re.compile(r"(?:[a-z±]+=)?[+-]?\d+")
@@ -24,6 +24,7 @@ class Part:
     text: str
     name: str
     inside: str
+    negated: bool = False
 
 
 def split_parts(text: str) -> list[Part]:
@@ -41,8 +42,8 @@ def split_parts(text: str) -> list[Part]:
 
 
 def _part(term: str) -> Part:
-    if call := _CALL.fullmatch(term):
-        return Part(term, call[1], _PLUS_MINUS.sub("±=", call[2]))
+    if call := _CALL.fullmatch(term.removeprefix("-")):
+        return Part(term, call[1], _PLUS_MINUS.sub("±=", call[2]), term.startswith("-"))
     if not term:
         raise UnreadableError("a part is missing. Write a sum as normal(0.3) + resolution(0.1).")
     if term.count("(") != term.count(")"):

@@ -3,7 +3,7 @@
 import difflib
 import math
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 
 from pivot_predict.stats.densities.families import FAMILIES, Uniform
@@ -182,6 +182,19 @@ def _term(part: Part) -> Noise:
     return ShapedNoise(FAMILIES[family](scale, **others), learned)
 
 
+def _signed(part: Part) -> Noise:
+    """A minus mirrors a skewed part, as a budget's negative sensitivity does."""
+    noise = _term(part)
+    if not part.negated:
+        return noise
+    if isinstance(noise, ShapedNoise) and not noise.density.symmetric:
+        return replace(noise, density=noise.density.mirrored())
+    raise UnreadableError(
+        f"{quoted(part.text)} has a minus, but errors do not cancel. Join parts with +. "
+        "A minus only mirrors skewed noise, as in -exponential(2)."
+    )
+
+
 def _sum(terms: list[Noise]) -> Noise:
     if any(term.learned for term in terms):
         raise UnreadableError("? does not go in a sum. State the width of every part.")
@@ -215,7 +228,7 @@ def _in_quadrature(parts: list[NormalNoise]) -> float:
 def parse_noise(text: str, name: str = "sigma") -> Noise:
     """The noise that the text describes. An SD of 0 is left for the caller to allow or refuse."""
     try:
-        terms = [_term(part) for part in split_parts(text)]
+        terms = [_signed(part) for part in split_parts(text)]
         return terms[0] if len(terms) == 1 else _sum(terms)
     except PivotError as error:
         raise type(error)(f"{name} is {quoted(text)}: {error}") from None

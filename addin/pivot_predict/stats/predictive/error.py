@@ -6,9 +6,9 @@ import numpy as np
 
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.distribution import Distribution, RowWise
-from pivot_predict.stats.engine.location import location
 from pivot_predict.stats.errors import DomainError, UnreadableError
 from pivot_predict.stats.noise.kinds import EXACT, Additive, NormalNoise
+from pivot_predict.stats.pivot import error_given
 from pivot_predict.stats.predictive.pair import Scaled, alone, require_stated
 from pivot_predict.stats.predictive.sample import rounding_of
 from pivot_predict.stats.predictive.scales import (
@@ -53,8 +53,8 @@ def _under_prior(noise: Additive, prior: Additive, *rows: Floats) -> Distributio
             return Student((x1 - target) * share**2, prior_sd * prior_scale * share)
     if not x1.ndim:
         own, belief = noise.scaled(float(scale)), prior.scaled(float(prior_scale))
-        offsets, slack = np.array([0.0, x1 - target]), rounding_of(np.array([x1, target]))
-        return location(offsets, [own.density.mirrored(), belief.density], slack=slack)
+        slack = rounding_of(np.array([x1, target]))
+        return error_given(float(x1 - target), own.density, belief.density, slack)
     parts = []
     for row in np.flatnonzero(np.isfinite(x1 - target)):
         with suppress(DomainError):  # no room for this reading: its row is NaN

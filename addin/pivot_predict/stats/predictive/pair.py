@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pivot_predict.stats.arrays import Floats
-from pivot_predict.stats.distribution import Distribution, RowWise, Shifted
-from pivot_predict.stats.engine.pairs import Term, difference, sum_rows
+from pivot_predict.stats.distribution import Distribution, RowWise
+from pivot_predict.stats.engine.pairs import Term, sum_rows
 from pivot_predict.stats.errors import DomainError, TooFewError
 from pivot_predict.stats.noise.kinds import (
     EXACT,
@@ -17,6 +17,8 @@ from pivot_predict.stats.noise.kinds import (
     NormalNoise,
     PartlyScaled,
 )
+from pivot_predict.stats.noise.scale import LogScale
+from pivot_predict.stats.pivot import difference, next_given
 from pivot_predict.stats.predictive.scales import additive, common_scale, in_units, rows_on_scale
 from pivot_predict.stats.student import Student, Values
 
@@ -30,15 +32,20 @@ class Scaled(NamedTuple):
 
 def next_after(x1: Floats, first: Scaled, second: Scaled | None = None) -> Distribution:
     """x1 + E2 − E1. The second noise is by default the first."""
+    pivot, scale = pivot_of(first, second)
+    return in_units(next_given(rows_on_scale(x1, scale, "x1"), pivot), scale)
+
+
+def pivot_of(first: Scaled, second: Scaled | None) -> tuple[Distribution, LogScale | None]:
+    """E2 − E1, and the scale on which the noise is additive."""
     second = second or first
     if first.kind is UNIT_NORMAL and second.kind is UNIT_NORMAL:  # plain SDs: most calls
-        return Student(x1, np.hypot(first.scale, second.scale))
+        return Student(0.0, np.hypot(first.scale, second.scale)), None
     if second.kind == EXACT:
         raise DomainError("sigma1 is 0 and sigma2 is blank, but the next reading must have noise.")
     require_stated(first.kind, second.kind)
     scale = common_scale((first.kind, second.kind))
-    step = _step(additive(first.kind), first.scale, additive(second.kind), second.scale)
-    return in_units(Shifted(step, rows_on_scale(x1, scale, "x1")), scale)
+    return _step(additive(first.kind), first.scale, additive(second.kind), second.scale), scale
 
 
 def require_stated(*noises: Noise) -> None:

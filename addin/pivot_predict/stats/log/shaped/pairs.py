@@ -11,8 +11,8 @@ import numpy as np
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.densities.base import Density
 from pivot_predict.stats.distribution import Distribution
-from pivot_predict.stats.engine.pairs import difference
 from pivot_predict.stats.log.shaped.shapes import at_scores
+from pivot_predict.stats.pivot import difference
 
 AHEAD = 128  # rows whose scores are found together
 

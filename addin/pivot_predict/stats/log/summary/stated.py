@@ -6,12 +6,12 @@ import numpy as np
 from scipy import special
 
 from pivot_predict.stats import student
-from pivot_predict.stats.engine.pairs import difference
 from pivot_predict.stats.log.report import Judged
 from pivot_predict.stats.log.rows import Rows
 from pivot_predict.stats.log.run_rules import CLIP
 from pivot_predict.stats.log.summary.patterns import CHANCE, SEARCHED
 from pivot_predict.stats.log.summary.residuals import Residuals, smallest_step
+from pivot_predict.stats.pivot import difference
 from pivot_predict.stats.predictive.sample import is_normal
 from pivot_predict.stats.predictive.scales import additive
 
