@@ -1,6 +1,6 @@
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.rigs.office"]
+pytest_plugins = ["tests.rigs.office", "tests.rigs.formulon"]
 
 settings.register_profile(
     "seeded",

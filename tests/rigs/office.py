@@ -6,6 +6,8 @@
 
 An address is `Sheet!A1:B2`, `A1` on the first sheet, `Sheet!` for all its used cells, or a defined
 name. Formulas are typed in Excel's notation. Nothing is recalculated unless Calc itself would.
+A locked cell refuses a change until `unprotect`. Inserting, deleting, moving and sorting unprotect
+their sheet first, as a person must.
 """
 
 import json
@@ -28,7 +30,7 @@ from tests.rigs import require
 
 SYSTEM_PYTHON = "/usr/bin/python3"
 PATIENCE_SECONDS = 180
-SCREEN = 1600, 1000
+SCREEN = 1366, 768
 SETTINGS = {
     "Office.Calc/Formula/Syntax": {
         "Grammar": 1,
@@ -102,6 +104,10 @@ class Book:
 
     def clear(self, address):
         self._ask("clear", address)
+
+    def unprotect(self):
+        """Every sheet."""
+        self._ask("unprotect")
 
     def insert_rows(self, sheet, row, count=1):
         self._ask("insert_rows", sheet, row, count)

@@ -96,6 +96,22 @@ class Session:
         end = cursor.RangeAddress
         return sheet.getCellRangeByPosition(0, 0, end.EndColumn, end.EndRow)
 
+    def editable(self, cells):
+        """Calc would ignore some changes to locked cells without a word."""
+        locked = (each.CellProtection.IsLocked for each in cells.CellFormatRanges)
+        if cells.Spreadsheet.isProtected() and any(locked):
+            raise PermissionError(f"{cells.AbsoluteName} is locked")
+        return cells
+
+    def unprotected(self, sheet):
+        if sheet.isProtected():
+            sheet.unprotect("")
+        return sheet
+
+    def unprotect(self, book):
+        for sheet in self.books[book].Sheets:
+            self.unprotected(sheet)
+
     def read(self, book, address):
         cells = self.cells(book, address)
         return [
@@ -124,10 +140,10 @@ class Session:
             left, top, left + len(rows[0]) - 1, top + len(rows) - 1
         )
         # setDataArray leaves a cell blank for empty text.
-        block.setDataArray([["" if x is None else x for x in row] for row in rows])
+        self.editable(block).setDataArray([["" if x is None else x for x in row] for row in rows])
 
     def type(self, book, address, text):
-        self.cells(book, address).getCellByPosition(0, 0).FormulaLocal = text
+        self.editable(self.cells(book, address).getCellByPosition(0, 0)).FormulaLocal = text
 
     def type_array(self, book, address, text):
         cells = self.cells(book, address)
@@ -136,31 +152,34 @@ class Session:
         cells.setArrayFormula(corner.Formula)
 
     def clear(self, book, address):
-        self.cells(book, address).clearContents(VALUE | DATETIME | STRING | FORMULA)
+        self.editable(self.cells(book, address)).clearContents(VALUE | DATETIME | STRING | FORMULA)
 
     def insert_rows(self, book, sheet, row, count):
-        self.books[book].Sheets[sheet].Rows.insertByIndex(row - 1, count)
+        self.unprotected(self.books[book].Sheets[sheet]).Rows.insertByIndex(row - 1, count)
 
     def delete_rows(self, book, sheet, row, count):
-        self.books[book].Sheets[sheet].Rows.removeByIndex(row - 1, count)
+        self.unprotected(self.books[book].Sheets[sheet]).Rows.removeByIndex(row - 1, count)
 
     def undo(self, book):
         self.books[book].UndoManager.undo()
 
     def move(self, book, address, destination):
         source, to = self.cells(book, address), self.cells(book, destination)
-        source.Spreadsheet.moveRange(to.getCellByPosition(0, 0).CellAddress, source.RangeAddress)
+        sheet = self.unprotected(source.Spreadsheet)
+        sheet.moveRange(to.getCellByPosition(0, 0).CellAddress, source.RangeAddress)
 
     def insert_column(self, book, sheet, column):
-        self.books[book].Sheets[sheet].Columns.insertByIndex(column - 1, 1)
+        self.unprotected(self.books[book].Sheets[sheet]).Columns.insertByIndex(column - 1, 1)
 
     def delete_column(self, book, sheet, column):
-        self.books[book].Sheets[sheet].Columns.removeByIndex(column - 1, 1)
+        self.unprotected(self.books[book].Sheets[sheet]).Columns.removeByIndex(column - 1, 1)
 
     def sort(self, book, address, column, ascending):
         field = TableSortField(Field=column, IsAscending=ascending)
         fields = uno.Any("[]com.sun.star.table.TableSortField", (field,))
-        self.cells(book, address).sort(properties(SortFields=fields, ContainsHeader=False))
+        cells = self.cells(book, address)
+        self.unprotected(cells.Spreadsheet)
+        cells.sort(properties(SortFields=fields, ContainsHeader=False))
 
     def timed(self, action):
         cpu, start = cpu_seconds(self.pid), time.perf_counter()

@@ -8,6 +8,8 @@ from tests.rigs import require
 from tests.rigs.cache import cached
 
 VERSION = "0.4.0"
+# Where Excel itself writes "show #N/A as empty", an extension that the validator does not know.
+_NA_AS_GAP = "/c:chartSpace[1]/c:chart[1]/c:extLst[1]/c:ext[1]"
 
 
 def _install(folder):
@@ -27,4 +29,5 @@ def validate(*paths):
         f"{path}: {json.dumps(fault)}"
         for path, run in zip(paths, runs, strict=True)
         for fault in json.loads(run.communicate()[0])["errors"]
+        if fault.get("xPath") != _NA_AS_GAP
     ]

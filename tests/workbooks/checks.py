@@ -15,6 +15,7 @@ class Form:
     """An open template. `fill` replaces all that was typed; nothing forces a recalculation."""
 
     def __init__(self, book):
+        book.unprotect()
         self.book, self.sheets, self.filled = book, book.sheets(), set(self.CELLS)
 
     def settle(self, settings):

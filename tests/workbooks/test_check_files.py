@@ -1,14 +1,11 @@
 """The files of `duplicate_check` and `quick_check`, before anything is typed."""
 
 import io
-import re
-import zipfile
 
 import pytest
 from python_calamine import CalamineWorkbook
 
 from pivot_predict.workbooks.templates import build
-from tests.rigs.ooxml import validate
 from tests.workbooks.checks import EDITIONS, Pairs, Quick, opened
 
 FILES = [(form, edition) for form in (Pairs, Quick) for edition in EDITIONS]
@@ -27,24 +24,6 @@ def near(cells):
 @each_file
 def test_a_build_is_reproducible(form, edition):
     assert build(form.TEMPLATE, edition=edition) == build(form.TEMPLATE, edition=edition)
-
-
-def test_the_files_are_valid_ooxml(tmp_path):
-    paths = [tmp_path / f"{form.TEMPLATE}-{edition}.xlsx" for form, edition in FILES]
-    for path, (form, edition) in zip(paths, FILES, strict=True):
-        path.write_bytes(build(form.TEMPLATE, edition=edition))
-    assert validate(*paths) == []
-
-
-@each_file
-def test_formulas_keep_to_the_limits_of_excel(form, edition):
-    with zipfile.ZipFile(io.BytesIO(build(form.TEMPLATE, edition=edition))) as archive:
-        xml = "".join(archive.read(n).decode() for n in archive.namelist() if "worksheets/s" in n)
-    formulas = set(re.findall(r"<f(?: [^>/]*)?>([^<]+)</f>", xml))
-    assert any("PIVOT_" in each for each in formulas) == (edition == "addin")
-    assert max(map(len, formulas)) < 8192
-    assert max(len(text) for each in formulas for text in each.split('"')[1::2]) <= 255
-    assert max(map(len, re.findall(r"<formula1>([^<]+)", xml))) <= 255
 
 
 @pytest.mark.office

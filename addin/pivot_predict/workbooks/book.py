@@ -6,38 +6,45 @@
     sheet.formula("B3", "2*{reading}", RESULT, cached=20.2)
     xlsx = book.finish()
 
+A name on another sheet is stored as a defined name, such as the_reading.
 Formulas are written at `finish`, so they may use a name before it is given. Type them as Excel
 stores them: English names, commas, no leading "=". Newer functions get their _xlfn prefix here.
 """
 
+import copy
 import io
-from collections import ChainMap
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import xlsxwriter
-from xlsxwriter.utility import xl_cell_to_rowcol, xl_range_abs
+from xlsxwriter.utility import quote_sheetname, xl_cell_to_rowcol, xl_range_abs
 
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.workbooks import styles
-from pivot_predict.workbooks.formulas import expand, names_in
+from pivot_predict.workbooks.formulas import expand, prefixed
 from pivot_predict.workbooks.package import FillDown, finished
 from pivot_predict.workbooks.styles import TEXT, Style
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.worksheet.cells import Cell
 
 MOST_DECIMALS = 8
+FOOTER = "&L&8&F, &A&R&8Page &P of &N"
 _A4 = 9
+_LONGEST_TEXT = 32_767
+_REFERENCE = re.compile(r"(\w+|'.+')!(\$[A-Z]+\$\d+(?::\$[A-Z]+\$\d+)?)")
+_ALLOWED = {"format_columns": True, "format_rows": True, "autofilter": True}  # while protected
 
 
 class Book:
     def __init__(self, template: str, edition: Edition) -> None:
         self.template, self.edition = template, edition
+        self.scope = ""
         self.names: dict[str, str] = {}
         self.columns: dict[str, str] = {}  # of the workings, as "Sheet!C"
         self.inputs: dict[str, str] = {}  # by name, the formula that reads each
         self.later: list[Callable[[], object]] = []  # steps that need every name
-        self.fills: dict[int, FillDown] = {}
+        self.fills: dict[int, FillDown] = {}  # by the sheet's place, from 0
         self._formats: dict[frozenset[tuple[str, object]], Any] = {}
         self._defined: set[str] = set()
         self._file = io.BytesIO()
@@ -46,11 +53,26 @@ class Book:
         )
         self.xlsx.set_size(2400, 1400)
 
+    def scoped(self, scope: str) -> "Book":
+        """The same workbook with a separate set of names, for one of several logs in it.
+
+        `scope` is a word such as "log2". It starts the defined names, and ends the names of hidden
+        sheets and of the table. Another scope's cell is `other.define(name)` or `other.expand(…)`.
+        """
+        book = copy.copy(self)
+        book.scope, book.names, book.columns, book.inputs = scope, {}, {}, {}
+        return book
+
+    def unique(self, name: str) -> str:
+        """The name of a hidden sheet or of a table, in this scope."""
+        return f"{name}_{self.scope}" if self.scope else name
+
     def sheet(
         self, name: str, widths: Sequence[int] = (), *, landscape: bool = True, hidden: bool = False
     ) -> "Sheet":
-        """A sheet that prints on one page's width. `widths` are in pixels, from column A on."""
-        sheet = self.xlsx.add_worksheet(name)
+        """A protected sheet that prints on one page's width. `widths` are in pixels, from A on."""
+        sheet = self.xlsx.add_worksheet(self.unique(name) if hidden else name)
+        sheet.protect(options=_ALLOWED)
         for index, width in enumerate(widths):
             sheet.set_column_pixels(index, index, width)
         if hidden:
@@ -61,7 +83,7 @@ class Book:
             (sheet.set_landscape if landscape else sheet.set_portrait)()
             sheet.fit_to_pages(1, 0)
             sheet.set_margins(left=0.4, right=0.4, top=0.5, bottom=0.6)
-            sheet.set_footer("&L&8&F, &A&R&8Page &P of &N")
+            sheet.set_footer(FOOTER)
         return Sheet(self, sheet)
 
     def format(self, style: Style) -> Any:
@@ -76,14 +98,16 @@ class Book:
         self.names[name] = f"({formula})"
 
     def define(self, name: str) -> str:
-        """Make a named cell a defined name of the workbook, and say what it is called there."""
-        if (defined := f"the_{name.replace(':', '_')}") not in self._defined:
+        """Make a named cell or range a defined name, and say what it is called in the workbook."""
+        defined = f"{self.scope or 'the'}_{name.replace(':', '.')}"
+        if defined not in self._defined:
             self._defined.add(defined)
-            self.xlsx.define_name(defined, self.names[name])
+            self.xlsx.define_name(defined, prefixed(self.expand(self.names[name])))
         return defined
 
-    def expand(self, formula: str, local: Mapping[str, str] | None = None) -> str:
-        return expand(formula, ChainMap(dict(local or {}), self.names))
+    def expand(self, formula: str) -> str:
+        """With each name as a full address, which charts need."""
+        return expand(formula, self.names.__getitem__)
 
     def finish(self) -> bytes:
         for step in self.later:
@@ -97,12 +121,14 @@ class Sheet:
 
     def __init__(self, book: Book, xlsx: Any) -> None:
         self.book, self.xlsx = book, xlsx
+        self.name: str = quote_sheetname(xlsx.get_name())  # as formulas spell it
+        self.calculated: list[str] = []  # the cells given to `formula` so far
 
     def reference(self, at: str) -> str:
         """A cell or range as an absolute reference that names this sheet."""
         first, _, last = at.partition(":")
         corners = (*xl_cell_to_rowcol(first), *xl_cell_to_rowcol(last or first))
-        return f"{self.xlsx.name}!{xl_range_abs(*corners)}"
+        return f"{self.name}!{xl_range_abs(*corners)}"
 
     def heights(self, *pixels: int, first: int = 1) -> None:
         for row, height in enumerate(pixels, first - 1):
@@ -117,10 +143,10 @@ class Sheet:
             self.xlsx.write_blank(row, column, None, cell_format)
         elif not isinstance(value, str):
             self.xlsx.write(row, column, value, cell_format)
-        elif len(value) > self.xlsx.xls_strmax:
+        elif len(value) > _LONGEST_TEXT:
             raise UnreadableError(
                 f"The text that starts {value[:20]!r} has {len(value):,} characters, "
-                f"but a cell holds at most {self.xlsx.xls_strmax:,}. Shorten it."
+                f"but a cell holds at most {_LONGEST_TEXT:,}. Shorten it."
             )
         elif value.startswith("<r>") and value.endswith("</r>"):
             # XlsxWriter would take it for its own rich-text XML.
@@ -140,33 +166,33 @@ class Sheet:
     ) -> None:
         """`cached` is what previews show. An `array` formula cannot go in a merged range."""
         corner, cell_format = self._corner(at, style, name), self.book.format(style)
+        self.calculated.append(at.partition(":")[0])
         place = corner * 2 if array else corner
         write = self.xlsx.write_array_formula if array else self.xlsx.write_formula
         value = "" if cached is None else cached
         self.book.later.append(lambda: write(*place, self.stored(formula), cell_format, value))
 
     def stored(self, formula: str, local: Mapping[str, str] | None = None) -> str:
-        """A formula as the file holds it."""
-        text = self.book.expand(formula, local)
-        return str(self.xlsx._prepare_formula(text, expand_future_functions=True))
+        """A formula as the file holds it on this sheet. `local` names come before the book's."""
+
+        def meaning(name: str) -> str:
+            if local and name in local:
+                return local[name]
+            if not (reference := _REFERENCE.fullmatch(self.book.names[name])):
+                return self.book.names[name]
+            return reference[2] if reference[1] == self.name else self.book.define(name)
+
+        return prefixed(expand(formula, meaning))
 
     def highlight(self, cells: str, condition: str, style: Style) -> None:
         """Restyle cells while a condition holds. Write it for the first of them.
 
-        It may name single cells. LibreOffice applies only the first rule that holds for a range.
+        LibreOffice applies only the first rule that holds for a range.
         """
         rule = {"type": "formula", "format": self.book.xlsx.add_format(dict(style))}
         self.book.later.append(
-            lambda: self.xlsx.conditional_format(cells, rule | {"criteria": self._local(condition)})
+            lambda: self.xlsx.conditional_format(cells, rule | {"criteria": self.stored(condition)})
         )
-
-    def _local(self, condition: str) -> str:
-        """A condition is stored with its sheet, and reaches another only by a defined name."""
-        here, defined = f"{self.xlsx.name}!", {}
-        for name in names_in(condition):
-            if not self.book.expand(f"{{{name}}}").startswith(here):
-                defined[name] = self.book.define(name)
-        return self.stored(condition, defined).replace(here, "")
 
     def colour_verdicts(self, cells: str, verdicts: Mapping[str, Style] = styles.VERDICTS) -> None:
         for verdict, style in verdicts.items():

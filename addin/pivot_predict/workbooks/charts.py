@@ -86,6 +86,7 @@ def add_chart(
         extent = {"width": 1 - (left + right) / width, "height": 1 - (top + bottom) / height}
         chart.set_plotarea({"layout": corner | extent})
     chart.show_hidden_data()
+    chart.show_na_as_empty_cell()  # else Excel draws a line across the gap
 
     def draw() -> None:
         for each in series:

@@ -5,21 +5,35 @@ constants such as `{1,2,3}` pass untouched.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable
 from string import Formatter
 
 _NAME = re.compile(r"\{([a-z][a-z_0-9]*(?::[a-z]+)?)\}")
 _LINE_BREAK = re.compile(r"\s*\n\s*")
+_LITERAL = r'"[^"]*"'
+# Functions that came after Excel 2007. Most have a dot in their name.
+_NEWER = r"(?<![\w.])(?!ERROR\.)(?:[A-Z]+(?:\.[A-Z0-9]+)+|AGGREGATE|DAYS|FORMULATEXT|IFNA|ISFORMULA"
+_NEWER += r"|NUMBERVALUE|UNICHAR|UNICODE|XOR)\("
 _LONGEST_LITERAL = 250  # Excel refuses a file with text of over 255 characters in a formula
 
 
-def expand(formula: str, names: Mapping[str, str]) -> str:
-    """The formula on one line, with every name replaced by what it stands for."""
-    return _NAME.sub(lambda match: expand(names[match[1]], names), _LINE_BREAK.sub("", formula))
+def expand(formula: str, meaning: Callable[[str], str]) -> str:
+    """The formula on one line, with every name replaced by its meaning."""
+    return _NAME.sub(lambda match: expand(meaning(match[1]), meaning), _LINE_BREAK.sub("", formula))
 
 
-def names_in(formula: str) -> list[str]:
-    return _NAME.findall(formula)
+def prefixed(formula: str) -> str:
+    """With the _xlfn that a file puts before each newer function."""
+    return re.sub(f"({_LITERAL})|{_NEWER}", lambda x: x[1] or f"_xlfn.{x[0]}", formula)
+
+
+def can_be_shared(formula: str) -> bool:
+    """Whether Excel would store it once for a whole column (MS-XLS 2.5.198.118).
+
+    It would not with a sheet's name, an array constant, or a range operator as in INDEX(…):A5.
+    """
+    code = re.sub(r"(?<![\w.])\$?[A-Z]{1,3}\$?\d+:\$?[A-Z]{1,3}\$?\d+|" + _LITERAL, "", formula)
+    return not re.search("[!{:]", code)
 
 
 def literal(text: str) -> str:

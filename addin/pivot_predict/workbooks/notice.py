@@ -2,7 +2,7 @@
 
 from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Sheet
-from pivot_predict.workbooks.formulas import first_of, sentence
+from pivot_predict.workbooks.formulas import first_of, literal, sentence
 
 NO_ADDIN = (
     "This edition needs the pivot-predict add-in, which does not answer. Run: pivot-predict "
@@ -13,6 +13,19 @@ UNJUDGED = (
     "from Verdict to Note from another row."
 )
 UNJUDGED_CASE = "{unjudged}>0", sentence(UNJUDGED, row="({unjudged}+{heading_row})")
+TYPED_OVER = (
+    "A formula above the headings has been typed over, so that cell is out of date. Undo it, or "
+    "copy the cell from a new workbook."
+)
+
+
+def typed_over(sheet: Sheet) -> tuple[str, str]:
+    """A case for the notice: one of the sheet's single formulas has been typed over.
+
+    Call it before writing the notice, or any cell that depends on the notice.
+    """
+    intact = ",".join(f"ISFORMULA({sheet.reference(at)})" for at in sheet.calculated)
+    return f"IFERROR(NOT(AND({intact})),TRUE)", literal(TYPED_OVER)
 
 
 def write_notice(sheet: Sheet, at: str, cached: str) -> None:
@@ -20,5 +33,6 @@ def write_notice(sheet: Sheet, at: str, cached: str) -> None:
     formula = first_of(('{alarm}<>""', "{alarm}"), ('{notice}<>""', "{notice}"), otherwise="{hint}")
     style = styles.LEFT | styles.WRAP | {"bold": True, "font_color": styles.BLUE}
     sheet.formula(at, formula, style, cached=cached)
+    sheet.highlight(at, f"NOT(ISFORMULA({at.partition(':')[0]}))", styles.REFUSAL)
     sheet.highlight(at, '{alarm}<>""', styles.REFUSAL)
     sheet.highlight(at, '{notice}<>""', styles.NOTICE)

@@ -1,4 +1,9 @@
-"""What XlsxWriter's file still needs: to be recalculated on opening, and long runs of formulas."""
+"""The three things that XlsxWriter has no option for.
+
+- LibreOffice trusts the cached values of a file that claims to come from Excel, so ours does not.
+- Both programs then take the schema's chart defaults, not Excel 2007's, so ours are spelled out.
+- A column of formulas is stored once, as Excel stores it.
+"""
 
 import io
 import re
@@ -9,26 +14,34 @@ from xml.sax.saxutils import escape
 
 from xlsxwriter.utility import xl_col_to_name
 
+from pivot_predict.workbooks.formulas import can_be_shared
+
+ROW, ROW_ABOVE = "\0", "\1"  # stand for row numbers in the formulas of a FillDown
 _SHEET = re.compile(r"xl/worksheets/sheet\d+\.xml")
 _CHART = re.compile(r"xl/charts/chart\d+\.xml")
-_AFTER_PLOT = re.compile(rb"<c:extLst>|</c:chart>")
-# In a file that does not claim to come from Excel 2007, a label shows all that is not turned off.
 _NAME_ALONE = "".join(
     f'<c:show{part} val="{int(part == "SerName")}"/>'
     for part in ("LegendKey", "Val", "CatName", "SerName", "Percent", "BubbleSize")
-).encode()
+)
+_CHART_DEFAULTS = {
+    "<c:chart>": r'<c:roundedCorners val="0"/>\g<0>',
+    "<c:scatterStyle [^>]*>": r'\g<0><c:varyColors val="0"/>',
+    "</c:yVal>": r'\g<0><c:smooth val="0"/>',
+    '<c:showSerName val="1"/>': _NAME_ALONE,
+    "</c:scaling>(?!<c:delete)": r'\g<0><c:delete val="0"/>',
+    "(<c:txPr>(?:(?!<c:txPr>).)*)?</c:legend>": r'<c:overlay val="0"/>\g<0>',
+    "</c:tx>(<c:layout/>|<c:layout>.*?</c:layout>)(?=</c:title>)": r'\g<0><c:overlay val="0"/>',
+    'rot="21600000"': 'rot="0"',  # XlsxWriter takes a rotation of 0 for none given
+    '<c:extLst>(?=<c:ext uri="{56B9EC1D)': r'<c:dispBlanksAs val="gap"/>\g<0>',
+}
 _EMPTY_RESULT = re.compile(rb'(<c r="\w+"(?: s="\d+")?)(><f[^<]*</f><v></v>)')
 
 
 @dataclass(frozen=True)
 class FillDown:
-    """The formulas of row `first`, from column A on, filled down to row `last`.
+    """Formulas from column A on, filled down from row `first` to row `last`.
 
-    They are stored as shared formulas, which XlsxWriter cannot write: once per column instead of
-    once per cell. A long logbook is then built, and opened, many times faster.
-
-    They must hold no array constant. LibreOffice would leave the cells ungrouped but sharing their
-    references, and one inserted row or column would then move each reference once for every cell.
+    Each that can be is stored as a shared formula, which is many times faster to build and open.
     """
 
     formulas: Sequence[str]
@@ -36,17 +49,19 @@ class FillDown:
     last: int
 
     def xml(self) -> Iterator[str]:
-        letters = [xl_col_to_name(index) for index in range(len(self.formulas))]
-        yield f'<row r="{self.first}">'
-        for index, (letter, formula) in enumerate(zip(letters, self.formulas, strict=True)):
-            cell, end = f"{letter}{self.first}", f"{letter}{self.last}"
-            yield f'<c r="{cell}"><f t="shared" ref="{cell}:{end}" si="{index}">'
-            yield f"{escape(formula)}</f></c>"
-        yield "</row>"
-        cells = (f'<c r="{x}@"><f t="shared" si="{i}"/></c>' for i, x in enumerate(letters))
-        row = f'<row r="@">{"".join(cells)}</row>'
-        for number in range(self.first + 1, self.last + 1):
-            yield row.replace("@", str(number))
+        top, below = [], []
+        for index, formula in enumerate(self.formulas):
+            letter, text = xl_col_to_name(index), escape(formula)
+            first = later = f"<f>{text}</f>"
+            if self.last > self.first and can_be_shared(in_row(formula, self.first)):
+                cells = f"{letter}{self.first}:{letter}{self.last}"
+                first = f'<f t="shared" ref="{cells}" si="{index}">{text}</f>'
+                later = f'<f t="shared" si="{index}"/>'
+            top.append(f'<c r="{letter}{ROW}">{first}</c>')
+            below.append(f'<c r="{letter}{ROW}">{later}</c>')
+        first, later = (f'<row r="{ROW}">{"".join(row)}</row>' for row in (top, below))
+        for number in range(self.first, self.last + 1):
+            yield in_row(first if number == self.first else later, number)
 
     def added_to(self, sheet: bytes) -> bytes:
         size = f'<dimension ref="A1:{xl_col_to_name(len(self.formulas) - 1)}{self.last}"/>'
@@ -54,11 +69,14 @@ class FillDown:
         return sheet.replace(b"</sheetData>", "".join(self.xml()).encode() + b"</sheetData>")
 
 
+def in_row(text: str, row: int) -> str:
+    return text.replace(ROW, str(row)).replace(ROW_ABOVE, str(row - 1))
+
+
 def finished(xlsx: bytes, fills: Mapping[int, FillDown]) -> bytes:
     """The same workbook with `fills`, by sheet index, and with no trace of when it was built."""
     with zipfile.ZipFile(io.BytesIO(xlsx)) as source:
         parts = {name: source.read(name) for name in source.namelist()}
-    # LibreOffice trusts the cached values of any file that claims to come from Excel.
     parts["xl/workbook.xml"] = re.sub(rb"<fileVersion [^>]*/>", b"", parts["xl/workbook.xml"])
     parts["docProps/app.xml"] = parts["docProps/app.xml"].replace(
         b">Microsoft Excel<", b">pivot-predict<"
@@ -69,10 +87,10 @@ def finished(xlsx: bytes, fills: Mapping[int, FillDown]) -> bytes:
     for name in filter(_SHEET.fullmatch, parts):
         parts[name] = _EMPTY_RESULT.sub(rb'\1 t="str"\2', parts[name])  # else previews show 0
     for name in filter(_CHART.fullmatch, parts):
-        # Left unsaid, LibreOffice smooths every line and draws every gap as 0.
-        parts[name] = parts[name].replace(b"</c:yVal>", b'</c:yVal><c:smooth val="0"/>')
-        parts[name] = parts[name].replace(b'<c:showSerName val="1"/>', _NAME_ALONE)
-        parts[name] = _AFTER_PLOT.sub(rb'<c:dispBlanksAs val="gap"/>\g<0>', parts[name], count=1)
+        chart = parts[name].decode()
+        for pattern, explicit in _CHART_DEFAULTS.items():
+            chart = re.sub(pattern, explicit, chart)
+        parts[name] = chart.encode()
     for index, fill in fills.items():
         name = f"xl/worksheets/sheet{index + 1}.xml"
         parts[name] = fill.added_to(parts[name])

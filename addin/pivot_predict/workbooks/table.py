@@ -13,13 +13,14 @@ from xlsxwriter.utility import xl_col_to_name
 
 from pivot_predict.stats.errors import DomainError
 from pivot_predict.workbooks import styles
-from pivot_predict.workbooks.book import Sheet
+from pivot_predict.workbooks.book import FOOTER, Sheet
 from pivot_predict.workbooks.styles import Style
 from pivot_predict.workbooks.workings import FIRST_ROW, Value
 from pivot_predict.worksheet.cells import Cell
 
 MAX_ROWS = 20_000
 _LAST_ROW = 1_048_576
+_HEADING_HEIGHT = 32
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ NUMBERING = Field(
 
 def unused(name: str) -> str:
     """A condition: nothing is typed in this column, or it has been deleted."""
-    return f"IF(ISREF({{{name}:column}}),COUNTA({{{name}:typed}})=0,TRUE)"
+    return f"IF(ISREF(INDEX({{{name}:column}},1)),COUNTA({{{name}:typed}})=0,TRUE)"
 
 
 def result(
@@ -55,12 +56,16 @@ def result(
 
 @dataclass(frozen=True)
 class Table:
-    """`rows` entries under the headings in row `top`."""
+    """`rows` entries under the headings in row `top`.
+
+    Each is `height` pixels high, since Excel does not refit a row when a formula's text grows.
+    """
 
     fields: Sequence[Field]
     top: int
     rows: int
     frozen: bool = True  # the headings stay in view, and print on every page
+    height: int = 21  # 20 is the default, which XlsxWriter does not mark as set
 
     def __post_init__(self) -> None:
         if not 1 <= self.rows <= MAX_ROWS:
@@ -86,14 +91,16 @@ class Table:
             formats.append(book.format(marked | dict(each.style)))
             sheet.xlsx.set_column_pixels(index, index, each.width)
             letter = xl_col_to_name(index)
-            column = sheet.reference(f"{letter}{self.top}:{letter}{_LAST_ROW}")
-            book.names[f"{each.name}:heading"] = sheet.reference(f"{letter}{self.top}")
-            book.names[f"{each.name}:column"] = column
+            column = f"{{{each.name}:column}}"
+            book.names[f"{each.name}:top"] = sheet.reference(f"{letter}{self.top}")
+            book.names[f"{each.name}:heading"] = f"INDEX({{{each.name}:top}},1)"
+            to_the_end = sheet.reference(f"{letter}{self.top}:{letter}{_LAST_ROW}")
+            book.names[f"{each.name}:column"] = to_the_end
             book.names[f"{each.name}:cell"] = f"INDEX({column},ROW()-{FIRST_ROW - 2})"
             for part, first in (("headed", 1), ("typed", 2)):
                 end = f"INDEX({column},{self.rows + 2})"
                 book.names[f"{each.name}:{part}"] = f"INDEX({column},{first}):{end}"
-        sheet.heights(36, first=self.top)
+        sheet.heights(_HEADING_HEIGHT, *[self.height] * self.rows, first=self.top)
         if self.frozen:
             sheet.xlsx.freeze_panes(self.top, 0)
             sheet.xlsx.repeat_rows(headings)
@@ -106,7 +113,8 @@ class Table:
                 | ({"formula": formula} if formula else {})
                 for each, formula, cell_format in zip(self.fields, formulas, formats, strict=True)
             ]
-            options = {"name": "Entries", "style": None, "autofilter": False, "columns": columns}
+            name = book.unique("Entries")
+            options = {"name": name, "style": None, "autofilter": False, "columns": columns}
             sheet.xlsx.add_table(headings, 0, headings + self.rows, len(columns) - 1, options)
             for index, each in enumerate(self.fields):
                 known = (
@@ -124,17 +132,17 @@ class Table:
 
         book.later.append(fill)
 
-    def print_entries(self, sheet: Sheet, corner: tuple[str, int] | None = None) -> None:
-        """Have Excel print as far as the last entry. LibreOffice prints the empty rows too.
+    def print_entries(self, sheet: Sheet, entries: int, others: str, last_column: str = "") -> None:
+        """Print the sheet down to this many entries, and say in the footer how to print `others`.
 
-        `corner` is the column and row of a cell to take in as well, such as a chart's far corner.
+        The whole table would give pages of empty rows, and Excel's Page Setup does not keep a
+        print area that a formula gives.
         """
-        end = f"INDEX({{{self.fields[-1].name}:column}},{{last}}+2)"
-        if corner:  # by position, since its row may be deleted
-            letter, row = corner
-            end += f":INDEX({sheet.reference(f'{letter}1:{letter}{_LAST_ROW}')},{row})"
-        name, area = f"{sheet.xlsx.name}!_xlnm.Print_Area", f"{sheet.reference('A1')}:{end}"
-        sheet.book.later.append(lambda: sheet.book.xlsx.define_name(name, sheet.stored(area)))
+        entries = min(entries, self.rows)
+        right = last_column or self.letter(self.fields[-1].name)
+        sheet.xlsx.print_area(f"A1:{right}{self.top + entries}")
+        if entries < self.rows:
+            sheet.xlsx.set_footer(f"{FOOTER}&C&8&BOnly No. 1 to {entries:,} print here. {others}")
 
     def values(self, key: str, entries: int) -> list[Value]:
         """What the table needs among the workings' values.

@@ -15,7 +15,7 @@ from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 
 from pivot_predict.workbooks.book import Book, Sheet
 from pivot_predict.workbooks.formulas import on_demand
-from pivot_predict.workbooks.package import FillDown
+from pivot_predict.workbooks.package import ROW, ROW_ABOVE, FillDown, in_row
 from pivot_predict.worksheet.cells import Cell
 
 FIRST_ROW = 3  # under the names and the starting values
@@ -70,27 +70,26 @@ def add_columns(
     sheet = book.sheet(sheet_name, hidden=True)
     name_columns(sheet, [column.name for column in columns], rows)
     letters = {column.name: xl_col_to_name(index) for index, column in enumerate(columns)}
-    book.columns |= {name: f"{sheet_name}!{letter}" for name, letter in letters.items()}
+    book.columns |= {name: f"{sheet.name}!{letter}" for name, letter in letters.items()}
     for index, column in enumerate(columns):
         sheet.write(1, index, column.start, None)
 
-    def formulas(row: int) -> list[str]:
-        local = {x: f"{column}{row}" for x, column in book.columns.items() if x not in book.names}
+    def fill() -> None:
+        local = {x: f"{column}{ROW}" for x, column in book.columns.items() if x not in book.names}
         local["entry"] = f"(ROW()-{FIRST_ROW - 1})"
         for name, letter in letters.items():
-            local |= {name: f"{letter}{row}", f"{name}:above": f"{letter}{row - 1}"}
-        return [sheet.stored(on_demand(x.formula) if lazy else x.formula, local) for x in columns]
-
-    def fill() -> None:
-        last = FIRST_ROW + rows - 1
+            local |= {name: f"{letter}{ROW}", f"{name}:above": f"{letter}{ROW_ABOVE}"}
+        formulas = [
+            sheet.stored(on_demand(each.formula) if lazy else each.formula, local)
+            for each in columns
+        ]
         if cached is None:
-            book.fills[sheet.xlsx.index] = FillDown(formulas(FIRST_ROW), FIRST_ROW, last)
+            place = book.xlsx.worksheets().index(sheet.xlsx)
+            book.fills[place] = FillDown(formulas, FIRST_ROW, FIRST_ROW + rows - 1)
             return
-        for row in range(rows):
-            for index, formula in enumerate(formulas(FIRST_ROW + row)):
-                values = cached.get(columns[index].name)
-                value = "" if values is None else values[row]
-                sheet.xlsx.write_formula(FIRST_ROW - 1 + row, index, formula, None, value)
+        for index, (column, formula) in enumerate(zip(columns, formulas, strict=True)):
+            for row, value in enumerate(cached.get(column.name, [""] * rows)[:rows], FIRST_ROW):
+                sheet.xlsx.write_formula(row - 1, index, in_row(formula, row), None, value)
 
     book.later.append(fill)
 

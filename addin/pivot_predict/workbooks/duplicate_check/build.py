@@ -183,7 +183,7 @@ def duplicate_check(edition: Edition, rows: int | None) -> bytes:
     _write_counts(sheet, example["verdict"])
     write_notice(sheet, "A9:N9", _EXAMPLE_HINT)
     table.write(sheet, example)
-    table.print_entries(sheet)
+    table.print_entries(sheet, 20, "Print others from the Report sheet.")
     _format_pairs(sheet, table)
     sheet.xlsx.set_selection(table.top, 1, table.top, 1)
     add_about(book, _TITLE, GUIDE)

@@ -124,7 +124,7 @@ def write_log(
     if content.entries > _ROWS_IN_VIEW:  # open at the end of the log
         sheet.xlsx.freeze_panes(table.top, 0, coming - _ROWS_IN_VIEW, 0)
     sheet.xlsx.set_selection(coming, column, coming, column)
-    table.print_entries(sheet)
+    table.print_entries(sheet, max(content.entries, 20), "Print others from the Review sheet.")
 
 
 def chart_place(table: Table) -> tuple[str, tuple[int, int]]:

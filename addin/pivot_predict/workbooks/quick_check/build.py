@@ -211,7 +211,7 @@ def quick_check(edition: Edition, rows: int | None) -> bytes:
     )
     sheet.xlsx.set_selection(table.top, 1, table.top, 1)
     plot.draw(sheet, f"D{table.top}", (sum(_WIDTHS[3:]) - 12, 330))
-    table.print_entries(sheet, ("M", 27))
+    table.print_entries(sheet, 20, "To print others, select them.", "M")
     add_about(book, _TITLE, _GUIDE)
 
     add_columns(book, "Workings", prediction.columns(), table.rows)
