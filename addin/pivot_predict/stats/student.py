@@ -22,7 +22,9 @@ def _is_normal(df: Values) -> bool:
 
 
 def _log_peak(df: Floats) -> Floats:
-    """The log density at 0. Differences of log Γ cancel for large df, so Stirling takes over."""
+    """The log density at 0. Differences of log Γ cancel for large df, so there it is
+    Stirling's series (Abramowitz and Stegun 6.1.41) for log Γ((df + 1) / 2) − log Γ(df / 2).
+    """
     v = 1 / np.maximum(df, 60)
     series = -v / 4 + v**3 / 24 - v**5 / 20 + 17 * v**7 / 112 - math.log(2 * math.pi) / 2
     small = np.minimum(df, 60)
@@ -73,20 +75,6 @@ def _far_quantile(df: Floats, q: Floats) -> Floats:
     return np.where(np.isnan(t), -np.inf, t)
 
 
-def _lower_quantile(df: Floats, tail: Floats) -> Floats:
-    """For large df, Fisher's series (Abramowitz and Stegun 26.7.5) is as exact and far quicker."""
-    if df.ndim == 0 or not (large := (df >= 1000) & (tail > 1e-4)).any():
-        return np.array(special.stdtrit(df, tail))
-    t, z, v = np.empty(df.shape), special.ndtri(tail[large]), 1 / df[large]
-    s = z * z
-    series = ((((79 * s + 776) * s + 1482) * s - 1920) * s - 945) / 92160
-    series = (((3 * s + 19) * s + 17) * s - 15) / 384 + v * series
-    series = ((5 * s + 16) * s + 3) / 96 + v * series
-    t[large] = z * (1 + v * ((s + 1) / 4 + v * series))
-    t[~large] = special.stdtrit(df[~large], tail[~large])
-    return t
-
-
 def quantile(df: Values, q: Values) -> Floats:
     if _is_normal(df):
         return special.ndtri(q)  # type: ignore[return-value]
@@ -94,7 +82,7 @@ def quantile(df: Values, q: Values) -> Floats:
         return special.stdtrit(df, q)  # type: ignore[return-value]
     df, q = np.broadcast_arrays(np.asarray(df, float), np.asarray(q, float))
     tail = np.minimum(q, 1 - q)
-    t = _lower_quantile(df, tail)
+    t = np.array(special.stdtrit(df, tail))
     if (far := (tail >= 0) & ((tail < _FAR_TAIL) | (np.abs(t) > 1e100))).any():
         with np.errstate(all="ignore"):
             t[far] = _far_quantile(df[far], tail[far])
@@ -109,15 +97,7 @@ def score(df: Values, t: Values) -> Floats:
     if _is_normal(df):
         return np.asarray(t, float)
     df, t = np.broadcast_arrays(np.asarray(df, float), np.asarray(t, float))
-    # Hill's series (Algorithm 395, 1970) is good to 2e-13 here, and far quicker than a tail area.
-    rest = (df < 50) | (t * t > df / 30) | (np.abs(t) > 10)
-    with np.errstate(all="ignore"):
-        y, b = (df - 0.5) * np.log1p(t * t / df), 48 * (df - 0.5) ** 2
-        series = (((-0.4 * y - 3.3) * y - 24) * y - 85.5) / (0.8 * y * y + 100 + b) + y + 3
-        z = np.array((series / b + 1) * np.sqrt(y))
-    if (rest := rest | (y < 1e-200)).any():
-        z[rest] = special.ndtri_exp(logcdf(df[rest], -np.abs(t[rest])))
-    z = np.copysign(z, t)
+    z = np.copysign(special.ndtri_exp(logcdf(df, -np.abs(t))), t)
     return np.where(np.isinf(df) | (t == 0), t, z)
 
 

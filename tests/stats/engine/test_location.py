@@ -52,6 +52,18 @@ def test_hard_likelihoods_match_mpmath(readings, noises):
     assert_matches_mpmath(readings, noises, 0.3)
 
 
+@pytest.mark.parametrize(
+    ("wide", "narrow"),
+    [
+        (Normal(1.0), Cauchy(3e-4)),
+        (Laplace(1.0), StudentT(1e-3, 2.0)),
+        (Cauchy(1.0), Cauchy(1e-7)),
+    ],
+)
+def test_a_narrow_heavy_tailed_factor_keeps_its_wide_shoulders(wide, narrow):
+    assert_matches_mpmath([-1, 0], [wide, narrow], 0.025, Normal(narrow.scale))
+
+
 @every_family
 def test_one_reading_gives_the_pair(name):
     noise = member(name)

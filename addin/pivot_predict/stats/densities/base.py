@@ -44,6 +44,11 @@ class Integrable(Distribution):
         return math.inf
 
     @property
+    def tail_scale(self) -> float:
+        """The distance over which the tails fall off, which can far exceed the peak's `scale`."""
+        return self.scale
+
+    @property
     def support(self) -> tuple[float, float]:
         return -math.inf, math.inf
 

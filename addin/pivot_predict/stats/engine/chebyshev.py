@@ -8,8 +8,19 @@ from numpy.polynomial import chebyshev
 from pivot_predict.stats.arrays import Floats, Ints
 
 DEGREE = 20
-NODES = chebyshev.chebpts2(DEGREE + 1)  # both ends included, so that no kink hides beside one
-TO_SERIES = np.linalg.inv(chebyshev.chebvander(NODES, DEGREE))
+
+
+def transform(points: int) -> tuple[Floats, Floats]:
+    """Chebyshev points on −1..1, and the matrix that turns values there into a series.
+
+    Both ends are among the points, so that a kink beside an end shows in the series (Trefethen,
+    Approximation Theory and Approximation Practice, 2013, chapters 2 to 4).
+    """
+    nodes = np.asarray(chebyshev.chebpts2(points), float)
+    return nodes, np.asarray(np.linalg.inv(chebyshev.chebvander(nodes, points - 1)), float)
+
+
+NODES, TO_SERIES = transform(DEGREE + 1)
 TO_POWERS = np.array(
     [np.pad(chebyshev.cheb2poly(row), (0, DEGREE - k)) for k, row in enumerate(np.eye(DEGREE + 1))]
 ).T

@@ -131,7 +131,8 @@ class Convolution(Numerical):
             supports[not self._area_of_first][not upper] = -math.inf if upper else math.inf
         (a, b), (c, d) = supports
         tail_index = (second if self._area_of_first else first).tail_index
-        low, high = span(points, widths.max(axis=1) + self.width, tail_index)
+        tail_scale = first.tail_scale + self.ratio * second.tail_scale
+        low, high = span(points, widths.max(axis=1) + tail_scale, tail_index)
         low = np.maximum(np.maximum(low, a), x - self.ratio * d)
         high = np.minimum(np.minimum(high, b), x - self.ratio * c)
         reached = np.isfinite(high - low)

@@ -40,7 +40,7 @@ def location(offsets: Floats, noises: Density | Sequence[Density], slack: float 
     if max(_poles_at(groups, lower, 1, slack), _poles_at(groups, upper, 0, slack)) > 1:
         raise no_integral()
     kinks = np.unique(np.concatenate([group.places(group.kinks).ravel() for group in groups]))
-    breadth = max(group.shape.scale * group.scales.max() for group in groups)
+    tail_scale = max(group.shape.scale * group.scales.max() for group in groups)
     finest = min(group.shape.scale * group.scales.min() for group in groups)
     # Rounded readings and a table's even steps give the same kink many times, a rounding apart.
     kinks = kinks[np.diff(kinks, prepend=-np.inf) > 1e-14 * np.abs(kinks) + 1e-13 * finest]
@@ -52,7 +52,7 @@ def location(offsets: Floats, noises: Density | Sequence[Density], slack: float 
         tail_index=sum((group.shape.tail_index + 1) * group.counts.sum() for group in groups) - 1,
         tolerance=TOLERANCE,
         cost=sum(group.cost for group in groups),
-        breadth=breadth,
+        tail_scale=tail_scale,
     )
     if math.isfinite(upper - lower) and not all(group.shape.gapless for group in groups):
         # Between the gaps of measured densities, too, rounding alone can open a sliver of room.

@@ -94,10 +94,14 @@ def plain_panels(edges: Floats) -> Panels:
     return Panels(row, anchor[row, 0], np.full(len(row), _FAR), u[:, :-1][index], u[:, 1:][index])
 
 
-def span(points: Floats, breadth: float | Floats, tail_index: float) -> tuple[Floats, Floats]:
-    """For each row of landmarks, ends beyond which such a tail holds nothing that counts."""
+def span(points: Floats, tail_scale: float | Floats, tail_index: float) -> tuple[Floats, Floats]:
+    """For each row of landmarks, ends beyond which such a tail holds under 1e-14 of the area.
+
+    The quadrature's error estimate does not see what is cut off here, so `tail_scale` must be that
+    of the widest factor in the integrand, not the width of its peak.
+    """
     first, last = points.min(axis=1), points.max(axis=1)
-    reach = (last - first + breadth) * (50 * 10 ** (14 / tail_index))
+    reach = (last - first + tail_scale) * (50 * 10 ** (14 / tail_index))
     return first - reach, last + reach
 
 

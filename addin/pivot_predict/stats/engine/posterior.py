@@ -23,7 +23,7 @@ _CACHED = 8000  # values at a time, so that arrays stay in the processor's cache
 
 
 class Posterior(Numerical, Integrable):
-    """One value of the weight takes `cost` densities; its tails fall over about `breadth`."""
+    """One value of the weight takes `cost` densities; `tail_scale` is the widest factor's."""
 
     cdf_cost = 9
     block = 32
@@ -39,11 +39,11 @@ class Posterior(Numerical, Integrable):
         tail_index: float,
         tolerance: float,
         cost: int,
-        breadth: float,
+        tail_scale: float,
     ) -> None:
         self._exact_weight, self._cost = log_weight, cost
         self._tail_index, self.tolerance = tail_index, tolerance
-        self._ends, self.ends, self._breadth = ends, ends, breadth
+        self._ends, self.ends, self._tail_scale = ends, ends, tail_scale
         points, widths, sharp = landmarks
         order = points.argsort()
         self.landmarks = Landmarks(points[order], widths[order], sharp[order])
@@ -71,6 +71,10 @@ class Posterior(Numerical, Integrable):
     @property
     def tail_index(self) -> float:
         return self._tail_index
+
+    @property
+    def tail_scale(self) -> float:
+        return self._tail_scale
 
     def logpdf_near(self, anchor: Floats, step: Floats) -> Floats:
         return self._log_weight(anchor, step) - self.log_total
@@ -100,7 +104,7 @@ class Posterior(Numerical, Integrable):
         nearest = np.abs(extra[:, :, None] - own.points).min(axis=2)
         widths = np.hstack([np.tile(own.widths, (rows, 1)), nearest + own.widths.min()])
         marks = Landmarks(points, widths, np.append(own.sharp, np.full(count, sharp)))
-        low, high = span(points, self._breadth, self.tail_index)
+        low, high = span(points, self._tail_scale, self.tail_index)
         low = np.maximum(np.maximum(low, self.support[0]), lower)
         high = np.minimum(np.minimum(high, self.support[1]), upper)
         return lay_panels(marks, np.tile(self.cuts, (rows, 1)), low, high)

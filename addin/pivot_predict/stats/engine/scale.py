@@ -96,7 +96,7 @@ def _theta(readings: Readings) -> Posterior:
         tail_index=n - 1,
         tolerance=TOLERANCE,
         cost=len(values) * (100 if shape.power is None else 1),
-        breadth=readings.range,
+        tail_scale=readings.range,
     )
 
 
