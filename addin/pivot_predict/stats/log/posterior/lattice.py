@@ -126,7 +126,7 @@ class Lattice:
         return np.asarray(marks[unseen]) if len(edges) else marks
 
     def _joined(self, edges: Floats, points: Floats) -> Floats:
-        """The edges and the points between the ends, with those ends, and no two a rounding apart."""
+        """Edges and points between the ends, with those ends, and no two a rounding apart."""
         lower, upper = self._ends
         both = np.sort(np.concatenate([edges, points, self._ends]).clip(lower, upper))
         both = both[np.isfinite(both)]
@@ -173,7 +173,8 @@ class Lattice:
 
 
 def _beside_pole(shares: Floats) -> Floats:
-    """The mean over panels too narrow to cut: that of c · distance^−α from the higher end."""
-    middle, far = shares[len(shares) // 2], np.minimum(shares[0], shares[-1])
+    """The mean over panels too narrow to cut. Beside a pole, it is that of c · distance^−α."""
+    middle, (far, near) = shares[len(shares) // 2], np.sort(shares[[0, -1]], axis=0)
     power = np.nan_to_num(np.log2(middle / far)).clip(0, 0.999)
-    return np.asarray(middle * 0.5**power / (1 - power))
+    at_pole = near > middle * 100**power  # a panel further off rises far less at its near end
+    return np.where(at_pole, middle * 0.5**power / (1 - power), panels.WEIGHTS @ shares)

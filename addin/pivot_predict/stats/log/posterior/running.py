@@ -26,7 +26,9 @@ from pivot_predict.stats.log.posterior import panels
 from pivot_predict.stats.log.posterior.lattice import Lattice, Reading, Weighed
 from pivot_predict.stats.log.posterior.shape import Intervals, RowNoise
 
-TOLERANCE = 2e-7  # of the limits' width, for each panel and for the search
+TOLERANCE = 2e-7  # of the limits' width
+# A panel's estimate is of its worst point. Its integral errs some fifty times less, as measured.
+_PANEL_TOLERANCE = 10 * TOLERANCE
 _FAR_TOLERANCE = 1e-5  # of the tail area of a reading far beyond the limits, for each panel
 _MAX_STEPS = 200
 
@@ -183,7 +185,7 @@ class Prediction:
         self._width = math.hypot(self._noise_width, 4 * self._spread)
         distance = (np.abs(lattice.nodes[4] - centre) + lattice.widths + self._spread) / self._width
         leverage = np.minimum(distance * np.exp(5 * distance), 1 / self._posterior.least_tail)
-        return np.asarray(weighed.errors * leverage > TOLERANCE)
+        return np.asarray(weighed.errors * leverage > _PANEL_TOLERANCE)
 
     def _keep(self, weighed: Weighed) -> None:
         """Hold on to the stretch of panels that has all the weight that a limit can feel."""
@@ -213,23 +215,23 @@ class Prediction:
         ends = np.array([lower[row, piece], higher[row, piece]])
         # Each piece lies within one panel of θ and one of the error: find where, in both.
         theta = np.interp(ends, edges, self._density.x)
-        error = np.interp((points[row] - ends) / scale, table.edges, table.curves.x)
+        errors = (points[row] - ends) / scale
+        panel = table.edges[1:-1].searchsorted((errors[0] + errors[1]) / 2)
+        within = np.interp(errors, table.edges, table.curves.x)
+        within = np.minimum(np.maximum(within, panel), panel + 1)  # whatever the rounding
         masses = self._density(theta.T @ _BLEND) * _GAUSS_WEIGHTS * (theta[1] - theta[0])[:, None]
-        places = error.T @ _BLEND
-        values = table.curves(places)
-        areas = values[..., 0] + ((places >= table.middle) - np.array(upper, float)[row, None])
-        rows = row.repeat(len(_GAUSS_NODES))
-        return (
-            np.abs(np.bincount(rows, (masses * areas).ravel())).tolist(),
-            (np.bincount(rows, (masses * values[..., 1]).ravel()) / scale).tolist(),
-        )
+        values = table.curves(within.T @ _BLEND)
+        values[..., 0] += ((panel >= table.middle) - np.array(upper, float)[row])[:, None]
+        pieces = np.einsum("pn,pnv->vp", masses, values)
+        areas, slopes = np.add.reduceat(pieces, row.searchsorted(range(len(x))), axis=1)
+        return np.abs(areas).tolist(), (slopes / scale).tolist()
 
     def _search(self, x: list[float]) -> list[float]:
         """Newton's method on the log of each tail area, kept within a bracket; [] if it fails."""
         probabilities, centre, width = self._posterior.probabilities, self._centre, self._width
         reach = self._edges[[0, -1]] + self._noise.scale * self._table.edges[[0, -1]]
         brackets = [reach.tolist() for _ in x]
-        # A step leaves an error of step² · f′ / 2f, and f is no rougher than θ's density.
+        # A step leaves an error of about step² / detail: the density is no rougher than θ's.
         close = max(TOLERANCE * width, math.sqrt(TOLERANCE * width * min(self._detail, width)) / 4)
         pending = list(range(len(x)))
         for _ in range(_MAX_STEPS):

@@ -27,7 +27,7 @@ class AreaTable(NamedTuple):
 
     edges: Floats
     middle: int  # the number of panels below the median
-    curves: PPoly  # F below the median and F − 1 above it, so that both tails keep their digits; F′
+    curves: PPoly  # F, less 1 above the median so that both tails keep their digits; and its slope
     scores: Floats  # the normal score at each of `errors`, for rough quantiles
     errors: Floats
 
