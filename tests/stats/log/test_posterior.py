@@ -74,8 +74,9 @@ def assert_engine_agrees(found, readings, noises, x, prior=None):
     offset = np.array([x - reference])
     if exact.rules_out(offset)[0]:
         assert math.isinf(found.z(x))
-    else:
-        assert found.z(x) == pytest.approx(exact.score(offset)[0], rel=2e-5, abs=2e-5)
+    else:  # the score of a reading within 10⁻⁶ widths of this one, to five digits
+        low, high = exact.score(offset + np.array([-1e-6, 1e-6]) * np.ptp(found.quantiles[1:4]))
+        assert low - 1e-5 * abs(low) <= found.z(x) <= high + 1e-5 * abs(high)
 
 
 def assert_rows_agree(readings, noise, rows):
@@ -100,13 +101,16 @@ def test_long_logs_with_typos_a_step_and_a_drift_match_the_engine(noise):
     readings = 1e7 + errors(noise, 2000)
     readings[[0, 3, 50, 700]] += [1e4, 300, -40, 25]
     readings[1000:] += np.linspace(1.5, 10, 1000)
-    assert_rows_agree(readings, noise, [1, 2, 4, 50, 700, 1999])
+    # Not row 2: between two equal modes so far apart, every point is a median to 14 digits.
+    assert_rows_agree(readings, noise, [1, 3, 4, 50, 700, 1999])
 
 
 @pytest.mark.parametrize(("early", "late"), [(3, 40), (600, 900)])
 def test_a_distant_mode_takes_over_when_readings_go_there(early, late):
     readings = errors("cauchy(1)", early + late) + np.repeat([0, 150], [early, late])
-    assert_rows_agree(readings, "cauchy(1)", [*range(2 * early - 2, 2 * early + 3), early + late - 1])
+    assert_rows_agree(
+        readings, "cauchy(1)", [*range(2 * early - 2, 2 * early + 3), early + late - 1]
+    )
 
 
 @pytest.mark.parametrize("noise", ["laplace(0.1)", "t(0.1, 3)", "normal(0.1) + uniform(0.05)"])

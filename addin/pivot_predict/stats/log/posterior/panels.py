@@ -18,7 +18,7 @@ _LOBATTO = 0.999 * np.concatenate([[-1], legendre.Legendre.basis(DEGREE).deriv()
 NODES: Floats = (_LOBATTO + 1) / 2  # as shares of a panel's width
 _TO_SERIES = np.linalg.inv(legendre.legvander(_LOBATTO, DEGREE))
 WEIGHTS: Floats = _TO_SERIES[0]  # which give a panel's mean
-TO_POWERS: Floats = np.linalg.inv(np.vander(NODES))
+TO_POWERS = np.asarray(np.linalg.inv(np.vander(NODES)), float)
 _QUARTERS = np.array([[0.25], [0.5], [0.75]])
 
 
