@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from functools import reduce
 from itertools import product
 
+from pivot_predict.logs import words
 from pivot_predict.stats import numerals
 from pivot_predict.workbooks.book import MOST_DECIMALS, Book
 from pivot_predict.workbooks.formulas import first_of
@@ -64,15 +65,42 @@ def _shapes() -> dict[str, str]:
 
 
 def add_numerals(book: Book) -> None:
-    """The table that `number_in` needs, and decimal places from 0 on for ROUND to try."""
+    """The tables that reading text needs, and decimal places from 0 on for ROUND to try."""
     sheet, shapes = book.sheet("Numerals", hidden=True), _shapes()
     for row, (shape, mark) in enumerate(shapes.items()):
         sheet.write(row, 0, shape, None)
         sheet.write(row, 1, mark, None)
     sheet.xlsx.write_column("C1", range(_DIGITS))
     book.names["shapes"] = sheet.reference(f"A1:B{len(shapes)}")
+    openings = {"<": words.BELOW_OPENINGS, ">": words.ABOVE_OPENINGS}
+    sides = {opening: side for side, listed in openings.items() for opening in listed}
+    for row, (opening, side) in enumerate(sides.items()):
+        sheet.write(row, 3, opening, None)
+        sheet.write(row, 4, side, None)
+        sheet.write(row, 5, len(opening), None)
+    for name, letter in (("openings", "D"), ("opening_sides", "E"), ("opening_lengths", "F")):
+        book.names[name] = sheet.reference(f"{letter}1:{letter}{len(sides)}")
     book.names["places"] = sheet.reference(f"C1:C{_DIGITS}")
     book.names["shown_places"] = sheet.reference(f"C1:C{MOST_DECIMALS + 1}")
+
+
+def _grouped(text: str, cell: str) -> str:
+    """A typographic space, unlike a plain one, can only be a group mark, so it becomes one."""
+    typographic = f'AND(ISERROR(FIND(" ",TRIM({cell}))),LEN(CLEAN({cell}))=LEN({cell}))'
+    return f"""SUBSTITUTE({text}," ",IF({typographic},"'"," "))"""
+
+
+def _folded(text: str) -> str:
+    return f'LOWER(SUBSTITUTE({text},"−","-"))'
+
+
+def _shape(numeral: str) -> str:
+    return replaced(f'"{_START}"&{numeral}', _SHAPING)
+
+
+def _value(numeral: str, shape: str) -> str:
+    ungrouped = f'SUBSTITUTE({numeral},VLOOKUP({shape},{{shapes}},2,FALSE),"")'
+    return f'IFERROR(NUMBERVALUE(SUBSTITUTE({ungrouped},",","."),".",","),"")'
 
 
 def number_in(cell: str, *, bound: bool = False) -> str:
@@ -84,30 +112,61 @@ def number_in(cell: str, *, bound: bool = False) -> str:
     if bound:  # trimmed text has no double space, so one can mark its start
         signs = ("<=", ">=", *"<>≤≥")
         text = "TRIM(" + replaced(f'"  "&{text}', {f"  {sign}": "" for sign in signs}) + ")"
-    # A typographic space, unlike a plain one, can only be a group mark.
-    typographic = f'AND(ISERROR(FIND(" ",TRIM({cell}))),LEN(CLEAN({cell}))=LEN({cell}))'
-    text = f"""LOWER(SUBSTITUTE(SUBSTITUTE({text},"−","-")," ",IF({typographic},"'"," ")))"""
-    shape = replaced(f'"{_START}"&{text}', _SHAPING)
-    ungrouped = f'SUBSTITUTE({text},VLOOKUP({shape},{{shapes}},2,FALSE),"")'
-    read = f'IFERROR(NUMBERVALUE(SUBSTITUTE({ungrouped},",","."),".",","),"")'
-    return first_of((f"ISNUMBER({cell})", cell), (f"ISTEXT({cell})", read))
+    text = _grouped(_folded(text), cell)
+    return first_of((f"ISNUMBER({cell})", cell), (f"ISTEXT({cell})", _value(text, _shape(text))))
 
 
-def typed_number(name: str) -> list[Column]:
-    """A typed column as a number, "" for a blank, or UNREADABLE. A bound is no number.
+def _non_detect(name: str) -> list[Column]:
+    """The rule of `logs.words.non_detect`: the longest opening that starts the text."""
+    text, plain, length = (f"{{{name}_{part}}}" for part in ("text", "words", "opening"))
+    unbracketed = f"TRIM({replaced(text, dict.fromkeys(words.BRACKETS, ' '))})"
+    starts = f"EXACT(LEFT({plain},{{opening_lengths}}),{{openings}})"
+    bare = ",".join(f'{plain}="{sign}"' for sign in (*words.BELOW_SIGNS, *words.ABOVE_SIGNS))
+    side = f"INDEX({{opening_sides}},MATCH(LEFT({plain},{length}),{{openings}},0))"
+    return [
+        Column(f"{name}_words", f'IF({text}="","",{unbracketed})'),
+        Column(
+            f"{name}_opening", f'IF({plain}="",0,SUMPRODUCT(MAX({starts}*{{opening_lengths}})))'
+        ),
+        Column(f"{name}_side", f'IF({length}=0,"",IF(OR({bare}),"",{side}))'),
+    ]
+
+
+def typed_number(name: str, *, non_detects: bool = False, percent: bool = False) -> list[Column]:
+    """A typed column as a number, "" for a blank, or UNREADABLE.
 
     `{name}_number` is the same with "" for all that is not a number.
+    With `non_detects`, the number is the limit, if one is stated, and `{name}_side` is < or >.
+    With `percent`, the text 5% is 5, and `{name}_percent` is TRUE.
     """
-    cell, number = f"{{{name}:cell}}", f"{{{name}_number}}"
+    cell = f"{{{name}:cell}}"
+    text, numeral, shape, number, side = (
+        f"{{{name}_{part}}}" for part in ("text", "numeral", "shape", "number", "side")
+    )
+    columns = [Column(f"{name}_text", f'IF(ISTEXT({cell}),{_folded(trimmed(cell))},"")')]
+    stripped, blank = [(f'{text}=""', '""')], f'{text}=""'
+    if non_detects:
+        columns += _non_detect(name)
+        stripped += [(f'{side}<>""', f"TRIM(MID({{{name}_words}},{{{name}_opening}}+1,255))")]
+        blank = f'{numeral}=""'
+    if percent:
+        columns += [Column(f"{name}_percent", f'RIGHT({text})="%"')]
+        stripped += [(f"{{{name}_percent}}", f"TRIM(LEFT({text},LEN({text})-1))")]
+    read = first_of(
+        (f'{numeral}<>""', _value(numeral, shape)),
+        (f"ISLOGICAL({cell})", '""'),
+        (f"ISNUMBER({cell})", cell),
+    )
     in_range = IN_RANGE.replace("@", f"ABS({number})")
+    checked = first_of(
+        (f'{number}<>""', f"IF(OR({number}=0,{in_range}),{number},{UNREADABLE})"),
+        (f"IF(ISTEXT({cell}),{blank},ISBLANK({cell}))", '""'),
+        otherwise=UNREADABLE,
+    )
     return [
-        Column(f"{name}_number", f'IF(ISLOGICAL({cell}),"",{number_in(cell)})'),
-        Column(
-            name,
-            first_of(
-                (f'{number}<>""', f"IF(OR({number}=0,{in_range}),{number},{UNREADABLE})"),
-                (f'IF(ISTEXT({cell}),{trimmed(cell)}="",ISBLANK({cell}))', '""'),
-                otherwise=UNREADABLE,
-            ),
-        ),
+        *columns,
+        Column(f"{name}_numeral", first_of(*stripped, otherwise=_grouped(text, cell))),
+        Column(f"{name}_shape", f'IF({numeral}="","",{_shape(numeral)})'),
+        Column(f"{name}_number", read),
+        Column(name, checked),
     ]
