@@ -7,7 +7,16 @@ from pivot_predict.stats.errors import PivotError
 from pivot_predict.version import __version__
 
 if TYPE_CHECKING:
-    from pivot_predict.stats.intervals.api import future_interval, rank_interval, trend_interval
+    from pivot_predict.api import (
+        budget,
+        count_interval,
+        future_interval,
+        guard,
+        rank_interval,
+        risk,
+        trend_interval,
+        trend_reach,
+    )
     from pivot_predict.stats.log.judge import judge
     from pivot_predict.stats.predictive.prediction import Prediction, predict
 
@@ -15,25 +24,27 @@ __all__ = [
     "PivotError",
     "Prediction",
     "__version__",
+    "budget",
+    "count_interval",
     "future_interval",
+    "guard",
     "judge",
     "predict",
     "rank_interval",
+    "risk",
     "trend_interval",
+    "trend_reach",
 ]
 
-# Loaded on first use, so that the command starts without numpy.
+# Loaded on first use, so that the command starts without numpy. The others are in `api`.
 _HOMES = {
-    "Prediction": "predictive.prediction",
-    "future_interval": "intervals.api",
-    "judge": "log.judge",
-    "predict": "predictive.prediction",
-    "rank_interval": "intervals.api",
-    "trend_interval": "intervals.api",
+    "Prediction": "stats.predictive.prediction",
+    "judge": "stats.log.judge",
+    "predict": "stats.predictive.prediction",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.stats.{_HOMES[name]}"), name)
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)

@@ -65,6 +65,12 @@ def numbers():
         mean + s * root(lambda k: two_within(k) - 0.99, 4, 6),
         5 / 7,
         trend_upper(10),
+        8,
+        root(lambda time: trend_upper(time) - 60, 8, 1000),
+        max(k for k in range(99) if stats.binom.sf(k - 1, 52 + k, 1 / 9) > 0.025),
+        phi(-2.8) + phi(-1.2),
+        root(lambda x: phi((9 - x) / 0.5) + phi((x - 11) / 0.5) - 0.05, 10, 11),
+        z(0.975) * 0.5,
         logged[:6].mean() + z(0.975) * 0.1 * np.sqrt(1 + 1 / 6),
         (logged[6] - logged[:6].mean()) / (0.1 * np.sqrt(1 + 1 / 6)),
         z(

@@ -1,15 +1,120 @@
-"""From a prediction to a decision: En, r, and when a trend's limit reaches a tolerance."""
+"""From a prediction to a decision: risk, guard bands, En, r, and when a trend reaches a tolerance.
+
+The risk here is about the next reading. JCGM 106's is about the true value, given a prior.
+"""
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from pivot_predict.stats.arrays import Floats
+from pivot_predict.stats.arrays import Bools, Floats
+from pivot_predict.stats.distribution import Distribution, Shifted, Side
+from pivot_predict.stats.errors import DomainError, UnreadableError
+from pivot_predict.stats.noise.scale import LogScale
 from pivot_predict.stats.student import Student, Values
 
+RISK = 0.05
 R_PER_SD = 2.8  # 1.96 · √2, rounded as in ISO 5725-6, 4.1
+_SHARES = np.arange(1, 33) / 32  # of the risk, that one tail may take
+
+
+class Tolerance(NamedTuple):
+    """An open side is infinite."""
+
+    lower: float
+    upper: float
+
+    @classmethod
+    def of(cls, lower: float | None, upper: float | None) -> Self:
+        if lower is None and upper is None:
+            raise UnreadableError("lower and upper are both blank. Enter a tolerance limit.")
+        if lower is not None and upper is not None and lower >= upper:
+            raise DomainError(f"lower is {lower:.15g}, but must be below upper, {upper:.15g}.")
+        return cls(-math.inf if lower is None else lower, math.inf if upper is None else upper)
+
+    @property
+    def side(self) -> Side:
+        return "upper" if self.lower == -math.inf else "lower" if self.upper == math.inf else "both"
+
+
+def check_risk(name: str, value: float) -> float:
+    """At most 0.5, which catches a level typed in its place."""
+    if 0 < value <= 0.5:
+        return value
+    raise DomainError(
+        f"{name} is {value:g}, but must be above 0 and at most 0.5. For 5%, enter 5% or 0.05."
+    )
+
+
+def risk_outside(predicted: Distribution, tolerance: Tolerance) -> Floats:
+    """The chance that the reading is out of tolerance."""
+    below = 0.0 if tolerance.side == "upper" else predicted.cdf(np.asarray(tolerance.lower))
+    above = 0.0 if tolerance.side == "lower" else predicted.sf(np.asarray(tolerance.upper))
+    return np.asarray(np.minimum(below + above, 1.0))
+
+
+def acceptance_limits(
+    pivot: Distribution, scale: LogScale | None, tolerance: Tolerance, risk: float
+) -> tuple[Floats, Floats]:
+    """The first readings x1 for which x1 + pivot is out of tolerance with at most this risk."""
+    if scale is not None:
+        moved = np.nan_to_num(scale.forward(np.array(tolerance)), True, -np.inf, np.inf, -np.inf)
+        if moved[1] == -np.inf:
+            raise DomainError(f"upper is {tolerance.upper:g}, but must be above 0 under cv noise.")
+        limits = scale.backward(np.array(acceptance_limits(pivot, None, Tolerance(*moved), risk)))
+        return np.where(tolerance.side == "upper", -np.inf, limits[0]), limits[1]
+    if tolerance.side == "both":
+        return _two_tailed(pivot, tolerance, risk)
+    tail = np.asarray(risk)
+    return tolerance.lower - pivot.ppf(tail), tolerance.upper - pivot.isf(tail)
+
+
+def _two_tailed(pivot: Distribution, tolerance: Tolerance, risk: float) -> tuple[Floats, Floats]:
+    """The stretch around the safest reading. Noise with several modes may have others."""
+    from scipy import optimize  # slow to load
+
+    def excess(x1: Floats) -> Floats:
+        return risk_outside(Shifted(pivot, x1), tolerance) - risk
+
+    # Each tail alone sets an outer bound. Between neighbouring trials, neither tail changes by
+    # more than one share of the risk.
+    by_lower = tolerance.lower - pivot.ppf(risk * _SHARES)
+    by_upper = tolerance.upper - pivot.isf(risk * _SHARES)
+    trials = np.unique(np.clip([by_lower, by_upper], by_lower[-1], by_upper[-1]))
+    if np.isnan(trials).any():
+        return np.asarray(np.nan), np.asarray(np.nan)
+    excesses = excess(trials)
+    best = int(excesses.argmin())
+    safest = trials[best]
+    if excesses[best] >= 0 and len(trials) > 1:  # any room lies between two trials
+        left, right = trials[max(best - 1, 0)], trials[min(best + 1, len(trials) - 1)]
+        found = optimize.minimize_scalar(
+            lambda part: float(excess(left + part * (right - left))), bounds=(0, 1)
+        )
+        safest = left + found.x * (right - left)
+    if not excess(safest) <= 0:
+        raise DomainError(
+            f"The tolerance leaves no room: wherever a reading lies, the risk is above "
+            f"{100 * risk:g}%. Measure more precisely, or accept a higher risk."
+        )
+
+    def edge(outward: Floats, too_risky: Bools) -> Floats:
+        if not too_risky.any():
+            return np.asarray(outward[-1] if len(outward) else safest)
+        first = int(too_risky.argmax())
+        inner, outer = outward[first - 1] if first else safest, outward[first]
+        if not excess(inner) <= 0 < excess(outer):  # one of them is the edge, up to rounding
+            return np.asarray(min(inner, outer, key=lambda x1: abs(float(excess(x1)))))
+        step = 1e-13 * abs(outer - inner)
+        return np.asarray(optimize.brentq(lambda x1: float(excess(x1)), inner, outer, xtol=step))
+
+    below, above = trials < safest, trials > safest
+    return (
+        edge(trials[below][::-1], excesses[below][::-1] > 0),
+        edge(trials[above], excesses[above] > 0),
+    )
 
 
 def en_number(x1: Values, expanded1: Values, x2: Values, expanded2: Values) -> Floats:
@@ -50,23 +155,26 @@ def reach_time(
     """
     sign = 1 if side == "upper" else -1
     k = float(Student(0.0, 1.0, line.df).isf(np.asarray(tail)))
-    gap, rate = sign * (tolerance - line.value), sign * line.slope
-    width, widening = k * math.hypot(line.sd_next, line.se_value), k * line.se_slope
+    width = k * math.hypot(line.sd_next, line.se_value)  # the unit of what follows
+    gap, rate = sign * (tolerance - line.value) / width, sign * line.slope / width
+    widening = k * line.se_slope / width
 
-    # At a time u after the centre, the limit is rate·u + hypot(width, widening·u). That is convex,
+    # At a time u after the centre, the limit is rate·u + hypot(1, widening·u). That is convex,
     # so it rises through the gap at most once, at a root of a quadratic.
     ahead = now - line.centre
-    already = rate * ahead + math.hypot(width, widening * ahead) >= gap
+    already = rate * ahead + math.hypot(1, widening * ahead) >= gap
     curvature = (rate - widening) * (rate + widening)
-    discriminant = (widening * gap) ** 2 + curvature * width**2
+    discriminant = np.square(widening * gap) + curvature
+    if not math.isfinite(discriminant):
+        return math.nan
     if rate + widening <= 0 or discriminant < 0 or (curvature <= 0 and gap <= 0):
         return -math.inf if already else math.inf
     root = math.sqrt(discriminant)
     if gap * rate > 0:  # of the root's two forms, the one that does not cancel
-        time = line.centre + (gap - width) * (gap + width) / (gap * rate + root)
+        time = line.centre + (gap - 1) * (gap + 1) / (gap * rate + root)
     else:
         time = line.centre + (gap * rate - root) / curvature
     if not already:
         return max(time, now)
-    rising = rate + widening**2 * ahead / math.hypot(width, widening * ahead) > 0
+    rising = rate + np.square(widening) * ahead / math.hypot(1, widening * ahead) > 0
     return min(time, now) if rising else -math.inf

@@ -32,6 +32,8 @@ def _each_noise(help: str, read: Callable[[Cell, str], object], zero_is_blank: b
 
 
 _NOISE = 'an SD, or noise text such as "uniform(0.5)" or "cv(3%)"'
+FIRST_SIGMA = f"The first reading's noise: {_NOISE}. 0 means an exact reference value."
+SECOND_SIGMA = f"The next reading's noise: {_NOISE}. Blank means the same as sigma1."
 _LEVEL = "The probability that the limits hold, from 0.5 to below 1. Blank means 95%."
 _PROBABILITY = Each(
     "A probability between 0 and 1, such as 0.975.",
@@ -44,7 +46,7 @@ NextReading = Annotated[Floats, each_reading("The next reading.")]
 FirstSigma = Annotated[
     Scaled,
     _each_noise(
-        f"The first reading's noise: {_NOISE}. 0 means an exact reference value.",
+        FIRST_SIGMA,
         readers.first_noise,
         zero_is_blank=False,
     ),
@@ -52,7 +54,7 @@ FirstSigma = Annotated[
 SecondSigma = Annotated[
     Scaled | None,
     _each_noise(
-        f"The next reading's noise: {_NOISE}. Blank means the same as sigma1.",
+        SECOND_SIGMA,
         readers.second_noise,
         zero_is_blank=True,
     ),
@@ -63,15 +65,9 @@ EachLevel = Annotated[float, _each_level(_LEVEL)]
 Level = Annotated[float, Single(_LEVEL, readers.level, zero_is_blank=True)]
 WarningLevel = Annotated[float, _each_level("The level of the warning limits. Blank means 95%.")]
 ActionLevel = Annotated[float, _each_level("The level of the action limits. Blank means 99.73%.")]
-Side = Annotated[
-    distribution.Side,
-    Single(
-        '"both" (the default), "upper" or "lower".',
-        check_side,
-        lambda side: 2 if side == "both" else 1,
-        zero_is_blank=True,
-    ),
-]
+_SIDE = Single('"both" (the default), "upper" or "lower".', check_side, zero_is_blank=True)
+CheckedSide = Annotated[distribution.Side, _SIDE]
+Side = Annotated[distribution.Side, replace(_SIDE, columns=lambda side: 2 if side == "both" else 1)]
 Cumulative = Annotated[
     bool, Each("TRUE (the default) for a probability; FALSE for the density.", readers.flag)
 ]
@@ -88,6 +84,9 @@ Sigma = Annotated[
         readers.noise,
         zero_is_blank=True,
     ),
+]
+Times = Annotated[
+    Floats, Beside("Each reading's date or time, or any other number.", readers.numbers_beside)
 ]
 NextSigma = Annotated[
     Noise | None,

@@ -12,7 +12,7 @@ from pivot_predict.worksheet.declaration import Function, worksheet_function
 from pivot_predict.worksheet.kinds import Single, Whole
 
 Name = Annotated[str, Single('The name of the function, such as "PIVOT_PREDICT".', readers.word)]
-Passed = Annotated[Any, Whole("The function's next argument.", lambda value, _: value)]
+Passed = Annotated[Any, Whole("The function's next argument.")]
 
 
 @worksheet_function(example=("PIVOT_NEXT_INTERVAL", [10.1, 9.9, 10.2], 95))
@@ -25,12 +25,22 @@ def PIVOT_WHY(
     argument5: Passed = None,
     argument6: Passed = None,
     argument7: Passed = None,
+    argument8: Passed = None,
 ) -> str:
     """Why a function gives an error for these arguments, in a sentence; else OK."""
     if (function := find(name)) is None:
         [nearest] = difflib.get_close_matches(name.upper()[:40], list(FUNCTIONS), 1, 0)
         return f"There is no function {quoted(name)}. Did you mean {nearest}?"
-    passed = [argument1, argument2, argument3, argument4, argument5, argument6, argument7]
+    passed = [
+        argument1,
+        argument2,
+        argument3,
+        argument4,
+        argument5,
+        argument6,
+        argument7,
+        argument8,
+    ]
     while passed and passed[-1] is None:
         passed.pop()
     return function.why(*passed)

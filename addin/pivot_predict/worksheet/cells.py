@@ -12,6 +12,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.errors import (
@@ -22,6 +23,7 @@ from pivot_predict.stats.errors import (
     TooFewError,
     UnreadableError,
 )
+from pivot_predict.stats.inputs import unwrapped
 from pivot_predict.stats.numerals import AMBIGUOUS, as_float, number_in, quoted
 
 Cell = float | int | str | bool | None
@@ -111,6 +113,10 @@ def plain(value: object) -> Cell:
             return value if value.strip() else None
         case np.bool_():
             return bool(value)
+        case np.datetime64() | np.timedelta64():
+            return plain(_listed(np.asarray(value)))
+        case datetime.timedelta():
+            return value / _DAY
         case int() if value in _STATUS_CODES:
             return _STATUS_CODES[value]
         case numbers.Real() | Decimal():
@@ -131,12 +137,18 @@ def _row_after_row(rows: Sequence[Any], width: int) -> list[Any]:
     raise UnreadableError("The rows of a range must all have the same length.")
 
 
+def _listed(array: NDArray[Any]) -> Any:
+    """Dates go by way of microseconds: numpy would make bare numbers of nanoseconds."""
+    unit = {"M": "datetime64[us]", "m": "timedelta64[us]"}.get(array.dtype.kind)
+    return (array.astype(unit) if unit else array).tolist()
+
+
 def given(value: Any) -> Cell | Range:
     """An argument as one plain cell, or a Range. A flat list is a column."""
     if type(value) is float or value is None:
         return plain(value)
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
+    if isinstance(value := unwrapped(value), np.ndarray):
+        value = _listed(value)
     if not isinstance(value, (list, tuple)):
         return value if isinstance(value, Range) else plain(value)
     cells, width = value, 1

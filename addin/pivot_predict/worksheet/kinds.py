@@ -50,7 +50,7 @@ class Each(Kind):
 class Whole(Kind):
     """A cell or a range as it is given, read by `read(value, name)`."""
 
-    read: Callable[[Cell | Range, str], Any]
+    read: Callable[[Cell | Range, str], Any] = lambda value, _: value
 
 
 @dataclass(frozen=True, eq=False)

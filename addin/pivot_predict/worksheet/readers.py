@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from pivot_predict.logs.words import non_detect
 from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.errors import DomainError, PivotError, UnreadableError
 from pivot_predict.stats.noise.convert import as_noise
@@ -122,7 +123,7 @@ def skim_noise(text: str) -> tuple[Noise, float] | None:
     return None
 
 
-def _look_closer(cells: Sequence[Any], rows: Sequence[int], name: str) -> list[Cell]:
+def plain_cells(cells: Sequence[Any], rows: Sequence[int], name: str) -> list[Cell]:
     """These cells made plain. An error among them comes before any other fault."""
     closer = [plain(cells[row]) for row in rows]
     for row, cell in zip(rows, closer, strict=True):
@@ -153,11 +154,32 @@ def numbers_in_use(given: Range, name: str) -> tuple[Floats, Ints]:
     if not len(doubtful):
         return values, rows
     places = rows[doubtful].tolist()
-    for at, row, cell in zip(doubtful, places, _look_closer(cells, places, name), strict=True):
+    for at, row, cell in zip(doubtful, places, plain_cells(cells, places, name), strict=True):
         if cell is not None and not (row == 0 and isinstance(cell, str) and is_heading(cell)):
             values[at] = _reading_in(cell, f"Cell {row + 1} of {name}", is_first=at == 0)
     used = ~np.isnan(values)
     return values[used], rows[used]
+
+
+def censored_in_use(given: Range, name: str) -> tuple[Floats, Ints]:
+    """As `numbers_in_use`, with non-detects: a row holds the least and most that a reading can be.
+
+    A non-detect with no stated limit lies beyond all of the measured readings.
+    """
+    cells, censored = list(given.cells), {}
+    for row, cell in enumerate(cells):
+        if isinstance(cell, str) and (row or not is_heading(cell)) and (found := non_detect(cell)):
+            cells[row], censored[row] = 0.0, found
+    values, rows = numbers_in_use(Range(cells, given.shape), name)
+    places, ends = rows.searchsorted(list(censored)), np.column_stack([values, values])
+    measured = np.delete(values, places)
+    lowest, highest = measured.min(initial=np.inf), measured.max(initial=-np.inf)
+    for place, (side, limit) in zip(places, censored.values(), strict=True):
+        if side == "<":
+            ends[place] = -np.inf, lowest if limit is None else limit
+        else:
+            ends[place] = highest if limit is None else limit, np.inf
+    return ends, rows
 
 
 def numbers_beside(cells: Sequence[Any], rows: Ints, name: str) -> Floats:
@@ -165,7 +187,7 @@ def numbers_beside(cells: Sequence[Any], rows: Ints, name: str) -> Floats:
     values = numbers_among([cells[row] for row in rows.tolist()])
     doubtful = np.flatnonzero(np.isnan(values))
     places = rows[doubtful].tolist()
-    for at, row, cell in zip(doubtful, places, _look_closer(cells, places, name), strict=True):
+    for at, row, cell in zip(doubtful, places, plain_cells(cells, places, name), strict=True):
         values[at] = number(cell, f"Cell {row + 1} of {name}")
     return values
 
@@ -176,7 +198,7 @@ def noises_beside(cells: Sequence[Any], rows: Ints, name: str) -> Noise | Readin
     sds = numbers_among([cells[row] for row in places])
     if places and is_width(sds).all():
         return ReadingNoises((UNIT_NORMAL,), np.zeros(len(sds), np.intp), sds)
-    closer = _look_closer(cells, places, name)
+    closer = plain_cells(cells, places, name)
     if all(cell is None for cell in closer):
         return LEARNED
     read: dict[tuple[type, Cell], Noise] = {}

@@ -29,11 +29,16 @@ def probability_or_density(
 
 
 def checked(
-    predicted: Distribution, noises: Iterable[Noise], x: Floats, warning: float, action: float
+    predicted: Distribution,
+    noises: Iterable[Noise],
+    x: Floats,
+    warning: float,
+    action: float,
+    side: Side = "both",
 ) -> Verdicts:
     if all(n == EXACT or (isinstance(n, ShapedNoise) and n.rounding_only) for n in noises):
         raise UnreadableError(
             "The noise is resolution() alone, under which any change in the last digit is ACTION. "
             "Add the instrument's own scatter, as in normal(0.03) + resolution(0.1)."
         )
-    return verdict(predicted, possible(predicted, x, "The new reading"), warning, action)
+    return verdict(predicted, possible(predicted, x, "The new reading"), warning, action, side)

@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from pivot_predict.logs.words import non_detect
 from pivot_predict.stats.numerals import number_in
 
 __all__ = ["bound_in", "is_heading", "number_in"]
@@ -37,4 +38,6 @@ def bound_in(text: str) -> tuple[Literal["<", ">"], float] | None:
 
 def is_heading(text: str) -> bool:
     """Whether text in the first cell is a heading, rather than a reading that cannot be used."""
-    return bool(text := text.strip()) and not _LIKE_A_READING.match(text)
+    if (text := text.strip()) != "Nd" and non_detect(text):  # neodymium
+        return False
+    return bool(text) and not _LIKE_A_READING.match(text)

@@ -1,6 +1,7 @@
 """How many readings are to come, and how many of them the limits must hold."""
 
 import math
+import sys
 from typing import Literal
 
 from pivot_predict.stats.errors import DomainError, UnreadableError
@@ -33,6 +34,11 @@ def check_cover(name: str, value: float | str) -> Cover:
     raise UnreadableError(
         f'{name} is {quoted(value)}, but must be "all", "mean" or a number of readings.'
     )
+
+
+def with_rounding(tail: float) -> float:
+    """A hair more, so that a level met exactly counts, however 19/20 and 0.95 happen to round."""
+    return tail * (1 + 1e-13) + sys.float_info.epsilon / 2
 
 
 def how_many(cover: int | Literal["all"], m: int) -> int:

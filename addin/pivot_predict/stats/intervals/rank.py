@@ -13,8 +13,8 @@ import numpy as np
 
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.distribution import Side
-from pivot_predict.stats.errors import TooFewError, UnreadableError
-from pivot_predict.stats.intervals.plan import Cover, how_many
+from pivot_predict.stats.errors import DomainError, TooFewError, UnreadableError
+from pivot_predict.stats.intervals.plan import Cover, how_many, with_rounding
 
 
 class RankInterval(NamedTuple):
@@ -48,15 +48,18 @@ def chance_of_failing(n: int, gaps: int, m: int, k: int) -> float:
 
 
 def rank_limits(readings: Floats, m: int, cover: Cover, level: float, side: Side) -> RankInterval:
-    """The innermost order statistics, as a symmetric pair, that reach the level."""
+    """The innermost order statistics, as a symmetric pair, that reach the level.
+
+    Each reading is a row with the least and the most that it can be: (−∞, 5) for "<5". Each limit
+    takes the cautious end, so the level holds whatever the non-detects' values were.
+    """
     if cover == "mean":
         raise UnreadableError(
             'cover is "mean", but without a noise model there are no limits for a mean. Use "all" '
             "or a number of readings: over half of m holds their median."
         )
     n, k, ends = len(readings), how_many(cover, m), 2 if side == "both" else 1
-    # A level met exactly counts, however 19/20 and 0.95 happen to round.
-    allowed = (1 - level) * (1 + 1e-13) + sys.float_info.epsilon / 2
+    allowed = with_rounding(1 - level)
 
     def falls_short(n: int, rank: int) -> bool:
         return chance_of_failing(n, ends * rank, m, k) > allowed
@@ -70,9 +73,13 @@ def rank_limits(readings: Floats, m: int, cover: Cover, level: float, side: Side
             f"{math.floor(1e6 * (1 - chance_of_failing(n, ends, m, k)) + 1e-6) / 1e4:g}%. "
             "Add readings, lower the level, or use limits that assume normal noise."
         )
-    lower, upper = np.partition(readings, (rank - 1, n - rank))[[rank - 1, n - rank]].tolist()
-    return RankInterval(
-        -math.inf if side == "upper" else lower,
-        math.inf if side == "lower" else upper,
-        max(level, 1 - chance_of_failing(n, ends * rank, m, k)),
-    )
+    lower = -math.inf if side == "upper" else _order_statistic(readings[:, 0], rank - 1, "lower")
+    upper = math.inf if side == "lower" else _order_statistic(readings[:, 1], n - rank, "upper")
+    return RankInterval(lower, upper, max(level, 1 - chance_of_failing(n, ends * rank, m, k)))
+
+
+def _order_statistic(values: Floats, place: int, side: Side) -> float:
+    if math.isinf(limit := float(np.partition(values, place)[place])):
+        way_out = 'Give side as "upper".' if side == "lower" else "Give the values, as in <5."
+        raise DomainError(f"The {side} limit falls on a non-detect, so it is unknown. {way_out}")
+    return limit

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from pivot_predict.stats.arrays import Floats
-from pivot_predict.stats.errors import UnreadableError
-from pivot_predict.stats.inputs import as_floats
+from pivot_predict.stats.errors import DomainError, UnreadableError
+from pivot_predict.stats.inputs import as_column, as_floats
 from pivot_predict.stats.numerals import quoted
 
 # Whole microseconds since 1970 are exact as floats.
@@ -54,9 +54,24 @@ def _read_one(value: Any, name: str) -> tuple[set[str], Floats]:
     return set() if np.isnan(number).all() else {"numbers"}, number
 
 
+def like(times: object, time: float) -> Any:
+    """A time on the axis of `as_times`, as the same kind of thing as `times` holds."""
+    [kind], _ = _read(as_column(times), "times")
+    if kind == "numbers":
+        return time
+    zone = datetime.UTC if kind == "dates with a time zone" else None
+    try:
+        elapsed = datetime.timedelta(microseconds=time)
+        return (
+            elapsed if kind == "durations" else datetime.datetime(1970, 1, 1, tzinfo=zone) + elapsed
+        )
+    except OverflowError:
+        raise DomainError("The time lies beyond the year 9999. Give times as numbers.") from None
+
+
 def as_times(**given: object) -> list[Floats]:
     """Each argument, named as the user knows it, on one common axis."""
-    read = [_read(values, name) for name, values in given.items()]
+    read = [_read(as_column(values), name) for name, values in given.items()]
     if len(kinds := {kind for kinds, _ in read for kind in kinds}) > 1:
         raise UnreadableError(
             f"{' and '.join(given)} hold {' and '.join(sorted(kinds))}, but must all be of one "

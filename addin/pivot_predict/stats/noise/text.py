@@ -187,11 +187,11 @@ def _signed(part: Part) -> Noise:
     noise = _term(part)
     if not part.negated:
         return noise
-    if isinstance(noise, ShapedNoise) and not noise.density.symmetric:
+    if isinstance(noise, ShapedNoise) and noise.known and not noise.density.symmetric:
         return replace(noise, density=noise.density.mirrored())
     raise UnreadableError(
         f"{quoted(part.text)} has a minus, but errors do not cancel. Join parts with +. "
-        "A minus only mirrors skewed noise, as in -exponential(2)."
+        "A minus only mirrors skewed noise of a stated width, as in -exponential(2)."
     )
 
 

@@ -24,6 +24,10 @@ DATA: Mapping[str, Sequence[Cell]] = {
     "untidy": ("Mass (g)", 10.1, None, "9,9", 10.05, 10.2, 9.8),
     "repeats": (10.5, 11.2, 12.0),
     "logged": (10.02, 9.95, 10.08, 9.91, 10.04, 9.98, 10.71, 10.01),
+    "censored": ("<5", 8, "<5", 12, "ND", 6.5),
+    "counts": (5, 8, 7, 8, 6, 5, 8, 5),
+    "budget_widths": (0.3, 0.1, 0.5),
+    "budget_factors": (1, -4, 0),
     "table_errors": (-1, 0, 1, 2),
     "table_densities": (0, 2, 1, 0),
 }
@@ -100,6 +104,11 @@ REFERENCES = (
     ),
     Reference("PIVOT_NEXT_CHECK(readings,48)", "WARNING", "Between the limits 46.57 and 63.95"),
     Reference(
+        'PIVOT_NEXT_CHECK(readings,39,5,,0.95,0.99,30,"upper")',
+        "WARNING",
+        "z = (39 − 30) / 5 = 1.8, between the one-sided 1.64 and 2.33",
+    ),
+    Reference(
         "INDEX(PIVOT_MEAN_INTERVAL(readings),1,2)", 37.10173071, "mean + t(0.975, 5) × s / √6"
     ),
     Reference(
@@ -121,6 +130,32 @@ REFERENCES = (
         "INDEX(PIVOT_TREND_INTERVAL(readings,times,10),1,2)",
         48.2790023307,
         "Least squares prediction limit at time 10, with t(0.975, 4)",
+    ),
+    Reference(
+        'INDEX(PIVOT_RANK_INTERVAL(censored,1,,0.7,"upper"),1,1)',
+        8,
+        "The second highest of six, non-detects included, holds the next: 5 / 7",
+    ),
+    Reference(
+        "PIVOT_TREND_REACH(readings,times,60)",
+        19.4469081299,
+        "The time at which the upper least squares prediction limit is 60",
+    ),
+    Reference(
+        "INDEX(PIVOT_COUNT_INTERVAL(counts),1,2)",
+        13,
+        "The highest k with P(Binomial(52 + k, 1/9) ≥ k) above 0.025",
+    ),
+    Reference("PIVOT_RISK(10.4,9,11,0.3,0.4)", 0.117624800552, "Φ(−1.4 / 0.5) + Φ(−0.6 / 0.5)"),
+    Reference(
+        "INDEX(PIVOT_GUARD(9,11,0.3,0.4),1,2)",
+        10.1018936397,
+        "The higher x with Φ((9 − x) / 0.5) + Φ((x − 11) / 0.5) = 0.05",
+    ),
+    Reference(
+        'PIVOT_ERROR(0,PIVOT_BUDGET("normal",budget_widths,budget_factors),0.975)',
+        0.97998199227,
+        "z(0.975) × √(0.3² + (4 × 0.1)²); the third line has a sensitivity of 0",
     ),
     Reference(
         "INDEX(PIVOT_LOG(logged,0.1),7,4)",

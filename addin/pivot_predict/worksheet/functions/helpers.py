@@ -3,12 +3,14 @@
 from typing import Annotated
 
 from pivot_predict.stats.arrays import Floats
+from pivot_predict.stats.budget import budget_text
 from pivot_predict.stats.noise.spelling import spell_noise, spell_table
 from pivot_predict.version import __version__
 from pivot_predict.worksheet import readers
-from pivot_predict.worksheet.cells import Cell, number
+from pivot_predict.worksheet.budget import budget_lines
+from pivot_predict.worksheet.cells import Cell, Range, number
 from pivot_predict.worksheet.declaration import worksheet_function
-from pivot_predict.worksheet.kinds import Beside, Each, Lead
+from pivot_predict.worksheet.kinds import Beside, Each, Lead, Whole
 
 
 def _width(cell: Cell, name: str) -> tuple[float | None]:
@@ -40,15 +42,32 @@ Densities = Annotated[
     Floats,
     Beside("The density at each error, on any scale: counts will do.", readers.numbers_beside),
 ]
+Families = Annotated[Cell | Range, Whole("Each line's noise family, or one for all.")]
+Widths = Annotated[Cell | Range, Whole("Each line's SD, half-width, step or scale.")]
+Sensitivities = Annotated[
+    Cell | Range,
+    Whole("Each line's sensitivity coefficient, which may be 0 or negative. Blank means 1."),
+]
+Dfs = Annotated[
+    Cell | Range,
+    Whole(
+        "Degrees of freedom, for normal, cv and t lines. Blank means infinite.", zero_is_blank=True
+    ),
+]
 
 
 @worksheet_function(example=("t", 0.3, 4))
 def PIVOT_NOISE(family: Family, width: Width, df: Freedom = (None,)) -> str:
-    """Noise text built from cells, which works with any decimal separator.
-
-    Join the parts of an uncertainty budget with `& " + " &`.
-    """
+    """Noise text built from cells, which works with any decimal separator."""
     return spell_noise(family, *width, *df)
+
+
+@worksheet_function(example=(["normal", "normal", "rectangular"], [0.29, 0.14, 0.5], [2, -3, 1]))
+def PIVOT_BUDGET(
+    families: Families, widths: Widths, sensitivities: Sensitivities = None, dfs: Dfs = None
+) -> str:
+    """Noise text for the lines of an uncertainty budget."""
+    return budget_text(budget_lines(families, widths, sensitivities, dfs))
 
 
 @worksheet_function(example=([-1, 0, 0.5, 4], [0, 5, 2, 0]))

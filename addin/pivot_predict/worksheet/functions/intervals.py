@@ -1,21 +1,22 @@
-"""Limits for several future readings, without a noise model, and under drift."""
+"""Limits for several future readings, without a noise model, under drift, and for counts."""
 
 from typing import Annotated
 
 import numpy as np
 
 from pivot_predict.stats.arrays import Floats
+from pivot_predict.stats.intervals.counts import count_limits
 from pivot_predict.stats.intervals.future import future_limits
 from pivot_predict.stats.intervals.plan import Cover, check_count, check_cover
 from pivot_predict.stats.intervals.rank import rank_limits
-from pivot_predict.stats.intervals.trend import reading_at
+from pivot_predict.stats.intervals.trend import fit_trend
 from pivot_predict.stats.noise.kinds import LEARNED
 from pivot_predict.stats.numerals import number_in
 from pivot_predict.worksheet import readers
-from pivot_predict.worksheet.arguments import Level, Readings, Side, Sigma, each_reading
+from pivot_predict.worksheet.arguments import Level, Readings, Side, Sigma, Times, each_reading
 from pivot_predict.worksheet.cells import Cell, number
 from pivot_predict.worksheet.declaration import worksheet_function
-from pivot_predict.worksheet.kinds import Beside, Single
+from pivot_predict.worksheet.kinds import Beside, Lead, Single
 from pivot_predict.worksheet.results import Limits, shown
 
 
@@ -51,8 +52,25 @@ CoverCount = Annotated[
         zero_is_blank=True,
     ),
 ]
-Times = Annotated[
-    Floats, Beside("Each reading's date or time, or any other number.", readers.numbers_beside)
+Censored = Annotated[
+    Floats,
+    Lead(
+        'The readings so far, which may include non-detects such as "<5".', readers.censored_in_use
+    ),
+]
+Counts = Annotated[Floats, Lead("The counts so far: whole numbers.", readers.numbers_in_use)]
+Exposures = Annotated[
+    Floats | float,
+    Beside(
+        "The volume, area or time behind each count, or one for all. Blank means 1.",
+        readers.numbers_beside,
+        number,
+        zero_is_blank=True,
+    ),
+]
+NextExposure = Annotated[
+    float | None,
+    Single("The next count's exposure. Blank means the last one's.", number, zero_is_blank=True),
 ]
 Time = Annotated[
     Floats, each_reading("The date or time of the reading to come, or a range of them.")
@@ -71,16 +89,16 @@ def PIVOT_FUTURE_INTERVAL(
     """Lower and upper limit for the next m readings: all of them, at least k of them (a retest
     plan), or their mean.
 
-    The limits are exact for normal and `cv` noise, and the future readings have the last one's
-    noise. Under `cv` noise, `"mean"` is the geometric mean: compare `GEOMEAN` with the limits.
-    For a small k, an upper limit may lie below the readings' mean, or a lower one above it.
+    For normal and `cv` noise. Under `cv`, `"mean"` is the geometric mean.
     """
     return shown(future_limits(readings, sigma, m, cover, level, side), side)
 
 
-@worksheet_function(example=([5, 5, 8, 5, 9, 10, 7, 6.5, 5, 6, 12], 2, 1, 0.95, "upper"))
+@worksheet_function(
+    example=(["<5", "<5", 8, "<5", 9, 10, 7, 6.5, "<5", 6, 12], 2, 1, 0.95, "upper")
+)
 def PIVOT_RANK_INTERVAL(
-    readings: Readings,
+    readings: Censored,
     m: OptionalAhead = 1,
     cover: CoverCount = "all",
     level: Level = 0.95,
@@ -89,9 +107,7 @@ def PIVOT_RANK_INTERVAL(
     """Lower limit, upper limit and the level achieved, with no noise model: the limits are two of
     the readings.
 
-    They are the innermost symmetric pair that reaches `level`. If even the extremes fall short, the
-    result is `#DIV/0!` and `PIVOT_WHY` says how many readings are needed: 39 for two limits at 95%,
-    19 for one. A one-sided call returns its limit and the level achieved.
+    At 95%, two limits take 39 readings and one takes 19.
     """
     lower, upper, achieved = map(np.asarray, rank_limits(readings, m, cover, level, side))
     return *shown((lower, upper), side), achieved
@@ -108,7 +124,21 @@ def PIVOT_TREND_INTERVAL(
 ) -> Limits:
     """Lower and upper limit for a reading at a given time, under straight-line drift.
 
-    The noise is normal or `cv`; under `cv` the drift is a steady percentage, a straight line in the
-    logarithm. One SD for each reading weights the fit, and the reading to come has the last SD.
+    For normal and `cv` noise.
     """
-    return shown(reading_at(readings, times, time, sigma).limits(level, side), side)
+    return shown(fit_trend(readings, times, sigma).reading_at(time).limits(level, side), side)
+
+
+@worksheet_function(example=([5, 8, 7, 8, 6, 5, 8, 5],))
+def PIVOT_COUNT_INTERVAL(
+    counts: Counts,
+    level: Level = 0.95,
+    side: Side = "both",
+    exposures: Exposures = 1.0,
+    exposure_next: NextExposure = None,
+) -> Limits:
+    """Lower and upper limit for the next count of colonies or particles, with no prior.
+
+    The counts are Poisson at one rate. A count equal to a limit is inside.
+    """
+    return shown(count_limits(counts, exposures, exposure_next, level, side), side)

@@ -7,6 +7,7 @@ from pivot_predict.stats.predictive.several import next_reading, true_value
 from pivot_predict.stats.verdicts import ACTION_LEVEL, WARNING_LEVEL
 from pivot_predict.worksheet.arguments import (
     ActionLevel,
+    CheckedSide,
     Cumulative,
     Level,
     NextReading,
@@ -80,10 +81,13 @@ def PIVOT_NEXT_CHECK(
     sigma_next: NextSigma = None,
     warning: WarningLevel = WARNING_LEVEL,
     action: ActionLevel = ACTION_LEVEL,
+    target: Target = None,
+    side: CheckedSide = "both",
 ) -> Verdicts:
     """Whether x agrees with the readings so far: OK, WARNING or ACTION."""
     noises = *kinds_of(sigma, len(readings)), *filter(None, [sigma_next])
-    return checked(next_reading(readings, sigma, sigma_next), noises, x, warning, action)
+    predicted = next_reading(readings, sigma, sigma_next, target)
+    return checked(predicted, noises, x, warning, action, side)
 
 
 @worksheet_function(example=(SIX_READINGS,))
@@ -93,7 +97,6 @@ def PIVOT_MEAN_INTERVAL(
     """The confidence interval for the true value: not a limit for readings. It equals the Bayesian
     credible interval under a flat prior on the value and 1/sigma on the scale.
 
-    For the example it holds the next reading only 62% of the time; `PIVOT_NEXT_INTERVAL` gives
-    limits for readings. Under `cv` noise the true value is the readings' median, not their mean.
+    Under `cv` noise the true value is the readings' median, not their mean.
     """
     return shown(true_value(readings, sigma).limits(level, side), side)
