@@ -28,7 +28,7 @@ def main():
             save(sheet, folder, "duplicate-check-en", 600)
             levels = {"warning": 0.95, "action": 0.9973}
             sheet.fill([], criterion="reference change value", cv1=0.02, cvi=0.045, **levels)
-            sheet.book.write("B11", SERIAL)
+            sheet.book.write("C7", SERIAL)
             save(sheet, folder, "duplicate-check-rcv", 600)
 
 

@@ -77,13 +77,15 @@ class Book:
 
     def errors(self, address):
         """The addresses of the cells that hold real errors, such as `Log.A1`."""
-        names = self.sheets()
-
-        def error(sheet, row, column):
-            failed = self.workbook.get_value(sheet, row, column).kind is formulon.ValueKind.ERROR
-            return failed and f"{names[sheet]}.{xl_rowcol_to_cell(row, column)}"
-
-        return [found for row in self._each(address, error) for found in row if found]
+        if self.stale:
+            self.recalculate()
+        rows = self._cells(address)
+        sheet, wanted = rows[0][0][0], {cell[1:] for row in rows for cell in row}
+        return [
+            f"{self.sheets()[sheet]}.{xl_rowcol_to_cell(x.row, x.col)}"
+            for x in self.workbook.iter_cells(sheet)
+            if x.value.kind is formulon.ValueKind.ERROR and (x.row, x.col) in wanted
+        ]
 
     def formula(self, address):
         return self.workbook.get_formula(*self._cells(address)[0][0])

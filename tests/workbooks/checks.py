@@ -57,22 +57,50 @@ class Pair(NamedTuple):
 
 class Pairs(Form):
     TEMPLATE = "duplicate_check"
-    CELLS = dict(  # noqa: C408, RUF012
-        criterion="C3", sd1="C5", sd2="F5", cv1="C6", cv2="F6", df="C7", cvi="C8",
-        r="M5", r_percent="M6", warning="M7", action="M8",
-    )  # fmt: skip
+    FIRST = 7  # the first pair's row
+    CELLS = {"criterion": "Pairs!C2"} | {
+        name: f"Settings!B{row}"
+        for name, row in dict(  # noqa: C408
+            r=4, r_percent=5, sd1=7, cv1=8, df=9, sd2=10, cv2=11, cvi=12, warning=14, action=15
+        ).items()
+    }
+
+    def __init__(self, book):
+        super().__init__(book)
+        self.typed = 2  # rows
 
     def fill(self, pairs, **settings):
-        """Each pair is (first, second) or (first, U, k, second, U, k)."""
-        self.book.clear("B11:H400")
+        """Each pair is (first, second), (first, U, k, second, U, k), or that and the shared U."""
+        end = self.FIRST + self.typed
+        self.book.clear(f"B{self.FIRST}:J{end}")
+        self.book.clear(f"Q{self.FIRST}:Q{end}")
         self.settle(settings)
-        rows = [[p[0], None, None, p[1], None, None] if len(p) == 2 else list(p) for p in pairs]
+        rows = [[p[0], None, None, p[1]] if len(p) == 2 else list(p) for p in pairs]
         if rows:
-            self.book.write("C11", rows)
+            self.book.write(f"D{self.FIRST}", [row + [None] * (7 - len(row)) for row in rows])
+        self.typed = len(rows)
         return self.results(len(rows))
 
     def results(self, count):
-        return [Pair(*row) for row in self.book.read(f"I11:N{TOP + count}")[:count]]
+        rows = self.book.read(f"K{self.FIRST}:P{self.FIRST + count}")
+        return [Pair(*row) for row in rows[:count]]
+
+    @property
+    def rule(self):
+        return self.book.value("A3")
+
+    @property
+    def status(self):
+        return self.book.value("A4")
+
+    @property
+    def notice(self):
+        return self.book.value("A5")
+
+    def column(self, sheet, name):
+        """A column of a hidden sheet."""
+        names, _, *rows = self.book.read(f"{sheet}!")
+        return [row[names.index(name)] for row in rows]
 
 
 class Quick(Form):

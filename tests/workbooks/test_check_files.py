@@ -49,7 +49,7 @@ def test_previews_show_what_the_formulas_give(office, tmp_path, form, edition):
 def test_without_the_addin_only_its_edition_stops(office_without_extension, tmp_path, form):
     for edition in EDITIONS:
         with opened(office_without_extension, tmp_path, form, edition) as sheet:
-            verdict = sheet.book.value("I11" if form is Pairs else "J5")
+            verdict = sheet.book.value("K7" if form is Pairs else "J5")
             assert verdict == ("OK" if edition == "formulas" else "")
             assert ("needs the pivot-predict add-in" in sheet.notice) == (edition == "addin")
             assert sheet.errors() == []

@@ -56,6 +56,11 @@ def first_of(*cases: tuple[str, str], otherwise: str = '""') -> str:
     return "".join(f"IF({test},{result}," for test, result in cases) + otherwise + ")" * len(cases)
 
 
+def first_said(*cases: tuple[str, str]) -> str:
+    """The text of the first (condition, text) that holds, or ""."""
+    return first_of(*((condition, literal(text)) for condition, text in cases))
+
+
 def on_demand(formula: str) -> str:
     """The same formula, for a column in which LibreOffice is to calculate only the cells needed.
 

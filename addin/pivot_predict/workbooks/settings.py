@@ -28,14 +28,16 @@ def stated_sd(sd: str, cv: str, otherwise: str) -> str:
     )
 
 
+def numeral(number: str) -> str:
+    """A number as text with a decimal point, whatever the locale's mark."""
+    return f'SUBSTITUTE({number}&"",",",".")'
+
+
 def noise_text(sd: str, cv: str, *options: str) -> str:
     """The same as the PIVOT_ functions take it, with those of the named inputs that are filled in.
 
     Text is passed on: in the SD's cell it is noise text, and in the CV's it is "?".
     """
-
-    def numeral(number: str) -> str:
-        return f'SUBSTITUTE({number}&"",",",".")'  # whatever the decimal mark
 
     end = "".join(f'&IF({given(x)},", {x}="&{numeral(f"{{{x}}}")},"")' for x in options) + '&")"'
     return first_of(

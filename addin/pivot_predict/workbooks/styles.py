@@ -35,6 +35,7 @@ VERDICT = RESULT | CENTRE | {"bold": True}
 # For Sheet.highlight: only colours, bold, italic and number formats can change by a condition.
 NOTICE = {"bg_color": "#FFE9A8", "font_color": "#5C3D00", "bold": True}
 REFUSAL = {"bg_color": RED, "font_color": WHITE, "bold": True}
+UNUSED = {"bg_color": "#E4E7EB", "font_color": "#8A939E"}
 QUIET = {"font_color": GREY, "bold": False, "italic": True}
 VERDICTS: Mapping[str, Style] = {
     "OK": {"bg_color": "#E6F4EA", "font_color": GREEN},

@@ -77,6 +77,11 @@ class Table:
     def letter(self, name: str) -> str:
         return str(xl_col_to_name([each.name for each in self.fields].index(name)))
 
+    def width(self, first: str) -> int:
+        """In pixels, from this column to the last."""
+        start = [each.name for each in self.fields].index(first)
+        return sum(each.width for each in self.fields[start:])
+
     def cells(self, first: str, last: str = "") -> str:
         """The entries' cells in one column, or from one column to another."""
         bottom = self.top + self.rows

@@ -3,36 +3,48 @@
 from pivot_predict.workbooks.about import Section
 
 _USE = [
-    (
-        "Start",
-        "Choose the criterion, then type one pair in each row. Grey cells are not used by it.",
-    ),
+    ("Start", "Choose the criterion, enter its numbers in Settings, and type a pair in each row."),
     (
         "U and k",
-        "The expanded uncertainty, in the result's own unit, and its coverage factor, as on the "
-        "certificate. A blank k is 2. For a standard uncertainty or an SD, enter it with k = 1.",
+        "The expanded uncertainty, such as 0.3 or 1%, and its coverage factor, as on the "
+        "certificate. A blank k is 2. Enter a standard uncertainty or an SD with k = 1.",
     ),
     (
-        "SD or CV",
-        "The noise of one result, for the rows that have no U. If it comes from a few earlier "
-        "readings, enter its degrees of freedom: one less than their number.",
+        "Shared U",
+        "Any part of both U that is one and the same error, such as a common calibrator's, at "
+        "k = 2. It cancels in the difference, so it is taken out of both. In %, it is of the "
+        "first result.",
     ),
-    ("Second OK", "The limits for the second result. They appear once the first is typed."),
     (
-        "Rows",
-        "Insert, delete and sort whole rows freely. Paste values only, into the cream columns.",
+        "Non-detects",
+        "Type them as reported, such as <0.5 or ND. Two are OK. Against a number, a non-detect "
+        "counts as the nearest value that it allows.",
+    ),
+    ("Action taken", "An ACTION is counted as an open alarm until this is filled in."),
+    (
+        "Chart",
+        "Each difference divided by its own limit, so OK is from −1 to 1. It runs by date if every "
+        "pair on it has one.",
+    ),
+    (
+        "Protection",
+        "The cream cells take typing. To insert, delete or sort rows, unprotect the sheet: there "
+        "is no password. Paste values only.",
     ),
 ]
 _CRITERIA = [
     (
         "probability",
         "The second result is predicted from the first: x₁ ± z · √(σ₁² + σ₂²), where σ is U / k or "
-        "the SD, or the same on the logarithms for a CV. The score is the normal score.",
+        "the SD, or the same on the logarithms for a CV. The score is the normal score. A k "
+        "such as 2.13 or 4.3 is Student's t for 95%, and z is then t with the effective degrees "
+        "of freedom (GUM, G.4).",
     ),
     (
         "repeatability limit",
         "ISO 5725-6: two results under repeatability conditions should differ by no more than "
-        "r = 2.8 SD. An r in %, or from a CV, is a share of the pair's mean.",
+        "r = 2.8 SD. An r in %, or from a CV, is a share of the pair's mean. With both r and r "
+        "in %, the larger holds.",
     ),
     (
         "En",
@@ -60,9 +72,8 @@ _VERDICTS = [
 _ASSUMPTIONS = [
     (
         "Shared errors",
-        "The two results' errors are taken as independent. One that they share, such as that of a "
-        "common calibrator or reference, cancels in the difference, so no pair can reveal it. If "
-        "it is part of both U, the limits are too wide: leave it out of both.",
+        "An error that both results share cancels in the difference, so a pair can agree and both "
+        "be wrong. Apart from Shared U, the two errors are taken as independent.",
     ),
     ("The record", "Verdicts follow the current settings, and this workbook keeps no audit trail."),
 ]

@@ -1,105 +1,60 @@
-"""The workings for each pair: what was typed, what is amiss, the limits, and the verdict."""
+"""Each pair's limits, verdict and note. A non-detect is judged at its limit."""
 
 from pivot_predict.workbooks import checks
 from pivot_predict.workbooks.book import Book
 from pivot_predict.workbooks.decimals import decimals_in, limit_decimals
-from pivot_predict.workbooks.duplicate_check.settings import in_use
-from pivot_predict.workbooks.formulas import first_of, literal
-from pivot_predict.workbooks.numerals import UNREADABLE, typed_number
-from pivot_predict.workbooks.settings import LEVELS
+from pivot_predict.workbooks.duplicate_check.entries import (
+    ORDINALS,
+    SECOND_WANTED,
+    add_coverage_factors,
+    entry_columns,
+)
+from pivot_predict.workbooks.formulas import first_of, first_said, literal
+from pivot_predict.workbooks.numerals import trimmed
+from pivot_predict.workbooks.settings import LEVELS, numeral
 from pivot_predict.workbooks.student import normal_score
 from pivot_predict.workbooks.workings import Column, Value, add_array, add_columns
 
-ORDINALS = {1: "first", 2: "second"}
-BEYOND_EN = "They differ by more than their uncertainties allow."
+BEYOND_EN = "They differ by more than their U allow."
 _VERDICT_NOTES = [
+    ('AND({verdict}="OK",{x1_side}&{x2_side}<>"")', "Judged at the non-detect's limit."),
+    ('AND({verdict}="OK",{students}>0)', "k is taken as Student's t for 95%."),
+    (
+        'AND({verdict}="OK",{by_en},OR({at95_1}<>{expanded1},{at95_2}<>{expanded2}))',
+        "U was converted to k = 2.",
+    ),
+    ('AND({verdict}="OK",{certified}=2,{noise2}<>"")', "Judged by U and k, not by Settings."),
     ('{verdict}="OK"', ""),
+    (
+        "AND({by_en},OR({at95_1}<>{expanded1},{at95_2}<>{expanded2}))",
+        "Too far apart, with each U at k = 2.",
+    ),
     ("{by_en}", BEYOND_EN),
-    ("{by_r}", "They differ by more than r. Repeat the measurement."),
-    ('AND({by_rcv},{verdict}="WARNING")', "The change exceeds the reference change value."),
-    ("{by_rcv}", "Beyond the reference change value, even at the action level."),
-    ('{verdict}="WARNING"', "Outside the limits. One pair alone can be chance."),
-    ("TRUE", "Outside the action limits. Check, then repeat."),
-]
-_REMARKS = [
-    ("AND({by_en},OR({at95_1}<>{u1},{at95_2}<>{u2}))", "U was converted to k = 2."),
-    ('AND({by_probability},{certified}=2,{noise2}<>"")', "Judged by U and k."),
+    ("{by_r}", "Too far apart. Repeat the measurement."),
+    ('AND({by_rcv},{verdict}="WARNING")', "Beyond the reference change value."),
+    ("{by_rcv}", "Far beyond the reference change value."),
+    ('{verdict}="WARNING"', "Outside the limits. Once can be chance."),
+    ("TRUE", "Outside the action limits. Check, repeat."),
 ]
 
 
-def _said(*cases: tuple[str, str]) -> str:
-    return first_of(*((condition, literal(text)) for condition, text in cases))
-
-
-def _faults() -> list[tuple[str, str]]:
-    """What makes a pair INVALID."""
-    faults = []
-    for i, which in ORDINALS.items():
-        x, u, k = (f"{{{name}{i}}}" for name in "xuk")
-        faults += [
-            (f"{x}={UNREADABLE}", f"The {which} result is not a usable number. Correct it."),
-            (
-                f"AND({in_use('u')},OR({u}={UNREADABLE},N({u})<0))",
-                f"U of the {which} result must be a number, 0 or above.",
-            ),
-            (
-                f'AND({in_use("u")},{k}<>"",N({k})<1)',
-                f"k of the {which} result must be a number, 1 or above.",
-            ),
-        ]
+def _prediction_inputs(edition: str) -> list[Column]:
+    """Two U give the difference's uncertainty at once, so each result gets half its variance."""
+    half = "{u_difference}/SQRT(2)"
+    if edition == "addin":
+        estimated = f'"normal("&{numeral(half)}&", df="&{{df_difference}}&")"'
+        half = f'IF({{df_difference}}="",{half},{estimated})'
+    sigmas = {
+        f"sigma{i}": first_of(
+            ("{certified}=2", half),
+            (f'{{standard{i}}}<>""', f"{{standard{i}}}"),
+            otherwise=f"{{noise{i}}}",
+        )
+        for i in ORDINALS
+    }
     return [
-        *faults,
-        (
-            "AND({by_en},{certified}=2,N({u1})^2+N({u2})^2=0)",
-            "Both U are 0. At most one result can be exact.",
-        ),
-        (
-            'AND({by_probability},{u2}<>"",N({u2})^2=0)',
-            "U of the second result is 0. Put an exact value first.",
-        ),
-        (
-            'AND({logged},OR(AND({x1}<>"",N({x1})<=0),AND({x2}<>"",N({x2})<=0)))',
-            "A percentage cannot describe a result of zero or less.",
-        ),
-    ]
-
-
-_WANTS = [
-    ('{x1}=""', "Enter the first result."),
-    ("AND({by_en},{certified}<2)", "En needs both U. Enter them, or choose another criterion."),
-    (
-        'AND({by_probability},{certified}=1,OR({proportional},{noise_df}<>""))',
-        "One U cannot join a CV or degrees of freedom. Enter both U.",
-    ),
-    (
-        'AND({by_probability},OR({sigma1}="",{sigma2}=""))',
-        "Enter an SD or a CV above, or both U in this row.",
-    ),
-]
-
-
-def _typed() -> list[Column]:
-    """The numbers as typed, and whether they are enough to set limits by."""
-    columns = [part for i in ORDINALS for x in "xuk" for part in typed_number(f"{x}{i}")]
-    for i in ORDINALS:
-        u, k = f"{{u{i}}}", f"MAX(1,IF(ISNUMBER({{k{i}}}),{{k{i}}},2))"
-        # En compares uncertainties at about 95%. A k such as 2.13 is Student's for that, but
-        # 1, 2.58 and 3 stand for other probabilities.
-        other = f"OR({k}<1.6,{k}=INT({k}),ROUND({k},2)=2.58)"
-        columns += [
-            Column(f"sigma{i}", f"IF(AND({{by_probability}},ISNUMBER({u})),{u}/{k},{{noise{i}}})"),
-            Column(f"at95_{i}", f'IF(ISNUMBER({u}),IF({other},2*{u}/{k},{u}),"")'),
-        ]
-    idle = 'OR({refusal}<>"",AND({x1}="",{x2}=""))'
-    return [
-        *columns,
-        Column("certified", f"IF({in_use('u')},COUNT({{u1}},{{u2}}),0)"),
-        Column("logged", "AND({proportional},{certified}=0)"),
-        Column("fault", f'IF({idle},"",{_said(*_faults())})'),
-        Column("want", f'IF({idle},"",IF({{fault}}<>"",{{fault}},{_said(*_WANTS)}))'),
-        Column("ready", f'IF({idle},FALSE,{{want}}="")'),
         Column("first", 'IF(AND({ready},OR({by_probability},{by_rcv})),{x1},"")'),
-        Column("second", 'IF({first}="","",{x2})'),
+        *(Column(k, f'IF({{first}}="","",{x})') for k, x in {"second": "{x2}", **sigmas}.items()),
     ]
 
 
@@ -107,26 +62,25 @@ def _predicted_by_formulas() -> list[Column]:
     """Where the second result should fall, given the first, under normal or cv noise."""
 
     def limit(sign: str) -> str:
-        step = f"{sign}IF({{own_df}},{{warning_t}},{{warning_z}})*{{spread}}"
+        step = f"{sign}{{warning_factor}}*{{spread}}"
         return f"IF({{logged}},{{first}}*EXP({step}),{{first}}{step})"
-
-    def beyond(level: str) -> str:
-        return f"ABS({{distance}})>IF({{own_df}},{{{level}_t}},{{{level}_z}})"
 
     given_first = {
         "spread": "SQRT({sigma1}^2+{sigma2}^2)",
+        **{f"{x}_factor": checks.factor(f"{{{x}_level}}", "{df_difference}") for x in LEVELS},
         "predicted_lower": limit("-"),
         "predicted_upper": limit("+"),
     }
     given_both = {
-        "distance": "IF({logged},LN({second}/{first}),{second}-{first})/{spread}",
-        "z": f"IF({{own_df}},{normal_score('{distance}', '{noise_df}')},{{distance}})",
-        "predicted_verdict": first_of(
-            (beyond("action"), '"ACTION"'), (beyond("warning"), '"WARNING"'), otherwise='"OK"'
+        "t": "IF({logged},LN({second}/{first}),{second}-{first})/{spread}",
+        "z": f'IF({{df_difference}}="",{{t}},{normal_score("{t}", "{df_difference}")})',
+        "predicted_verdict": first_said(
+            ("ABS({t})>{action_factor}", "ACTION"),
+            ("ABS({t})>{warning_factor}", "WARNING"),
+            ("TRUE", "OK"),
         ),
     }
     return [
-        Column("own_df", 'AND({noise_df}<>"",{certified}=0)'),
         *(Column(name, f'IF({{first}}="","",IFERROR({x},""))') for name, x in given_first.items()),
         *(Column(name, f'IF({{second}}="","",IFERROR({x},""))') for name, x in given_both.items()),
     ]
@@ -157,57 +111,76 @@ def _predicted_by_addin(book: Book, rows: int) -> list[Column]:
     return columns
 
 
+def _limits() -> list[Column]:
+    """`allowed` is the largest difference that passes En or r, the same in both editions."""
+    by_r = "MAX(N({r_fixed}),N({r_share})*ABS({x1}+N({x2}))/2)"
+    # The second results that differ from the first by r, or by a share of the mean of the two.
+    ends = """{x1}-N({r_fixed}),{x1}+N({r_fixed}),
+        {x1}*(2-N({r_share}))/(2+N({r_share})),{x1}*(2+N({r_share}))/(2-N({r_share}))"""
+    columns = [
+        Column(
+            "allowed",
+            first_of(("NOT({ready})", '""'), ("{by_en}", "2*{u_difference}"), ("{by_r}", by_r)),
+        )
+    ]
+    for name, sign, extreme, side in (("lower", "-", "MIN", "<"), ("upper", "+", "MAX", ">")):
+        limit = first_of(
+            ('{allowed}=""', f"{{predicted_{name}}}"),
+            ("{by_en}", f"{{x1}}{sign}{{allowed}}"),
+            otherwise=f"{extreme}({ends})",
+        )
+        columns += [
+            Column(f"{name}_limit", limit),
+            Column(name, f'IF({{x1_side}}="{side}","",{{{name}_limit}})'),
+        ]
+    return columns
+
+
 def _judged() -> list[Column]:
-    """En and r are plain arithmetic, and so the same in both editions."""
-    reach = first_of(
-        ("{by_en}", "SQRT({at95_1}^2+{at95_2}^2)"),
-        ("{logged}", "{r_share}*({x1}+N({x2}))/2"),
-        otherwise="{r_fixed}",
-    )
-
-    def limit(name: str, sign: str, opposite: str) -> Column:
-        relative = f"{{x1}}*(2{sign}{{r_share}})/(2{opposite}{{r_share}})"
-        fixed = f"IF({{logged}},{relative},{{x1}}{sign}{{reach}})"
-        return Column(name, f'IF({{reach}}="",{{predicted_{name}}},{fixed})')
-
     # 10.5 − 10.2 is a hair over 0.3 in binary, yet a difference equal to the limit passes.
-    within = "ABS({difference})<={reach}+5E-16*(ABS({x1})+ABS({x2})+{reach})"
+    within = "ABS({difference})<={allowed}+5E-16*(ABS({x1})+ABS({x2})+{allowed})"
     verdict = first_of(
         ('{fault}<>""', '"INVALID"'),
+        ("{overlap}", '"OK"'),
         ('OR({difference}="",{failed})', '""'),
-        ('{reach}<>""', f'IF({within},"OK","ACTION")'),
+        ('{allowed}<>""', f'IF({within},"OK","ACTION")'),
         otherwise="{predicted_verdict}",
     )
     score = first_of(
         ('OR({difference}="",{failed})', '""'),
-        ("{by_en}", "{difference}/{reach}"),
-        ("{by_r}", "ABS({difference})/{reach}"),
+        ("{by_en}", "{difference}/{allowed}"),
+        ("{by_r}", "ABS({difference})/{allowed}"),
         ("{by_rcv}", "{difference}/{x1}"),
         otherwise="{z}",
     )
-    note = first_of(
-        ("NOT({ready})", "{want}"),
-        ("{failed}", literal("Not judged: see the notice above.")),
-        ('{x2}=""', literal("Enter the second result.")),
-        otherwise=f'TRIM({_said(*_VERDICT_NOTES)}&" "&{_said(*_REMARKS)})',
+    overlap_note = first_said(
+        ("{x1_side}={x2_side}", "Both are non-detects."),
+        ("TRUE", "The non-detect fits the other result."),
     )
-    decimals = f"MAX({decimals_in('{x1}')},{decimals_in('{x2}')})"
+    note = first_of(
+        ('{fault}<>""', "{fault}"),
+        ("{overlap}", overlap_note),
+        ("NOT({ready})", "{missing}"),
+        ("{failed}", literal("Not judged: see the notice above.")),
+        ('{x2}=""', literal(SECOND_WANTED)),
+        otherwise="{verdict_note}",
+    )
+    unanswered = f'IFERROR({trimmed("{action_taken:cell}")}="",TRUE)'
     return [
-        Column("reach", f'IF(AND({{ready}},{{first}}=""),{reach},"")'),
         Column(
             "failed",
             """AND({first}<>"",OR(COUNT({predicted_lower},{predicted_upper})<2,
             AND({second}<>"",{predicted_verdict}="")))""",
         ),
         Column("failure", 'IF({failed},{entry},"")'),
-        limit("lower", "-", "+"),
-        limit("upper", "+", "-"),
         Column("difference", 'IF(AND({ready},{x2}<>""),{x2}-{x1},"")'),
         Column("verdict", verdict),
         Column("score", f'IFERROR({score},"")'),
+        Column("verdict_note", f'IF({{score}}="","",{first_said(*_VERDICT_NOTES)})'),
         Column("note", note),
-        Column("reading_decimals", decimals),
-        Column("limit_decimals", limit_decimals()),
+        Column("open", f'IF({{verdict}}="ACTION",IF({unanswered},{{entry}},""),"")'),
+        Column("reading_decimals", f"MAX({decimals_in('{x1}')},{decimals_in('{x2}')})"),
+        Column("limit_decimals", limit_decimals("({upper_limit}-{lower_limit})/2")),
     ]
 
 
@@ -218,26 +191,23 @@ def add_pairs(book: Book, rows: int) -> list[Value]:
     pair that could not be judged was not.
     """
     if book.edition == "addin":
-        predicted, factors = _predicted_by_addin(book, rows), []
+        predicted = _predicted_by_addin(book, rows)
         change = "PIVOT_PREDICT(1,{noise1},{noise2},(1@{warning_level})/2)-1"
         x1, sigma1, sigma2, x2 = (
             f"INDEX({{{name}:all}},MIN({{failure:all}}))"
             for name in ("first", "sigma1", "sigma2", "second")
         )
+        x1, x2 = (f'IF({x}=0,"0",{x})' for x in (x1, x2))  # to Calc, a lone 0 may be a blank
         why = f'PIVOT_WHY("PIVOT_CHECK",{x1},{sigma1},{sigma2},IF({x2}="",{x1},{x2}))'
     else:
         predicted = _predicted_by_formulas()
-        factors = [
-            Value(f"{level}_{kind}", f'IFERROR({checks.factor(f"{{{level}_level}}", df)},"")')
-            for level in LEVELS
-            for kind, df in (("z", '""'), ("t", "{noise_df}"))
-        ]
-        change = "EXP(@{warning_z}*SQRT({noise1}^2+{noise2}^2))-1"
+        change = "EXP(NORM.S.INV((1@{warning_level})/2)*SQRT({noise1}^2+{noise2}^2))-1"
         why = literal("Its numbers are too large or too small to calculate with.")
-    add_columns(book, "Workings", [*_typed(), *predicted, *_judged()], rows)
+    add_coverage_factors(book)
+    columns = [*entry_columns(), *_prediction_inputs(book.edition), *predicted]
+    add_columns(book, "Workings", [*columns, *_limits(), *_judged()], rows)
     unexplained = f'"No. "&MIN({{failure:all}})&" is not judged. "&IFERROR({why},"")'
     return [
-        *factors,
         *(
             Value(name, f'IF({{by_rcv}},IFERROR({change.replace("@", sign)},""),"")')
             for name, sign in (("rcv_down", "-"), ("rcv_up", "+"))

@@ -1,17 +1,17 @@
-"""The criteria, the settings above the pairs, and which criterion uses which."""
+"""The criteria, their settings, and which criterion uses which."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from pivot_predict.stats.conformity import R_PER_SD
 from pivot_predict.workbooks import checks, styles
-from pivot_predict.workbooks.formulas import first_of
-from pivot_predict.workbooks.inputs import CV, Input, choice, number_rule
+from pivot_predict.workbooks.book import Book, Sheet
+from pivot_predict.workbooks.formulas import first_of, literal, sentence
+from pivot_predict.workbooks.inputs import CV, Input, add_inputs, choice, number_rule
 from pivot_predict.workbooks.settings import ACTION, WARNING, noise_text, stated_sd
 from pivot_predict.workbooks.student import log_variance
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Value
-
-R_FACTOR = 2.8  # ISO 5725-6's rounding of 1.96·√2
 
 
 @dataclass(frozen=True)
@@ -21,64 +21,77 @@ class Criterion:
     label: str
     uses: tuple[str, ...]
     score_format: str
-    rule: str
 
 
-_NOISE = ("sd1", "sd2", "cv1", "cv2")
+_NOISE, _LEVELS = ("sd1", "sd2", "cv1", "cv2"), ("warning", "action")
 CRITERIA: Mapping[str, Criterion] = {
     "probability": Criterion(
-        "probability",
-        ("u", *_NOISE, "df", "warning", "action"),
-        '"z = "0.00;"z = "-0.00',
-        "How unusual is the difference, given the noise? Enter an SD or a CV below, or each "
-        "result's U and k in its row.",
+        "probability", ("u", *_NOISE, "df", *_LEVELS), '"z = "0.00;"z = "-0.00'
     ),
-    "r": Criterion(
-        "repeatability limit",
-        ("sd1", "cv1", "r", "r_percent"),
-        '0.00" × r"',
-        f"OK if two repeats differ by no more than r. Enter the method's r below, or else its "
-        f"repeatability SD or CV, and r is {R_FACTOR} times that.",
-    ),
-    "en": Criterion(
-        "En",
-        ("u",),
-        '"En = "0.00;"En = "-0.00',
-        "En = difference / √(U₁² + U₂²), and OK from −1 to 1. Enter each result with the expanded "
-        "uncertainty U and the coverage factor k from its certificate.",
-    ),
-    "rcv": Criterion(
-        "reference change value",
-        ("cv1", "cv2", "cvi", "warning", "action"),
-        "+0.0%;-0.0%;0.0%",
-        "Has a patient's result changed by more than analysis and biology explain? Enter the "
-        "analytical CV and the within-subject CV below, and the earlier result first.",
-    ),
+    "r": Criterion("repeatability limit", ("sd1", "cv1", "r", "r_percent"), '0.00" × r"'),
+    "en": Criterion("En", ("u",), '"En = "0.00;"En = "-0.00'),
+    "rcv": Criterion("reference change value", ("cv1", "cv2", "cvi", *_LEVELS), "+0.0%;-0.0%;0.0%"),
 }
+CRITERION = Input(
+    "criterion",
+    "Criterion",
+    rule=choice(*(each.label for each in CRITERIA.values())),
+    style={"bold": True, "font_size": 12},
+)
+EN_RULE = (
+    "OK if En = difference / √(U₁² + U₂²) is from −1 to 1. Enter each result with the expanded "
+    "uncertainty U and the coverage factor k from its certificate."
+)
 
 
-def inputs(edition: Edition) -> dict[str, Input]:
-    sd = checks.SD_RULES[edition]
+def _sections(edition: Edition) -> dict[str, list[Input]]:
+    sd, percent = checks.SD_RULES[edition], styles.PERCENT
     share = number_rule("AND(@>0,@<2)", "above 0% and under 200%, such as 10%")
-    listed = [
-        Input(
-            "criterion",
-            "Criterion",
-            rule=choice(*(each.label for each in CRITERIA.values())),
-            style={"bold": True, "font_size": 12},
-        ),
-        Input("sd1", "The first SD", rule=sd, style={"shrink": True}),
-        Input("sd2", "The second SD", rule=sd, style={"shrink": True}),
-        Input("cv1", "The first CV", rule=CV, style=styles.PERCENT),
-        Input("cv2", "The second CV", rule=CV, style=styles.PERCENT),
-        checks.DEGREES,
-        Input("cvi", "Within-subject CV", rule=CV, style=styles.PERCENT),
-        Input("r", "Repeatability limit r", rule=checks.WIDTH),
-        Input("r_percent", "r in % of the pair's mean", rule=share, style=styles.PERCENT),
-        WARNING,
-        ACTION,
-    ]
-    return {each.name: each for each in listed}
+    differs = "Only if it differs from the first result's."
+    any_noise = " Or noise text, such as t(0.3, 4)." if edition == "addin" else ""
+    return {
+        "Repeatability limit": [
+            Input("r", "r", "The largest difference that passes, such as 0.5.", checks.WIDTH),
+            Input(
+                "r_percent",
+                "r in %",
+                "Of the pair's mean, such as 20%. With both, whichever is larger.",
+                share,
+                percent,
+            ),
+        ],
+        "SD or CV of one result": [
+            Input("sd1", "SD", f"For rows with no U, or for r = {R_PER_SD} SD.{any_noise}", sd),
+            Input(
+                "cv1", "CV", "In place of the SD. For a patient, the analytical CV.", CV, percent
+            ),
+            replace(checks.DEGREES, help="Leave blank if the SD or CV is well known."),
+            Input("sd2", "SD of the second result", differs, sd),
+            Input("cv2", "CV of the second result", differs, CV, percent),
+            Input("cvi", "Within-subject CV", "A patient's own biological variation.", CV, percent),
+        ],
+        "Levels": [WARNING, ACTION],
+    }
+
+
+def add_settings(book: Book) -> None:
+    sheet = book.sheet("Settings", [170, 170, 440], landscape=False)
+    sheet.put("A1", "Settings", styles.TITLE)
+    hint = "Grey cells are not used by the criterion that is chosen on the Pairs sheet."
+    sheet.put("A2", hint, styles.SUBTITLE)
+    sheet.heights(36, *[24] * 16)
+    row = 3
+    for heading, inputs in _sections(book.edition).items():
+        sheet.put(f"A{row}:C{row}", heading, styles.SECTION)
+        add_inputs(sheet, f"A{row + 1}", inputs, {})
+        for at, each in enumerate(inputs, row + 1):
+            sheet.highlight(f"B{at}", f"NOT({in_use(each.name)})", styles.UNUSED)
+        row += len(inputs) + 1
+
+
+def format_scores(sheet: Sheet, cells: str) -> None:
+    for key, each in CRITERIA.items():
+        sheet.highlight(cells, f"{{by_{key}}}", {"num_format": each.score_format})
 
 
 def in_use(name: str) -> str:
@@ -92,29 +105,24 @@ _CONFLICTS = [
     (
         f"""OR(AND({{by_probability}},{{sd1}}&{{sd2}}<>"",{{cv1}}&{{cv2}}<>""),
         AND({_R_FROM_NOISE},{{sd1}}<>"",{{cv1}}<>""))""",
-        "Both an SD and a CV are entered. Keep one, and delete the other.",
+        "Both an SD and a CV are in Settings. Keep one, and delete the other.",
     ),
     (
         'AND({by_probability},{df}<>"",OR(COUNT({sd1},{cv1})=0,{sd2}&{cv2}<>""))',
-        "Degrees of freedom go with one SD or CV, entered as a number under First result, that "
-        "serves both results. Enter it so, or delete the degrees of freedom.",
-    ),
-    (
-        'AND({by_r},{r}<>"",{r_percent}<>"")',
-        "r is entered both as a number and in %. Keep one, and delete the other.",
+        "Degrees of freedom go with one SD or CV, a number that serves both results. Enter it so "
+        "in Settings, or delete the degrees of freedom.",
     ),
     (
         f"AND({_R_FROM_NOISE},COUNT({{sd1}},{{cv1}})=0)",
-        "Enter the repeatability limit r, or the repeatability SD or CV as a number under First "
-        "result.",
+        "Enter the repeatability limit r in Settings, or the repeatability SD or CV as a number.",
     ),
     (
-        f"AND({_R_FROM_NOISE},{R_FACTOR}*N({{cv1}})>=2)",
+        f"AND({_R_FROM_NOISE},{R_PER_SD}*N({{cv1}})>=2)",
         "With this CV, r is over 200% of the mean, and no pair could fail. Choose probability.",
     ),
     (
         "AND({by_rcv},COUNT({cv1},{cvi})<2)",
-        "Enter the analytical CV under First result, and the within-subject CV.",
+        "Enter the analytical CV and the within-subject CV in Settings.",
     ),
 ]
 
@@ -130,6 +138,47 @@ def _noise(edition: Edition, sd: str, cv: str) -> str:
     return f'IF({{by_rcv}},IF({cv}="","",{serial}),IF({{by_probability}},{alone},""))'
 
 
+def _rule() -> str:
+    """The criterion in words, with the numbers in force."""
+
+    def percent(name: str) -> str:
+        return f'ROUND(100*{{{name}}},8)&"%"'
+
+    def stated(sd: str, cv: str) -> str:
+        return f'IF({{{cv}}}="","SD "&{{{sd}}},"CV "&{percent(cv)})'
+
+    r = first_of(
+        ('{r_share}=""', '"±"&{r_fixed}'),
+        ('{r_fixed}=""', f'{percent("r_share")}&" of their mean"'),
+        otherwise=f'{percent("r_share")}&" or ±"&{{r_fixed}}&", whichever is larger"',
+    )
+    noise = f"""IF({{noise1}}="","",", or else "&{stated("sd1", "cv1")})
+        &IF({{noise_df}}="",""," ("&{{noise_df}}&" degrees of freedom)")
+        &IF({{other_noise}}="",""," (second result: "&{stated("sd2", "cv2")}&")")"""
+    levels = {name: percent(f"{name}_level") for name in _LEVELS}
+    return first_of(
+        ("{by_en}", literal(EN_RULE)),
+        ('{refusal}<>""', '""'),
+        ("{by_r}", sentence("OK if two repeats differ by no more than {r}.", r=r)),
+        (
+            "{by_rcv}",
+            sentence(
+                "Enter the earlier result first. The reference change value at {warning} is "
+                "{down}% for a fall and +{up}% for a rise.",
+                down="ROUND(100*N({rcv_down}),1)",
+                up="ROUND(100*N({rcv_up}),1)",
+                **levels,
+            ),
+        ),
+        otherwise=sentence(
+            "OK if the second result is within the {warning} limits from the first, and ACTION "
+            "beyond {action}, given each row's U and k{noise}.",
+            noise=noise,
+            **levels,
+        ),
+    )
+
+
 def values(edition: Edition) -> list[Value]:
     """What the settings come to. None is an error, whatever was typed."""
     default = next(iter(CRITERIA.values())).label
@@ -140,18 +189,22 @@ def values(edition: Edition) -> list[Value]:
         "noise2": 'IF({other_noise}="",{noise1},{other_noise})',
         "noise_df": 'IF(AND({by_probability},{df}<>""),{df},"")',
         "r_fixed": first_of(
-            ('{r}<>""', "{r}"), ('AND({r_percent}="",ISNUMBER({sd1}))', f"{R_FACTOR}*{{sd1}}")
+            ('{r}<>""', "{r}"), ('AND({r_percent}="",ISNUMBER({sd1}))', f"{R_PER_SD}*{{sd1}}")
         ),
-        "r_share": f'IF({{r_fixed}}<>"","",IF({{r_percent}}<>"",{{r_percent}},{R_FACTOR}*{{cv1}}))',
+        "r_share": first_of(
+            ('{r_percent}<>""', "{r_percent}"), ('{r_fixed}=""', f"{R_PER_SD}*{{cv1}}")
+        ),
     }
     proportional = first_of(
         ('OR({refusal}<>"",{by_en})', "FALSE"),
         ("{by_r}", '{r_fixed}=""'),
         otherwise="COUNT({cv1},{cv2})>0",
     )
+    inputs = [CRITERION, *(each for section in _sections(edition).values() for each in section)]
     return [
         *(Value(f"by_{key}", f'{chosen}="{each.label.lower()}"') for key, each in CRITERIA.items()),
-        *checks.settings_values(edition, list(inputs(edition).values()), *_CONFLICTS),
+        *checks.settings_values(edition, inputs, *_CONFLICTS),
         *(Value(name, f'IF({{refusal}}="",IFERROR({x},""),"")') for name, x in usable.items()),
         Value("proportional", proportional),
+        Value("rule", _rule()),
     ]
