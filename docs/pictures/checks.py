@@ -8,7 +8,6 @@ from tests.rigs.office import start_office
 from tests.workbooks.checks import Pairs, Quick, opened
 
 IMAGES = Path(__file__).parents[1] / "images"
-SERIAL = [["Visit 1 to 2", 82, None, None, 88], ["Visit 2 to 3", 88, None, None, 104]]
 
 
 def save(sheet, folder, name, height):
@@ -26,10 +25,6 @@ def main():
             save(sheet, folder, "quick-check", 800)
         with opened(office, folder, Pairs, "formulas", 4) as sheet:
             save(sheet, folder, "duplicate-check-en", 600)
-            levels = {"warning": 0.95, "action": 0.9973}
-            sheet.fill([], criterion="reference change value", cv1=0.02, cvi=0.045, **levels)
-            sheet.book.write("C7", SERIAL)
-            save(sheet, folder, "duplicate-check-rcv", 600)
 
 
 if __name__ == "__main__":

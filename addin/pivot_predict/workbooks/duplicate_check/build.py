@@ -74,11 +74,9 @@ def _example(rows: int) -> dict[str, Sequence[Cell]]:
         en = float(en_number(x1, u1, x2, u2))
         allowed = (x2 - x1) / en
         verdict, note = ("OK", "") if abs(en) <= 1 else ("ACTION", pairs.BEYOND_EN)
-        judged.append(
-            {"sample": sample, "x1": x1, "u1": str(u1), "k1": 2, "x2": x2, "u2": str(u2), "k2": 2}
-            | {"verdict": verdict, "score": en, "difference": x2 - x1, "note": note}
-            | {"number": number, "lower": x1 - allowed, "upper": x1 + allowed}
-        )
+        row: dict[str, Cell] = {"number": number, "sample": sample, "x1": x1, "x2": x2}
+        row.update(u1=str(u1), k1=2, u2=str(u2), k2=2, verdict=verdict, score=en, note=note)
+        judged.append(row | {"difference": x2 - x1, "lower": x1 - allowed, "upper": x1 + allowed})
     return {name: [row[name] for row in judged] for name in judged[0]}
 
 
