@@ -11,11 +11,11 @@ from itertools import chain
 from statistics import median
 
 from pivot_predict.workbooks import charts, styles
+from pivot_predict.workbooks.axes import ROUND_STEPS, Axis
 from pivot_predict.workbooks.book import Book, Sheet
 from pivot_predict.workbooks.charts import Series, add_chart
 from pivot_predict.workbooks.decimals import decimals_in, limit_decimals
 from pivot_predict.workbooks.inputs import Input, add_input, number_rule
-from pivot_predict.workbooks.logbook.axes import ROUND_STEPS, Axis
 from pivot_predict.workbooks.logbook.content import LIMITS, Logbook, Results
 from pivot_predict.workbooks.logbook.entries import used
 from pivot_predict.workbooks.logbook.log_sheet import GUTTER, write_title
