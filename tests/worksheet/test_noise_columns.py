@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pivot_predict.udfs import PIVOT_CHECK, PIVOT_DIST, PIVOT_ERROR, PIVOT_PREDICT, PIVOT_Z
+from tests.stats.engine.test_sums import uniforms_cdf
 
 FORMS = [
     "normal({}) + resolution(0.1)",
@@ -16,6 +17,8 @@ FORMS = [
     "laplace({}) + resolution(0.1)",
     "normal(0.3) + uniform({})",
     "uniform({}) + uniform(0.5)",
+    "cauchy({0}) + t({0}1, 3) - exponential(0.2)",
+    "table(-1:0; 0:1; 2:0) + uniform({})",
     "exponential({})",
     "uniform({})",
     "{}",
@@ -43,6 +46,21 @@ def test_rounded_readings_each_with_its_sd_match_the_closed_form():
         assert rounded_pair_below(*sds[:, row], 0.1, limits[row][0]) == pytest.approx(0.00135, 1e-9)
 
 
+def test_sums_that_differ_in_every_part_match_the_exact_polynomial():
+    widths = np.random.default_rng(0).uniform(0.05, 1, (300, 4)).round(4)
+    first, second = ([f"uniform({a}) + uniform({b})" for a, b in w] for w in np.hsplit(widths, 2))
+    q = np.resize([0.975, 0.00135, 0.3, 1e-9], 300)
+    limits = PIVOT_PREDICT(0, first, second, q.tolist())
+    areas = [uniforms_cdf(row, x) for row, [x] in zip(widths.tolist(), limits, strict=True)]
+    assert areas == pytest.approx(q, rel=1e-9, abs=0)
+
+
+def test_each_row_has_its_own_sum_under_a_prior():
+    sums = ["normal(0.3) + uniform(0.2)", "normal(0.1) + uniform(0.7)"]
+    alone = [PIVOT_ERROR(1, noise, 0.9, 0, prior) for noise, prior in (sums, sums[::-1])]
+    assert PIVOT_ERROR(1, sums, 0.9, 0, sums[::-1]) == [[cell] for cell in alone]
+
+
 @settings(max_examples=20)
 @given(st.sampled_from(FORMS), st.sampled_from([None, *FORMS]))
 def test_a_row_of_a_column_is_the_same_as_that_row_alone(form, other):
@@ -55,7 +73,8 @@ def test_a_row_of_a_column_is_the_same_as_that_row_alone(form, other):
         (PIVOT_ERROR, (x2, first, [0.1] * 4)),
     ):
         alone = [function(*row) for row in zip(*columns, strict=True)]
-        assert [cell for [cell] in function(*columns)] == pytest.approx(alone, rel=1e-10)
+        expected = [cell if cell == "#NUM!" else pytest.approx(cell, rel=1e-10) for cell in alone]
+        assert [cell for [cell] in function(*columns)] == expected
 
 
 def test_a_reading_in_a_gap_or_beyond_an_end_has_no_score():

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 from scipy.special import ndtri_exp
@@ -12,9 +12,10 @@ from pivot_predict.stats.arrays import Bools, Floats, Ints
 
 Side = Literal["both", "upper", "lower"]
 SIDES: tuple[Side, ...] = ("both", "upper", "lower")
+Level = TypeVar("Level", float, Floats)
 
 
-def tail_area(level: float, side: Side) -> float:
+def tail_area(level: Level, side: Side) -> Level:
     """The probability beyond each limit."""
     return (1 - level) / 2 if side == "both" else 1 - level
 
@@ -55,10 +56,15 @@ class Distribution(ABC):
 
     def limits(self, level: float | Floats, side: Side) -> tuple[Floats, Floats]:
         """Lower and upper limit. An open side is infinite."""
-        tail = np.asarray(tail_area(level, side))  # type: ignore[arg-type]
-        lower = np.full_like(tail, -np.inf) if side == "upper" else self.ppf(tail)
-        upper = np.full_like(tail, np.inf) if side == "lower" else self.isf(tail)
-        return lower, upper
+        tail = np.asarray(tail_area(np.asarray(level), side))
+        if side == "both":
+            return self.equal_tails(tail)
+        infinite = np.full_like(tail, np.inf)
+        return (-infinite, self.isf(tail)) if side == "upper" else (self.ppf(tail), infinite)
+
+    def equal_tails(self, tail: Floats) -> tuple[Floats, Floats]:
+        """ppf and isf together, which halves the work for a symmetric distribution."""
+        return self.ppf(tail), self.isf(tail)
 
     def score(self, x: Floats) -> Floats:
         """The normal score Φ⁻¹(cdf(x)), from the nearer tail."""
@@ -97,6 +103,10 @@ class Remapped(Distribution):
 
     def isf(self, q: Floats) -> Floats:
         return self.outward(self.inner.isf(np.asarray(q)))
+
+    def equal_tails(self, tail: Floats) -> tuple[Floats, Floats]:
+        lower, upper = self.inner.equal_tails(tail)
+        return self.outward(lower), self.outward(upper)
 
 
 @dataclass(eq=False)
@@ -157,6 +167,12 @@ class RowWise(Distribution):
 
     def isf(self, q: Floats) -> Floats:
         return self._each("isf", q)
+
+    def equal_tails(self, tail: Floats) -> tuple[Floats, Floats]:
+        tail, limits = np.broadcast_to(tail, self.size), np.full((2, self.size), np.nan)
+        for rows, distribution in self.parts:
+            limits[:, rows] = distribution.equal_tails(tail[rows])
+        return limits[0], limits[1]
 
     def rules_out(self, x: Floats) -> Bools:
         return np.asarray(self._each("rules_out", x) == 1)

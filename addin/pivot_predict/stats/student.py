@@ -92,6 +92,22 @@ def quantile(df: Values, q: Values) -> Floats:
     return np.where(q > 0.5, -t, t)
 
 
+def characteristic(df: float, t: Floats) -> Floats:
+    """The mean of exp(itT), for t > 0 (Hurst, 1995; Gaunt, Communications in Statistics 50, 2021).
+
+    For large df the Bessel function overflows. T is normal with the variance df / χ², so there the
+    normal's characteristic function is averaged over log(χ² / df), by the trapezoid rule.
+    """
+    if df <= 30:
+        order = df / 2
+        z = np.clip(math.sqrt(df) * t, 1e-260 ** (1 / max(order, 1)), 600)  # keeps kv finite
+        return np.asarray(2 * (z / 2) ** order * special.kv(order, z) / math.gamma(order))
+    logs = math.sqrt(2 / df) * np.arange(-16, 9, 0.6)
+    weights = np.exp(df / 2 * (logs - np.expm1(logs)))
+    terms = np.exp(np.maximum(np.multiply.outer(t * t, -0.5 * np.exp(-logs)), -700))
+    return np.asarray(terms @ (weights / weights.sum()))
+
+
 def score(df: Values, t: Values) -> Floats:
     """The normal score Φ⁻¹(P(T ≤ t))."""
     if _is_normal(df):

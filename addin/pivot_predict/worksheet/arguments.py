@@ -8,6 +8,7 @@ import numpy as np
 
 from pivot_predict.stats import distribution
 from pivot_predict.stats.arrays import Floats
+from pivot_predict.stats.noise.columns import read_row_form
 from pivot_predict.stats.noise.kinds import UNIT_NORMAL, Noise, ReadingNoises
 from pivot_predict.stats.predictive.pair import Scaled
 from pivot_predict.stats.verdicts import check_side
@@ -27,7 +28,7 @@ def _each_level(help: str) -> Each:
 
 def _each_noise(help: str, read: Callable[[Cell, str], object], zero_is_blank: bool) -> Each:
     return Each(
-        help, read, readers.is_width, UNIT_NORMAL, readers.skim_noise, zero_is_blank=zero_is_blank
+        help, read, readers.is_width, UNIT_NORMAL, read_row_form, zero_is_blank=zero_is_blank
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from pivot_predict.stats.arrays import Floats, Ints
 from pivot_predict.stats.errors import DomainError, MismatchError, PivotError
-from pivot_predict.stats.noise.kinds import row_form
+from pivot_predict.stats.noise.columns import RowSums, Shapes, row_form, sum_noise
 from pivot_predict.stats.predictive.pair import Scaled
 from pivot_predict.worksheet.cells import (
     ERRORS,
@@ -35,17 +35,30 @@ class _Fixed:
     value: Any
 
 
-def _split(value: Any) -> tuple[Any, float]:
-    """What groups a row with others, and the number that is its own."""
+@dataclass(eq=False)
+class _Sums:
+    """Noise texts that sum the same shapes. A row's number is its place among the `widths`."""
+
+    shapes: Shapes
+    widths: list[tuple[float, ...]]
+
+    def noise(self, places: float | Floats) -> Scaled:
+        if isinstance(places, float):
+            return Scaled(sum_noise(self.shapes, np.array(self.widths[int(places)])))
+        widths = np.array(self.widths)[places.astype(np.intp)]
+        return Scaled(RowSums.of(self.shapes, widths), np.ones(len(places)))
+
+
+def _split(value: Any) -> tuple[Any, Any]:
+    """What groups a row with others, and the number that is its own: for a sum, several."""
     if type(value) is float:
         return float, value
     if type(value) is Scaled:
-        kind, scale = row_form(value.kind)
-        return kind, scale * float(value.scale)
+        return (value.kind, value.scale) if value.scale != 1 else row_form(value.kind)
     return _Fixed(value), 0.0
 
 
-def _read(cell: Cell, kind: Each, read_cell: Callable[[Cell, Reader], Any]) -> tuple[Any, float]:
+def _read(cell: Cell, kind: Each, read_cell: Callable[[Cell, Reader], Any]) -> tuple[Any, Any]:
     if kind.skim and type(cell) is str and (skimmed := kind.skim(cell)):
         return skimmed
     if (cell := plain(cell)) is None and kind.blank_is_unused:
@@ -56,6 +69,8 @@ def _read(cell: Cell, kind: Each, read_cell: Callable[[Cell, Reader], Any]) -> t
 def _joined(key: Any, numbers: float | Floats) -> Any:
     if isinstance(key, PivotError):
         return key
+    if isinstance(key, _Sums):
+        return key.noise(numbers)
     return numbers if key is float else key.value if type(key) is _Fixed else Scaled(key, numbers)
 
 
@@ -86,7 +101,10 @@ class Column:
                 if label is not last:  # hashing a noise takes as long as reading its text
                     last, place = label, places.setdefault(label, len(keys))
                 if place == len(keys):
-                    keys.append(key)
+                    keys.append(_Sums(key, []) if type(number) is tuple else key)
+                if type(number) is tuple:
+                    keys[place].widths.append(number)
+                    number = len(keys[place].widths) - 1
                 seen[name] = place, number
             found.append(seen[name])
         index = np.zeros(len(numbers), np.intp)

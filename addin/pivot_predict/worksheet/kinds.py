@@ -42,7 +42,7 @@ class Each(Kind):
     read: Callable[[Cell, str], Any]
     accepts: Callable[[Floats], Bools] | None = None
     numeric: Any = float
-    skim: Callable[[str], tuple[Any, float] | None] | None = None
+    skim: Callable[[str], tuple[Any, Any] | None] | None = None
     blank_is_unused: bool = False
 
 

@@ -1,8 +1,6 @@
 """From cells to the values that the statistics take."""
 
-import re
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import compress, count, repeat
 from operator import is_not
 from typing import Any
@@ -11,10 +9,10 @@ import numpy as np
 
 from pivot_predict.logs.words import non_detect
 from pivot_predict.stats.arrays import Bools, Floats, Ints
-from pivot_predict.stats.errors import DomainError, PivotError, UnreadableError
+from pivot_predict.stats.errors import DomainError, UnreadableError
 from pivot_predict.stats.noise.convert import as_noise
-from pivot_predict.stats.noise.kinds import LEARNED, UNIT_NORMAL, Noise, ReadingNoises, row_form
-from pivot_predict.stats.noise.text import MAX_WIDTH, MIN_WIDTH, parse_noise
+from pivot_predict.stats.noise.kinds import LEARNED, UNIT_NORMAL, Noise, ReadingNoises
+from pivot_predict.stats.noise.text import MAX_WIDTH, MIN_WIDTH
 from pivot_predict.stats.numerals import quoted
 from pivot_predict.stats.predictive.pair import Scaled
 from pivot_predict.stats.verdicts import check_level
@@ -29,12 +27,6 @@ from pivot_predict.worksheet.cells import (
     plain,
 )
 from pivot_predict.worksheet.text import is_heading, number_in
-
-# The width in which the rows of a column are likely to differ: the SD of a normal part, as in
-# "resolution(0.1) + normal(0.25)", or else the first, as in "t(0.25, 4)".
-_OWN_WIDTH = re.compile(
-    r"(.{0,200}?normal\(|[a-z]+\()(\d+\.\d+(?:[eE]-?\d+)?)([,)].{0,200})", re.ASCII
-)
 
 
 def reading(cell: Cell, name: str) -> float:
@@ -103,24 +95,6 @@ def first_noise(cell: Cell, name: str) -> Scaled:
 
 def second_noise(cell: Cell, name: str) -> Scaled | None:
     return None if cell is None else scaled_noise(cell, name)
-
-
-@lru_cache(maxsize=256)
-def _shared_kind(before: str, after: str) -> tuple[Noise, float] | None:
-    """The kind, and its scale per unit of the width between these texts, if in proportion."""
-    try:
-        unit, least = (row_form(parse_noise(f"{before}{w:.1e}{after}")) for w in (1, MIN_WIDTH))
-    except PivotError:
-        return None
-    return unit if least == (unit[0], MIN_WIDTH * unit[1]) else None
-
-
-def skim_noise(text: str) -> tuple[Noise, float] | None:
-    """The kind and scale of noise text, parsing each kind once for a whole column."""
-    if (match := _OWN_WIDTH.fullmatch(text)) and (unit := _shared_kind(match[1], match[3])):
-        width = float(match[2])
-        return (unit[0], unit[1] * width) if MIN_WIDTH <= width <= MAX_WIDTH else None
-    return None
 
 
 def plain_cells(cells: Sequence[Any], rows: Sequence[int], name: str) -> list[Cell]:

@@ -17,7 +17,8 @@ from pivot_predict.stats.densities.families import (
 )
 from pivot_predict.stats.densities.table import Table
 from pivot_predict.stats.engine.convolution import convolve
-from pivot_predict.stats.engine.pairs import Term, sum_rows
+from pivot_predict.stats.engine.fourier import Term
+from pivot_predict.stats.engine.pairs import sum_rows
 from pivot_predict.stats.pivot import difference
 from tests.stats.densities.shapes import (
     assert_inverts,

@@ -21,6 +21,7 @@ from pivot_predict.stats.densities.families import (
 )
 from pivot_predict.stats.densities.table import Table
 from pivot_predict.stats.engine.convolution import convolve
+from pivot_predict.stats.engine.pairs import sum_of
 from pivot_predict.stats.engine.sums import add
 from pivot_predict.stats.pivot import difference
 from tests.stats.densities.shapes import members
@@ -82,6 +83,27 @@ def test_a_budget_of_ten_parts_matches_its_characteristic_function():
         lambda t: np.sin(t * x) / t * transform(t), 0, 60, (), 0, 1e-13, 0, 400
     )
     assert 0.5 - area / np.pi == pytest.approx(0.00135, rel=1e-9)
+
+
+@pytest.mark.parametrize("df", [0.1, 1.0, 4.5, 30.0, 31.0, 401.0])
+def test_the_characteristic_function_of_t_matches_mpmath(df):
+    t, mp = np.array([1e-30, 1e-7, 0.03, 1, 5, 40]), reference.mp
+    order, sizes = mp.mpf(df) / 2, [mp.sqrt(df) * each for each in t.tolist()]
+    expected = [2 * (z / 2) ** order * mp.besselk(order, z) / mp.gamma(order) for z in sizes]
+    assert StudentT(1.0, df).characteristic(t) == pytest.approx(
+        np.array(expected, float), abs=1e-14
+    )
+
+
+@settings(max_examples=40)
+@given(st.lists(members, min_size=3, max_size=5), st.sampled_from([1e-4, 0.025, 0.6, 0.99865]))
+def test_the_characteristic_function_and_convolution_agree(parts, q):
+    total = sum_of(*parts[1:], parts[0].mirrored())
+    convolution = convolve(add(*parts[1:]), parts[0].mirrored())
+    x = total.ppf(np.array(q))
+    assert x == pytest.approx(convolution.ppf(np.array(q)), rel=1e-10, abs=1e-11 * parts[0].scale)
+    assert total.score(x) == pytest.approx(convolution.score(x), abs=1e-9)
+    assert total.pdf(x) == pytest.approx(convolution.pdf(x), rel=1e-9, abs=0)
 
 
 def test_a_normal_and_a_cauchy_add_to_the_voigt_profile():

@@ -6,7 +6,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pivot_predict import udfs
-from pivot_predict.stats.densities.families import FAMILIES, Arcsine, Laplace, StudentT, Uniform
+from pivot_predict.stats.densities.families import (
+    FAMILIES,
+    Arcsine,
+    Laplace,
+    Rounding,
+    StudentT,
+    Uniform,
+)
 from pivot_predict.stats.errors import DomainError, UnreadableError
 from pivot_predict.stats.noise.kinds import NormalNoise, ProportionalNoise, ShapedNoise
 from pivot_predict.stats.noise.scale import LogScale
@@ -32,8 +39,8 @@ MEANINGS = {
     "rect(±0,5)": ShapedNoise(Uniform(0.5)),
     "uniform(+/- 0.5)": ShapedNoise(Uniform(0.5)),
     "U-shaped(±2)": ShapedNoise(Arcsine(2)),
-    "resolution(0,01)": ShapedNoise(Uniform(0.005), rounding_only=True),
-    "resolution(0,5)": ShapedNoise(Uniform(0.25), rounding_only=True),
+    "resolution(0,01)": ShapedNoise(Rounding(0.005)),
+    "resolution(0,5)": ShapedNoise(Rounding(0.25)),
     "t(0,3; 4)": ShapedNoise(StudentT(0.3, 4)),
     "t(1,4)": ShapedNoise(StudentT(1, 4)),
     "t(0.3, df=4)": ShapedNoise(StudentT(0.3, 4)),

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pivot_predict.stats.arrays import Bools, Floats
 from pivot_predict.stats.distribution import Distribution
@@ -16,6 +17,8 @@ HEAVIEST_TAIL = 0.1
 
 # Logs of zero and overflowing squares are expected in the tails, and their infinities are right.
 quiet = np.errstate(all="ignore")
+
+Transform = NDArray[np.float64 | np.complex128]
 
 
 class Landmarks(NamedTuple):
@@ -83,12 +86,30 @@ class Integrable(Distribution):
         """A quick estimate of isf (if upper) or ppf, from which to start a search."""
         return self.isf(q) if upper else self.ppf(q)
 
+    @cached_property
+    def rough_median(self) -> float:
+        return 0.0 if self.symmetric else float(self.rough(np.array([0.5]), False)[0])
+
+    def tail(self, x: Floats, upper: bool) -> Floats:
+        """Two rows: the logs of the area beyond each x, and of the density there."""
+        return np.array([self.logsf(x) if upper else self.logcdf(x), self.logpdf(x)])
+
 
 class Density(Integrable):
     """The distribution of an error. Instances are frozen and hashable."""
 
     # Where log f(x) = log f(0) − c·|x|^power, many readings reduce to one sum of powers.
     power: ClassVar[int | None] = None
+    has_characteristic = False
+
+    @property
+    def parts(self) -> tuple["Density", ...]:
+        """The independent errors of which this is the sum."""
+        return (self,)
+
+    def characteristic(self, t: Floats) -> Transform:
+        """φ(t), the mean of exp(itE), for t > 0; real if the density is symmetric."""
+        raise NotImplementedError
 
     @abstractmethod
     def scaled(self, factor: float) -> "Density":
@@ -145,6 +166,13 @@ class Mirrored(Anchored):
     @property
     def gapless(self) -> bool:  # type: ignore[override]
         return self.original.gapless
+
+    @property
+    def has_characteristic(self) -> bool:  # type: ignore[override]
+        return self.original.has_characteristic
+
+    def characteristic(self, t: Floats) -> Transform:
+        return np.conj(self.original.characteristic(t))
 
     @property
     def tail_index(self) -> float:

@@ -13,9 +13,10 @@ from scipy import special
 
 from pivot_predict.stats import student
 from pivot_predict.stats.arrays import Floats
-from pivot_predict.stats.densities.base import HEAVIEST_TAIL, Anchored, Density, quiet
+from pivot_predict.stats.densities.base import HEAVIEST_TAIL, Anchored, Density, Transform, quiet
 from pivot_predict.stats.errors import DomainError
 
+_TINY = 1e-100  # in place of 0, in ratios such as sin(x) / x
 _declared: dict[str, type["Family"]] = {}
 FAMILIES: Mapping[str, type["Family"]] = _declared
 
@@ -27,6 +28,10 @@ class Family(Density):
     scale: float
     name: ClassVar[str]
     gapless = True
+    has_characteristic = True
+
+    @abstractmethod
+    def characteristic(self, t: Floats) -> Transform: ...
 
     def __init_subclass__(cls, name: str = "") -> None:
         super().__init_subclass__()
@@ -108,6 +113,9 @@ class Normal(Symmetric, name="normal"):
     def ppf(self, q: Floats) -> Floats:
         return self.scale * special.ndtri(q)
 
+    def characteristic(self, t: Floats) -> Floats:
+        return np.exp(-0.5 * np.square(self.scale * t))
+
 
 class Uniform(Bounded, name="uniform"):
     """Anywhere within ±scale alike: a tolerance, or a display's rounding."""
@@ -122,6 +130,17 @@ class Uniform(Bounded, name="uniform"):
 
     def gap(self, area: Floats) -> Floats:
         return 2 * area
+
+    def characteristic(self, t: Floats) -> Floats:
+        return _sinc(self.scale * t)
+
+
+class Rounding(Uniform):
+    """resolution(step): the error of a display that shows whole steps."""
+
+    @property
+    def step(self) -> float:
+        return 2 * self.scale
 
 
 class Triangular(Bounded, name="triangular"):
@@ -140,6 +159,9 @@ class Triangular(Bounded, name="triangular"):
     def gap(self, area: Floats) -> Floats:
         return np.sqrt(2 * area)
 
+    def characteristic(self, t: Floats) -> Floats:
+        return np.square(_sinc(self.scale / 2 * t))
+
 
 class Arcsine(Bounded, name="arcsine"):
     """A sine wave of amplitude `scale` read at a random time, such as a thermostat's cycle."""
@@ -152,6 +174,9 @@ class Arcsine(Bounded, name="arcsine"):
 
     def gap(self, area: Floats) -> Floats:
         return 1 - np.sin(np.pi * (0.5 - area))
+
+    def characteristic(self, t: Floats) -> Floats:
+        return special.j0(self.scale * t)
 
 
 class Laplace(Symmetric, name="laplace"):
@@ -171,6 +196,9 @@ class Laplace(Symmetric, name="laplace"):
     def ppf(self, q: Floats) -> Floats:
         return np.asarray(np.copysign(self.scale * np.log(2 * np.minimum(q, 1 - q)), q - 0.5))
 
+    def characteristic(self, t: Floats) -> Floats:
+        return np.asarray(1 / (1 + np.square(self.scale * t)))
+
 
 class Logistic(Symmetric, name="logistic"):
     """A bell with exponential tails."""
@@ -184,6 +212,10 @@ class Logistic(Symmetric, name="logistic"):
 
     def ppf(self, q: Floats) -> Floats:
         return self.scale * special.logit(q)
+
+    def characteristic(self, t: Floats) -> Floats:
+        angle = np.clip(np.pi * self.scale * t, _TINY, 700)
+        return np.asarray(angle / np.sinh(angle))
 
 
 class Cauchy(Symmetric, name="cauchy"):
@@ -204,6 +236,9 @@ class Cauchy(Symmetric, name="cauchy"):
         tail = np.minimum(q, 1 - q)
         size = np.sin(np.pi * (0.5 - tail)) / np.sin(np.pi * tail)
         return np.asarray(np.copysign(self.scale * size, q - 0.5))
+
+    def characteristic(self, t: Floats) -> Floats:
+        return np.exp(-self.scale * t)
 
 
 @dataclass(frozen=True)
@@ -244,6 +279,13 @@ class StudentT(Symmetric, name="t"):
     def ppf(self, q: Floats) -> Floats:
         return self.scale * student.quantile(self.df, q)
 
+    def characteristic(self, t: Floats) -> Floats:
+        return student.characteristic(self.df, self.scale * t)
+
+
+class EstimatedNormal(StudentT):
+    """normal(s, df=ν): t noise for one reading, but all readings share the one unknown SD."""
+
 
 class Exponential(Family, name="exponential"):
     """A one-sided error with mean `scale`, such as a delay."""
@@ -269,6 +311,9 @@ class Exponential(Family, name="exponential"):
     def isf(self, q: Floats) -> Floats:
         return -self.scale * np.log(q)
 
+    def characteristic(self, t: Floats) -> Transform:
+        return 1 / (1 - 1j * self.scale * t)
+
 
 @lru_cache(maxsize=64)
 def _t_tail_series(df: float) -> Floats | None:
@@ -283,6 +328,11 @@ def _t_tail_series(df: float) -> Floats | None:
         chebyshev.chebfit(nodes, areas - df / 2 * np.log(squared_cosine), 20), float
     )
     return series if np.abs(series[-2:]).max() < 5e-14 else None
+
+
+def _sinc(x: Floats) -> Floats:
+    x = np.maximum(x, _TINY)
+    return np.sin(x) / x
 
 
 def _log1p_square(x: Floats) -> Floats:

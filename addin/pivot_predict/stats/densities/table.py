@@ -98,6 +98,11 @@ class Table(Anchored):
         return segment, after, before, height
 
     @quiet
+    def logpdf(self, x: Floats) -> Floats:
+        knots, heights, _ = self._points
+        return np.log(np.interp(x, knots, heights, left=0, right=0))
+
+    @quiet
     def logpdf_near(self, anchor: Floats, step: Floats) -> Floats:
         _, after, before, height = self._locate(anchor, step)
         return np.log(np.where((after < 0) | (before < 0), 0, height))

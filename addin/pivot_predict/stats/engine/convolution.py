@@ -2,7 +2,6 @@
 
 import copy
 import math
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -13,11 +12,10 @@ from pivot_predict.stats.engine.numerical import Numerical
 from pivot_predict.stats.engine.panels import Panels, lay_panels, span
 from pivot_predict.stats.engine.quadrature import TOLERANCE, integrate
 
-_HALF = np.array([0.5])
 _ONE = np.ones(1)
 
 
-def fineness(density: Integrable) -> tuple[bool, float]:
+def integration_order(density: Integrable) -> tuple[bool, float]:
     """Sorts first the density in whose own variable to integrate; a smaller scale breaks a tie.
 
     The other's kinks are placed with the rounding error of x, which can dwarf a narrow density.
@@ -26,7 +24,7 @@ def fineness(density: Integrable) -> tuple[bool, float]:
 
 
 def convolve(*pair: Integrable, tolerance: float = TOLERANCE) -> "Convolution":
-    first, second = sorted(pair, key=lambda density: (fineness(density), density.scale))
+    first, second = sorted(pair, key=lambda density: (integration_order(density), density.scale))
     return Convolution(first, second, tolerance=tolerance)
 
 
@@ -59,7 +57,7 @@ class Convolution(Numerical):
 
     @property
     def centre(self) -> Floats:  # type: ignore[override]
-        return self._medians[0] + self.ratio * self._medians[1]
+        return self.first.rough_median + self.ratio * self.second.rough_median
 
     @property
     def width(self) -> Floats:  # type: ignore[override]
@@ -74,14 +72,9 @@ class Convolution(Numerical):
         landmarks = len(self.first.landmarks.points) + len(self.second.landmarks.points)
         return 200_000 // (landmarks * (50 + len(self.first.cuts) + len(self.second.cuts))) + 1
 
-    @cached_property
-    def _medians(self) -> list[float]:
-        pair = self.first, self.second
-        return [0.0 if part.symmetric else float(part.rough(_HALF, False)[0]) for part in pair]
-
     def rough(self, q: Floats, upper: bool) -> Floats:
-        first = self.first.rough(q, upper) - self._medians[0]
-        second = self.second.rough(q, upper) - self._medians[1]
+        first = self.first.rough(q, upper) - self.first.rough_median
+        second = self.second.rough(q, upper) - self.second.rough_median
         return np.asarray(self.centre + (1 if upper else -1) * np.hypot(first, self.ratio * second))
 
     def tail(self, x: Floats, upper: bool) -> Floats:

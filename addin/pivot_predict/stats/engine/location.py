@@ -1,7 +1,7 @@
 """Several readings of known noise: θ has the weight Π fᵢ(xᵢ − θ)."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +12,7 @@ from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.densities.base import Density, Landmarks, quiet
 from pivot_predict.stats.densities.families import Arcsine, Family, Laplace
 from pivot_predict.stats.distribution import Distribution
-from pivot_predict.stats.engine.convolution import convolve, errors_at
+from pivot_predict.stats.engine.convolution import Convolution, convolve, errors_at
 from pivot_predict.stats.engine.panels import binned
 from pivot_predict.stats.engine.posterior import Posterior, no_integral, no_room, summed
 from pivot_predict.stats.engine.quadrature import TOLERANCE
@@ -24,9 +24,14 @@ _FEW = 24
 _MAX_MODES = 200
 
 
-def location(offsets: Floats, noises: Density | Sequence[Density], slack: float = 0.0) -> Posterior:
-    """The distribution of θ. `slack` is the rounding error of the offsets."""
-    groups = _grouped(offsets, noises)
+def location(
+    offsets: Floats,
+    noises: Density | Sequence[Density],
+    slack: float = 0.0,
+    counts: Floats | None = None,
+) -> Posterior:
+    """The distribution of θ. `slack` is the offsets' rounding error; `counts` are their weights."""
+    groups = _grouped(offsets, np.ones(len(offsets)) if counts is None else counts, noises)
 
     @quiet
     def log_weight(anchor: Floats, step: Floats) -> Floats:
@@ -66,8 +71,11 @@ def predictive(
     offsets: Floats, noises: Density | Sequence[Density], next_noise: Density, slack: float = 0.0
 ) -> Distribution:
     """The distribution of the next reading: θ plus the next noise."""
-    theta = location(offsets, noises, slack)
-    return convolve(theta, next_noise, tolerance=theta.tolerance)
+    return plus_noise(location(offsets, noises, slack), next_noise)
+
+
+def plus_noise(theta: Posterior, noise: Density) -> Convolution:
+    return convolve(theta, noise, tolerance=theta.tolerance)
 
 
 @dataclass(eq=False)
@@ -137,26 +145,24 @@ class _Group:
         return np.asarray(slope * theta - offset)
 
 
-def _grouped(offsets: Floats, noises: Density | Sequence[Density]) -> list[_Group]:
+def _grouped(offsets: Floats, counts: Floats, noises: Density | Sequence[Density]) -> list[_Group]:
     if isinstance(noises, Density):
         shape, scale = noises.standard()
-        values, counts = np.unique(offsets, return_counts=True)
-        return [_Group(shape, values, np.full(len(values), scale), counts.astype(float))]
-    standards = {id(noise): noise for noise in noises}
-    forms = {key: noise.standard() for key, noise in standards.items()}
-    members = defaultdict(list)
-    for offset, noise in zip(offsets, noises, strict=True):
-        shape, scale = forms[id(noise)]
-        members[shape].append(complex(offset, scale))
+        values, index = np.unique(offsets, return_inverse=True)
+        counts = np.bincount(index, counts).astype(float)
+        return [_Group(shape, values, np.full(len(values), scale), counts)]
+    members: dict[Density, Counter[tuple[float, float]]] = defaultdict(Counter)
+    for offset, count, noise in zip(offsets.tolist(), counts.tolist(), noises, strict=True):
+        shape, scale = noise.standard()
+        members[shape][offset, scale] += count
     if len(members) > MAX_SHAPES:
         raise DomainError(
             f"The readings have {len(members)} different noise shapes, but at most {MAX_SHAPES} "
             "can be combined. Round their widths to two digits, so that readings share them."
         )
-    distinct = {shape: np.unique(pairs, return_counts=True) for shape, pairs in members.items()}
     return [
-        _Group(shape, pairs.real, pairs.imag, counts.astype(float))
-        for shape, (pairs, counts) in distinct.items()
+        _Group(shape, *np.transpose([(*reading, count) for reading, count in sorted(own.items())]))
+        for shape, own in members.items()
     ]
 
 

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Literal, Self
+from typing import Literal
 
 import numpy as np
 from scipy.special import log_ndtr, ndtri, ndtri_exp
@@ -19,6 +19,8 @@ Question = Literal["log_densities", "scores", "quantiles"]
 
 class ByScore(Distribution):
     """Both tails from the normal score, which holds either to full relative accuracy."""
+
+    symmetric = False  # about 0
 
     @abstractmethod
     def answer(self, question: Question, values: Floats) -> Floats:
@@ -42,12 +44,15 @@ class ByScore(Distribution):
     def isf(self, q: Floats) -> Floats:
         return self.answer("quantiles", -ndtri(q))
 
+    def equal_tails(self, tail: Floats) -> tuple[Floats, Floats]:
+        lower = self.ppf(tail)
+        return lower, -lower if self.symmetric else self.isf(tail)
+
 
 class Numerical(ByScore):
     """Subclasses give the integrals. Their parameters may differ by row: see `rows`."""
 
     tolerance = TOLERANCE
-    symmetric = False
     spiky = False  # whether the density may have a peak that interpolation could step over
     gapless = False  # whether it is known to be positive all the way between the ends
     block = 256  # rows to integrate at a time
@@ -71,7 +76,7 @@ class Numerical(ByScore):
         """How near a search must come: so near that a rough density serves for its last step."""
         return 10 * self.tolerance
 
-    def rows(self, index: Ints | Bools | slice) -> Self:
+    def rows(self, index: Ints | Bools | slice) -> "Numerical":
         """The distribution of those rows alone."""
         return self
 
@@ -93,8 +98,8 @@ class Numerical(ByScore):
 
     def quantiles(self, z: Floats) -> Floats:
         if self.symmetric:
-            return np.asarray(-np.sign(z) * self._search(log_ndtr(-np.abs(z)), False) + 0.0)
-        return self._either_side(Numerical._search, log_ndtr(-np.abs(z)), z > 0)
+            return np.asarray(-np.sign(z) * self.search(log_ndtr(-np.abs(z)), False) + 0.0)
+        return self._either_side(type(self).search, log_ndtr(-np.abs(z)), z > 0)
 
     @quiet
     def answer(self, question: Question, values: Floats) -> Floats:
@@ -119,8 +124,8 @@ class Numerical(ByScore):
     def _log_areas(self, x: Floats, upper: bool) -> Floats:
         return np.asarray(self.tail(x, upper)[0])
 
-    def _search(self, log_areas: Floats, upper: bool) -> Floats:
-        """An upper tail is searched as the lower tail of the mirror image."""
+    def search(self, log_areas: Floats, upper: bool) -> Floats:
+        """The x beyond which each area lies. An upper tail is searched in the mirror image."""
         sign, zero = -1 if upper else 1, np.zeros(len(log_areas))
         low, high = (sign * end + zero for end in self.ends[::sign])
         start = sign * self.rough(np.exp(log_areas), upper)
@@ -133,9 +138,16 @@ class Numerical(ByScore):
 
 
 def column(
-    member: Callable[[Floats], Numerical], keys: Floats, question: Question, values: Floats
+    member: Callable[[Floats], Numerical],
+    keys: Floats,
+    question: Question,
+    values: Floats,
+    interpolate: bool = True,
 ) -> Floats:
-    """The answer for each row, whose distribution is member(key) and changes smoothly with key."""
+    """The answer for each row, whose distribution is member(key).
+
+    To `interpolate` between rows, the distribution must change smoothly with the key.
+    """
     result, whole = np.full(len(values), np.nan), member(keys)
     if question == "quantiles":
         result = np.where(values == -np.inf, whole.ends[0], result)
@@ -165,7 +177,8 @@ def column(
         return np.asarray(own.centre + own.width * np.sinh(y))
 
     tolerance = whole.tolerance / (50 if question == "quantiles" else 5)
-    if len(keys) <= 3 * DEGREE or (question == "log_densities" and whole.spiky):
+    interpolate &= len(keys) > 3 * DEGREE and not (question == "log_densities" and whole.spiky)
+    if not interpolate:
         result[inside] = directly(keys, values) if len(keys) else []
     elif question == "quantiles":
         found = interpolated(lambda k, z: inward(k, directly(k, z)), keys, values, tolerance)

@@ -1,47 +1,53 @@
-"""The difference of two errors, E2 − E1: where the next reading falls, seen from one reading."""
+"""The distribution of a sum of errors, for one row or for many whose widths differ."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import NamedTuple
 
 import numpy as np
 
 from pivot_predict.stats.arrays import Bools, Floats
 from pivot_predict.stats.densities.base import Density, quiet
-from pivot_predict.stats.densities.families import Normal
+from pivot_predict.stats.densities.families import Normal, Rounding, Uniform
 from pivot_predict.stats.distribution import Distribution, RowWise, Stretched
-from pivot_predict.stats.engine.convolution import Convolution, fineness
+from pivot_predict.stats.engine.convolution import Convolution, integration_order
+from pivot_predict.stats.engine.fourier import Inversion, Term
 from pivot_predict.stats.engine.numerical import ByScore, Question, column
-from pivot_predict.stats.engine.sums import Sum, add
+from pivot_predict.stats.engine.sums import Sum, add, merge
 
 
-class Term(NamedTuple):
-    """In row i, the error density.scaled(scales[i])."""
-
-    density: Density
-    scales: Floats
+def sum_of(*parts: Density) -> Distribution:
+    total = _added(parts)
+    return total.integrals if isinstance(total, Sum) else total
 
 
 def sum_rows(terms: Sequence[Term]) -> Distribution:
-    """Each row's sum of the terms. Rows are worked out together if two scales describe each."""
-    match _gathered(terms):
+    """Each row's sum of the terms. If two scales describe a row, rows are interpolated."""
+    match terms := _gathered(terms):
         case [(density, scales)]:
             return Stretched(sum_of(density), scales)
         case [first, second]:
             return _two_terms(first, second)
-    distinct, index = np.unique([term.scales for term in terms], axis=1, return_inverse=True)
+    flat = [Term(part, scales) for density, scales in terms for part in density.parts]
+
+    def in_row(scales: Sequence[float]) -> Convolution:
+        parts = merge(*(t.density.scaled(s) for t, s in zip(flat, scales, strict=True)))
+        if len(parts) == 1:  # in this row alone, all parts merged; a convolution needs two
+            parts = *parts, Uniform(1e-30 * parts[0].scale)
+        return Sum(parts).convolution
+
+    if all(term.density.has_characteristic for term in flat):
+        return Inversion(flat, in_row)
+    distinct, index = np.unique([term.scales for term in flat], axis=1, return_inverse=True)
     groups = np.split(index.argsort(), np.bincount(index).cumsum()[:-1])
-    sums = [
-        sum_of(*(term.density.scaled(scale) for term, scale in zip(terms, scales, strict=True)))
-        for scales in distinct.T.tolist()
-    ]
+    sums = [in_row(scales) for scales in distinct.T.tolist()]
     return RowWise(len(index), list(zip(groups, sums, strict=True)))
 
 
-def sum_of(*parts: Density) -> Distribution:
-    total = add(*parts)
-    return total.convolution if isinstance(total, Sum) else total
+def _added(densities: Iterable[Density]) -> Density:
+    """From here on a display's rounding is just uniform noise, and two of them can merge."""
+    parts = (part for density in densities for part in density.parts)
+    return add(*(Uniform(part.scale) if isinstance(part, Rounding) else part for part in parts))
 
 
 def _gathered(terms: Sequence[Term]) -> list[Term]:
@@ -55,13 +61,13 @@ def _gathered(terms: Sequence[Term]) -> list[Term]:
         unit = rest[0].scales / rest[0].scales[0]
         alike = [np.allclose(term.scales / term.scales[0], unit, 1e-15, 0) for term in rest]
         parts = [d.scaled(float(s[0])) for (d, s), same in zip(rest, alike, strict=True) if same]
-        gathered.append(Term(add(*parts), unit))
+        gathered.append(Term(_added(parts), unit))
         rest = [term for term, same in zip(rest, alike, strict=True) if not same]
     return gathered
 
 
 def _two_terms(first: Term, second: Term) -> Distribution:
-    orders = fineness(first.density), fineness(second.density)
+    orders = integration_order(first.density), integration_order(second.density)
     finer = first.density.scale * first.scales <= second.density.scale * second.scales
     if orders[0] != orders[1]:
         finer[:] = orders[0] < orders[1]
@@ -81,6 +87,9 @@ class _Rows(ByScore):
     first_scales: Floats
     second: Density
     second_scales: Floats
+
+    def __post_init__(self) -> None:
+        self.symmetric = self.first.symmetric and self.second.symmetric
 
     def _member(self, log_ratios: Floats) -> Convolution:
         return Convolution(self.first, self.second, np.exp(log_ratios))

@@ -142,8 +142,12 @@ def summed(logs: Callable[[slice], Floats], counts: Floats, size: int) -> Floats
     return total
 
 
+class ContradictionError(DomainError):
+    """The readings lie too far apart for the stated noise."""
+
+
 def no_room() -> DomainError:
-    return DomainError(
+    return ContradictionError(
         "No true value could give all of these readings: they lie further apart than the stated "
         "noise allows. Check for a mistyped reading, or state a wider noise."
     )
@@ -163,7 +167,7 @@ def _checked(log_total: float) -> float:
     if not math.isfinite(log_total):
         raise no_integral()
     if log_total < _LEAST_LOG_WEIGHT:
-        raise DomainError(
+        raise ContradictionError(
             "The readings lie so many thousand times further apart than the stated noise that no "
             "result can be vouched for. Check for a mistyped reading, and the noise's unit."
         )

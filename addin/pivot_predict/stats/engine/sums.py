@@ -14,6 +14,8 @@ from pivot_predict.stats.densities.base import Anchored, Density, Landmarks, qui
 from pivot_predict.stats.densities.families import Cauchy, Family, Normal, Triangular, Uniform
 from pivot_predict.stats.engine.convolution import Convolution, convolve
 from pivot_predict.stats.engine.curve import Curve, tabulate
+from pivot_predict.stats.engine.fourier import Inversion, Term
+from pivot_predict.stats.engine.numerical import Numerical
 from pivot_predict.stats.engine.panels import binned
 from pivot_predict.stats.engine.quadrature import blocks
 
@@ -32,7 +34,7 @@ def add(*parts: Density) -> Density:
 
 def merge(*parts: Density) -> tuple[Density, ...]:
     """The parts, with closed forms taken, in the order in which they are best added."""
-    flat = [one for part in parts for one in (part.parts if isinstance(part, Sum) else (part,))]
+    flat = [one for part in parts for one in part.parts]
     merged = [part for part in flat if type(part) not in (Normal, Cauchy, Uniform)]
     if normals := [part.scale for part in flat if type(part) is Normal]:
         merged.append(Normal(math.hypot(*normals)))
@@ -50,8 +52,21 @@ def merge(*parts: Density) -> tuple[Density, ...]:
 class Sum(Anchored):
     """All parts but the last, convolved with the last; tabulated on first use."""
 
-    parts: tuple[Density, ...]
+    addends: tuple[Density, ...]
     cdf_cost = 3
+
+    @property
+    def parts(self) -> tuple[Density, ...]:
+        return self.addends
+
+    @cached_property
+    def integrals(self) -> Numerical:
+        """The quickest way to a few values. Two parts take only one convolution."""
+        if len(self.parts) == 2 or not all(part.has_characteristic for part in self.parts):
+            return self.convolution
+        return Inversion(
+            [Term(part, np.ones(1)) for part in self.parts], lambda _: self.convolution
+        )
 
     @cached_property
     def convolution(self) -> Convolution:
@@ -149,10 +164,10 @@ class Sum(Anchored):
         return np.where(upper, area, np.log1p(-np.exp(area)))
 
     def ppf(self, q: Floats) -> Floats:
-        return self.convolution.ppf(q)
+        return self.integrals.ppf(q)
 
     def isf(self, q: Floats) -> Floats:
-        return self.convolution.isf(q)
+        return self.integrals.isf(q)
 
     def rough(self, q: Floats, upper: bool) -> Floats:
         return self.convolution.rough(q, upper)

@@ -9,8 +9,7 @@ import numpy as np
 
 from pivot_predict.stats.arrays import Floats, Ints
 from pivot_predict.stats.densities.base import Density
-from pivot_predict.stats.densities.families import Normal, StudentT, Uniform
-from pivot_predict.stats.engine.sums import Sum, add
+from pivot_predict.stats.densities.families import EstimatedNormal, Normal, Rounding
 from pivot_predict.stats.noise.scale import LogScale
 
 
@@ -33,7 +32,7 @@ class NormalNoise:
     def density(self) -> Density:
         """The error's own distribution: a scaled t if the SD is an estimate."""
         assert self.sd is not None
-        return Normal(self.sd) if self.known else StudentT(self.sd, self.df)
+        return Normal(self.sd) if self.known else EstimatedNormal(self.sd, self.df)
 
     def scaled(self, factor: float) -> "NormalNoise":
         return self if self.sd is None else NormalNoise(self.sd * factor, self.df)
@@ -49,7 +48,10 @@ class ShapedNoise:
 
     density: Density
     learned: bool = False
-    rounding_only: bool = False
+
+    @property
+    def rounding_only(self) -> bool:
+        return all(isinstance(part, Rounding) for part in self.density.parts)
 
     @property
     def known(self) -> bool:
@@ -61,18 +63,6 @@ class ShapedNoise:
     def standard(self) -> tuple["ShapedNoise", float]:
         shape, scale = self.density.standard()
         return replace(self, density=shape), scale
-
-
-@dataclass(frozen=True, kw_only=True)
-class PartlyScaled(ShapedNoise):
-    """A sum of which only one part takes a row's scale, as in normal(sᵢ) + resolution(0.1)."""
-
-    varying: Density
-    fixed: tuple[Density, ...]
-
-    def scaled(self, factor: float) -> ShapedNoise:
-        total = add(self.varying.scaled(factor), *self.fixed)
-        return ShapedNoise(total, rounding_only=self.rounding_only)
 
 
 @dataclass(frozen=True)
@@ -104,21 +94,6 @@ Noise = Additive | ProportionalNoise
 LEARNED = NormalNoise()
 UNIT_NORMAL = NormalNoise(1.0)
 EXACT = NormalNoise(0.0)
-
-
-def row_form(noise: Noise) -> tuple[Noise, float]:
-    """What rows of one column are likely to share, and the scale that is this row's own.
-
-    In a sum, that is the scale of a normal part if there is one, and last of all a resolution's.
-    """
-    if not (isinstance(noise, ShapedNoise) and isinstance(noise.density, Sum)):
-        return noise.standard()
-    own, *fixed = sorted(
-        noise.density.parts, key=lambda p: (type(p) is not Normal, type(p) is Uniform)
-    )
-    shape, scale = own.standard()
-    total = Sum((shape, *fixed))
-    return PartlyScaled(total, False, noise.rounding_only, varying=shape, fixed=(*fixed,)), scale
 
 
 @dataclass(frozen=True, eq=False)

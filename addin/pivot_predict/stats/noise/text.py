@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 
-from pivot_predict.stats.densities.families import FAMILIES, Uniform
+from pivot_predict.stats.densities.families import FAMILIES, Rounding
 from pivot_predict.stats.densities.table import Table
 from pivot_predict.stats.engine.sums import add
 from pivot_predict.stats.errors import DomainError, PivotError, UnreadableError
@@ -178,7 +178,7 @@ def _term(part: Part) -> Noise:
         return NormalNoise(None if learned else check_width(scale, "the SD"), df)
     check_width(scale, f"the width of {family}")
     if family == "resolution":
-        return ShapedNoise(Uniform(scale / 2), rounding_only=True)
+        return ShapedNoise(Rounding(scale / 2))
     return ShapedNoise(FAMILIES[family](scale, **others), learned)
 
 
@@ -216,19 +216,22 @@ def _sum(terms: list[Noise]) -> Noise:
         check_width(term.sd or 0.0, "the SD of a part")
     if len(normal) == len(terms) and all(term.known for term in normal):
         return NormalNoise(_in_quadrature(normal))
-    rounding = all(isinstance(term, ShapedNoise) and term.rounding_only for term in additive)
-    return ShapedNoise(add(*(term.density for term in additive)), rounding_only=rounding)
+    return ShapedNoise(add(*(term.density for term in additive)))
 
 
 def _in_quadrature(parts: list[NormalNoise]) -> float:
     return math.hypot(*(part.sd or 0.0 for part in parts))
 
 
+def parse_parts(text: str) -> list[Noise]:
+    return [_signed(part) for part in split_parts(text)]
+
+
 @lru_cache(maxsize=256)
 def parse_noise(text: str, name: str = "sigma") -> Noise:
     """The noise that the text describes. An SD of 0 is left for the caller to allow or refuse."""
     try:
-        terms = [_signed(part) for part in split_parts(text)]
+        terms = parse_parts(text)
         return terms[0] if len(terms) == 1 else _sum(terms)
     except PivotError as error:
         raise type(error)(f"{name} is {quoted(text)}: {error}") from None

@@ -7,6 +7,7 @@ import numpy as np
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.distribution import Distribution, RowWise
 from pivot_predict.stats.errors import DomainError, UnreadableError
+from pivot_predict.stats.noise.columns import noise_in_row
 from pivot_predict.stats.noise.kinds import EXACT, Additive, NormalNoise
 from pivot_predict.stats.pivot import error_given
 from pivot_predict.stats.predictive.pair import Scaled, alone, require_stated
@@ -56,9 +57,8 @@ def _under_prior(noise: Additive, prior: Additive, *rows: Floats) -> Distributio
         slack = rounding_of(np.array([x1, target]))
         return error_given(float(x1 - target), own.density, belief.density, slack)
     parts = []
-    for row in np.flatnonzero(np.isfinite(x1 - target)):
+    for row in np.flatnonzero(np.isfinite(x1 - target)).tolist():
         with suppress(DomainError):  # no room for this reading: its row is NaN
-            parts.append(
-                (np.array([row]), _under_prior(noise, prior, *(a[row, ...] for a in rows)))
-            )
+            noises = noise_in_row(noise, row), noise_in_row(prior, row)
+            parts.append((np.array([row]), _under_prior(*noises, *(a[row, ...] for a in rows))))
     return RowWise(len(x1), parts)

@@ -1,24 +1,30 @@
 """The next reading from one reading, for one pair or for many independent rows at once."""
 
 import math
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from pivot_predict.stats.arrays import Floats
+from pivot_predict.stats.arrays import Bools, Floats, Ints
+from pivot_predict.stats.densities.families import EstimatedNormal, StudentT
 from pivot_predict.stats.distribution import Distribution, RowWise
-from pivot_predict.stats.engine.pairs import Term, sum_rows
+from pivot_predict.stats.engine.fourier import Term
+from pivot_predict.stats.engine.pairs import sum_of, sum_rows
+from pivot_predict.stats.engine.sums import add
 from pivot_predict.stats.errors import DomainError, TooFewError
+from pivot_predict.stats.noise.columns import RowSums
 from pivot_predict.stats.noise.kinds import (
     EXACT,
     UNIT_NORMAL,
     Additive,
     Noise,
     NormalNoise,
-    PartlyScaled,
+    ShapedNoise,
 )
 from pivot_predict.stats.noise.scale import LogScale
 from pivot_predict.stats.pivot import difference, next_given
+from pivot_predict.stats.predictive.rounded import Rounded, display_step, unrounded
 from pivot_predict.stats.predictive.scales import additive, common_scale, in_units, rows_on_scale
 from pivot_predict.stats.student import Student, Values
 
@@ -33,7 +39,19 @@ class Scaled(NamedTuple):
 def next_after(x1: Floats, first: Scaled, second: Scaled | None = None) -> Distribution:
     """x1 + E2 − E1. The second noise is by default the first."""
     pivot, scale = pivot_of(first, second)
-    return in_units(next_given(rows_on_scale(x1, scale, "x1"), pivot), scale)
+    smooth = in_units(next_given(rows_on_scale(x1, scale, "x1"), pivot), scale)
+    second = second or first
+    if not isinstance(second.kind, ShapedNoise):
+        return smooth
+    coming = terms_of(second.kind, second.scale)
+    if not np.any(step := display_step(coming)):
+        return smooth
+    earlier = terms_of(additive(first.kind), first.scale)
+    # Two readings of one display differ by whole steps, even if a tare or correction moved both.
+    origin = np.where(display_step(earlier) == step, x1, 0.0)
+    return Rounded(
+        smooth, lambda: next_given(x1, _pivot(earlier, unrounded(coming, step))), step, origin
+    )
 
 
 def pivot_of(first: Scaled, second: Scaled | None) -> tuple[Distribution, LogScale | None]:
@@ -45,7 +63,14 @@ def pivot_of(first: Scaled, second: Scaled | None) -> tuple[Distribution, LogSca
         raise DomainError("sigma1 is 0 and sigma2 is blank, but the next reading must have noise.")
     require_stated(first.kind, second.kind)
     scale = common_scale((first.kind, second.kind))
-    return _step(additive(first.kind), first.scale, additive(second.kind), second.scale), scale
+    one, other = additive(first.kind), additive(second.kind)
+    if one == EXACT:
+        return alone(other, second.scale), scale
+    if isinstance(one, NormalNoise) and isinstance(other, NormalNoise) and one.df == other.df:
+        sd1, sd2 = (one.sd or 0.0) * first.scale, (other.sd or 0.0) * second.scale
+        if one.known or np.all(sd1 == sd2):
+            return Student(0.0, np.hypot(sd1, sd2), one.df), scale
+    return _pivot(terms_of(one, first.scale), terms_of(other, second.scale)), scale
 
 
 def require_stated(*noises: Noise) -> None:
@@ -60,38 +85,49 @@ def alone(noise: Additive, scale: Values) -> Distribution:
     """The distribution of one error."""
     if isinstance(noise, NormalNoise):
         return Student(0.0, (noise.sd or 0.0) * scale, noise.df)
-    if np.ndim(scale) == 0:
-        return noise.scaled(float(scale)).density
-    return sum_rows(_terms(noise, np.asarray(scale)))
+    return _pivot([], terms_of(noise, scale))
 
 
-def _step(first: Additive, first_scale: Values, second: Additive, scale: Values) -> Distribution:
-    if first == EXACT:
-        return alone(second, scale)
-    if not (isinstance(first, NormalNoise) and isinstance(second, NormalNoise)):
-        return _convolved(first, first_scale, second, scale)
-    sd1, sd2 = np.broadcast_arrays((first.sd or 0.0) * first_scale, (second.sd or 0.0) * scale)
-    # Equal SDs with equal df are one estimate of one SD; others are independent estimates.
-    closed = (first.df == second.df) & ((sd1 == sd2) | (first.df == math.inf))
-    if closed.all():
-        return Student(0.0, np.hypot(sd1, sd2), first.df)
-    units = NormalNoise(1.0, first.df), NormalNoise(1.0, second.df)
-    if not closed.any():
-        return _convolved(units[0], sd1, units[1], sd2)
-    parts = [np.flatnonzero(closed), np.flatnonzero(~closed)]
-    return RowWise(len(sd1), [(r, _step(units[0], sd1[r], units[1], sd2[r])) for r in parts])
+def terms_of(noise: Additive, scale: Values) -> list[Term]:
+    """One for each part of the noise."""
+    if isinstance(noise, RowSums):
+        return list(map(Term, noise.shapes, noise.widths.T * scale))
+    return [] if noise == EXACT else [Term(part, np.asarray(scale)) for part in noise.density.parts]
 
 
-def _convolved(first: Additive, scale1: Values, second: Additive, scale2: Values) -> Distribution:
-    if np.ndim(scale1) == np.ndim(scale2) == 0:
-        return difference(first.scaled(float(scale1)).density, second.scaled(float(scale2)).density)
-    scales1, scales2 = np.broadcast_arrays(scale1, scale2)
-    mirrored = [Term(density.mirrored(), scales) for density, scales in _terms(first, scales1)]
-    return sum_rows([*mirrored, *_terms(second, scales2)])
+def _pivot(first: list[Term], second: list[Term]) -> Distribution:
+    """Σ second − Σ first.
+
+    Equal SDs with equal df are one estimate of one SD: those parts give one t, √2 times as wide.
+    Other estimates are independent, as in the Behrens–Fisher problem.
+    """
+    shape = np.broadcast_shapes(*(term.scales.shape for term in first + second))
+    for (i, one), (j, other) in product(enumerate(first), enumerate(second)):
+        shared = _same_estimate(one, other)
+        if shared.all():
+            # As plain t noise, the difference is not matched with a further part.
+            assert isinstance(other.density, EstimatedNormal)
+            both = Term(
+                StudentT(math.sqrt(2) * other.density.scale, other.density.df), other.scales
+            )
+            return _pivot(first[:i] + first[i + 1 :], [*second[:j], both, *second[j + 1 :]])
+        if shared.any():
+            groups = np.flatnonzero(shared), np.flatnonzero(~shared)
+            parts = [(rows, _pivot(_rows(first, rows), _rows(second, rows))) for rows in groups]
+            return RowWise(len(shared), parts)
+    if shape:
+        terms = [*(Term(part.mirrored(), scales) for part, scales in first), *second]
+        return sum_rows([Term(part, np.broadcast_to(scales, shape)) for part, scales in terms])
+    f1, f2 = ([part.scaled(float(scale)) for part, scale in terms] for terms in (first, second))
+    return difference(add(*f1), add(*f2)) if f1 else sum_of(*f2)
 
 
-def _terms(noise: Additive, scales: Floats) -> list[Term]:
-    if not isinstance(noise, PartlyScaled):
-        return [Term(noise.density, scales)]
-    ones = np.ones_like(scales)
-    return [Term(noise.varying, scales), *(Term(part, ones) for part in noise.fixed)]
+def _same_estimate(one: Term, other: Term) -> Bools:
+    match one.density, other.density:
+        case EstimatedNormal(sd1, df1), EstimatedNormal(sd2, df2) if df1 == df2:
+            return np.asarray(sd1 * one.scales == sd2 * other.scales)
+    return np.asarray(False)
+
+
+def _rows(terms: list[Term], rows: Ints) -> list[Term]:
+    return [Term(part, scales[rows] if scales.ndim else scales) for part, scales in terms]

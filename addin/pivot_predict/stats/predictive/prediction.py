@@ -26,9 +26,8 @@ def _vouched(method: Callable[[Floats], Floats], values: Floats) -> Floats:
     with np.errstate(all="ignore"):
         result = np.asarray(method(values))
     if (failed := np.isnan(result) & ~np.isnan(values)).any():
-        raise DomainError(
-            f"The result at {values[failed].flat[0]:g} cannot be computed to full accuracy."
-        )
+        value = np.broadcast_to(values, failed.shape)[failed].flat[0]
+        raise DomainError(f"The result at {value:g} cannot be computed to full accuracy.")
     return result[()]
 
 
@@ -63,8 +62,9 @@ class Prediction:
 
     def interval(self, confidence: ArrayLike = 0.95) -> tuple[Floats, Floats]:
         """Limits with equal tails that hold the next reading with this probability."""
-        tail = (1 - _probabilities(confidence, "confidence")) / 2
-        return self.ppf(tail), self.isf(tail)
+        levels = _probabilities(confidence, "confidence")
+        lower, upper = _vouched(lambda q: np.array(self._distribution.interval(q)), levels)
+        return lower, upper
 
     def __repr__(self) -> str:
         lower, upper = self.interval()

@@ -1,15 +1,21 @@
 """The next reading, and the constant behind it, from any number of readings."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import astuple, dataclass
+from functools import partial
 
 import numpy as np
 
 from pivot_predict.stats.arrays import Floats
-from pivot_predict.stats.densities.base import Density
+from pivot_predict.stats.densities.base import Density, Integrable
+from pivot_predict.stats.densities.families import EstimatedNormal, Normal
 from pivot_predict.stats.distribution import Distribution, Shifted
-from pivot_predict.stats.engine.location import location, predictive
+from pivot_predict.stats.engine.location import location, plus_noise
+from pivot_predict.stats.engine.numerical import Numerical
+from pivot_predict.stats.engine.pairs import sum_of
+from pivot_predict.stats.engine.pooled import Pooled, PooledScale
+from pivot_predict.stats.engine.posterior import Posterior
 from pivot_predict.stats.engine.scale import learned_location, learned_predictive
 from pivot_predict.stats.engine.sums import add
 from pivot_predict.stats.errors import UnreadableError
@@ -23,6 +29,9 @@ from pivot_predict.stats.noise.kinds import (
 )
 from pivot_predict.stats.noise.scale import LogScale
 from pivot_predict.stats.noise.text import check_width
+from pivot_predict.stats.pivot import next_given
+from pivot_predict.stats.predictive.pair import Scaled, pivot_of, terms_of
+from pivot_predict.stats.predictive.rounded import Rounded, display_step, unrounded
 from pivot_predict.stats.predictive.sample import (
     NormalSample,
     about_median,
@@ -68,12 +77,18 @@ def next_reading(
         )
     scale = common_scale([*kinds, coming])
     theta = _target(target, target_noise, scale, last.known)
+    predict: Callable[[Additive], Distribution]
     if is_normal(noise) and (theta is None or theta.noise is None or _is_known_normal(theta.noise)):
-        result = _from_normal(normal_sample(readings, noise), additive(coming), theta)
+        predict = partial(_from_normal, normal_sample(readings, noise), theta)
     else:
-        values = on_scale(readings, scale, "A reading")
-        result = _from_any(values, noise, additive(coming), theta)
-    return in_units(result, scale)
+        predict = _from_any(on_scale(readings, scale, "A reading"), _one_if_alike(noise), theta)
+    smooth = in_units(predict(additive(coming)), scale)
+    if not (isinstance(coming, ShapedNoise) and (step := display_step(terms_of(coming, 1.0)))):
+        return smooth
+    rest = [part.scaled(float(s)) for part, s in unrounded(terms_of(coming, 1.0), step)]
+    same_display = len(readings) and display_step(terms_of(additive(last), 1.0)) == step
+    origin = readings[-1] if same_display else 0.0
+    return Rounded(smooth, lambda: predict(ShapedNoise(add(*rest))), step, origin)
 
 
 def true_value(readings: Floats, noise: Noise | ReadingNoises = LEARNED) -> Distribution:
@@ -87,6 +102,8 @@ def true_value(readings: Floats, noise: Noise | ReadingNoises = LEARNED) -> Dist
     reference, offsets = _offsets(readings)
     if isinstance(noise, ShapedNoise) and noise.learned:
         return Shifted(learned_location(offsets, noise.density), reference)
+    if len(readings) > 1 and (split := _split_estimate(_one_if_alike(noise))):
+        return Shifted(Pooled(PooledScale(offsets, *split), lambda _, theta: theta), reference)
     return Shifted(location(offsets, _densities(noise), slack=rounding_of(readings)), reference)
 
 
@@ -115,11 +132,20 @@ def _is_known_normal(noise: Additive) -> bool:
     return isinstance(noise, NormalNoise) and noise.known
 
 
-def _from_normal(sample: NormalSample, coming: Additive, theta: Target | None) -> Distribution:
+def _from_normal(sample: NormalSample, theta: Target | None, coming: Additive) -> Distribution:
     sd, df = sample.sd()
     shared = coming == sample.noise  # one estimate of one SD, for the next reading too
+    others: list[Density] = []
+    if (split := _split_estimate(coming)) and NormalNoise(*astuple(split[0])) == sample.noise:
+        shared, others = True, split[1]
+
+    def with_others(centre: float, scale: float) -> Distribution:
+        if not others:
+            return Student(centre, scale, df)
+        return Shifted(sum_of(NormalNoise(scale, df).density, *others), centre)
+
     if theta is not None and theta.noise is None:
-        return Shifted(Student(0.0, sd, df) if shared else coming.density, theta.value)
+        return Shifted(with_others(0.0, sd) if shared else sum_of(coming.density), theta.value)
     if theta is None:
         reference, mean, weight = sample.reference, sample.mean, sample.weight
     else:
@@ -131,12 +157,12 @@ def _from_normal(sample: NormalSample, coming: Additive, theta: Target | None) -
         total = sample.weighted_sum(sample.offsets + (sample.reference - reference))
         mean = (total + prior_weight * (theta.value - reference)) / weight
     if shared:
-        return Shifted(Student(mean, sd * math.sqrt(1 + 1 / weight), df), reference)
+        return Shifted(with_others(mean, sd * math.sqrt(1 + 1 / weight)), reference)
     error_of_mean = NormalNoise(sd / math.sqrt(weight), df)
     if error_of_mean.known and isinstance(coming, NormalNoise) and coming.known:
         spread = math.hypot(error_of_mean.sd or 0.0, coming.sd or 0.0)
         return Shifted(Student(mean, spread), reference)
-    return Shifted(Shifted(add(error_of_mean.density, coming.density), mean), reference)
+    return Shifted(Shifted(sum_of(error_of_mean.density, coming.density), mean), reference)
 
 
 def _offsets(values: Floats) -> tuple[float, Floats]:
@@ -157,21 +183,73 @@ def _densities(noise: Noise | ReadingNoises) -> Density | Sequence[Density]:
     return additive(noise).density
 
 
+def _one_if_alike(noise: Noise | ReadingNoises) -> Noise | ReadingNoises:
+    if isinstance(noise, ReadingNoises) and len(noise.kinds) == 1 and np.ptp(noise.scales) == 0:
+        return noise[0]
+    return noise
+
+
+def _split_estimate(noise: Noise | ReadingNoises) -> tuple[EstimatedNormal, list[Density]] | None:
+    """If a sum has parts whose SD is an estimate: those as one, and the other parts.
+
+    Several estimates are combined by the Welch–Satterthwaite formula (JCGM 100, G.4.1).
+    """
+    parts = noise.density.parts if isinstance(noise, ShapedNoise) else ()
+    estimates = [part for part in parts if isinstance(part, EstimatedNormal)]
+    if not estimates:
+        return None
+    sd = math.hypot(*(each.scale for each in estimates))
+    df = 1 / sum((each.scale / sd) ** 4 / each.df for each in estimates)
+    combined = estimates[0] if len(estimates) == 1 else EstimatedNormal(sd, df)
+    return combined, [part for part in parts if not isinstance(part, EstimatedNormal)]
+
+
 def _from_any(
-    values: Floats, noise: Noise | ReadingNoises, coming: Additive, theta: Target | None
-) -> Distribution:
-    if coming.learned:
+    values: Floats, noise: Noise | ReadingNoises, theta: Target | None
+) -> Callable[[Additive], Distribution]:
+    """From the next reading's noise to its distribution."""
+    if isinstance(noise, ShapedNoise) and noise.learned:
         reference, offsets = _offsets(values)
         known = None if theta is None else theta.value - reference
-        return Shifted(learned_predictive(offsets, coming.density, known), reference)
+        return lambda _: Shifted(learned_predictive(offsets, noise.density, known), reference)
+    if (split := _split_estimate(noise)) and len(values) >= (2 if theta is None else 1):
+        return _pooled(values, *split, theta)
+    if split and len(values) == 1 and isinstance(noise, ShapedNoise):
+        first = Scaled(noise)
+        return lambda coming: next_given(values[0], pivot_of(first, Scaled(coming))[0])
     densities = _densities(noise)
     if theta is not None:
         if theta.noise is None:
-            return Shifted(coming.density, theta.value)
+            return lambda coming: Shifted(sum_of(coming.density), theta.value)
         # A prior weighs on θ as one more reading would.
         each = [densities] * len(values) if isinstance(densities, Density) else densities
         densities = [*each, theta.noise.density.mirrored()]
         values = np.append(values, theta.value)
     reference, offsets = _offsets(values)
-    slack = rounding_of(values)
-    return Shifted(predictive(offsets, densities, coming.density, slack=slack), reference)
+    posterior = location(offsets, densities, slack=rounding_of(values))
+    return lambda coming: Shifted(plus_noise(posterior, coming.density), reference)
+
+
+def _pooled(
+    values: Floats, estimate: EstimatedNormal, others: list[Density], theta: Target | None
+) -> Callable[[Additive], Distribution]:
+    """The same, for noise with an estimated SD that the readings' own scatter improves."""
+    reference, offsets = _offsets(values)
+    known, prior = None, None
+    if theta is not None and theta.noise is None:
+        known = theta.value
+    elif theta is not None and theta.noise is not None:
+        prior = theta.value - reference, theta.noise.density.mirrored()
+    pooled = PooledScale(offsets, estimate, others, prior)
+
+    def predict(coming: Additive) -> Distribution:
+        split = _split_estimate(ShapedNoise(coming.density))
+        shared = split[1] if split and split[0] == estimate else None
+
+        def given(sigma: float, posterior: Posterior) -> Numerical | Integrable:
+            noise = coming.density if shared is None else add(Normal(sigma), *shared)
+            return plus_noise(posterior, noise) if known is None else noise
+
+        return Shifted(Pooled(pooled, given), reference if known is None else known)
+
+    return predict

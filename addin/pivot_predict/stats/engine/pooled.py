@@ -1,0 +1,144 @@
+"""Several readings whose noise is a sum, with one normal part whose SD σ is an estimate.
+
+All readings share that σ, and their scatter adds to what is known of it. Each result is that for
+a known σ, averaged over σ with the weight p(σ) · p(readings | σ). Here p(σ) is what an estimate s
+with ν degrees of freedom says: ν s² / σ² is χ² (Box and Tiao, Bayesian Inference in Statistical
+Analysis, 1973, section 2.3). With no other part, this is Student's t with the pooled SD.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+from scipy.special import ndtri
+
+from pivot_predict.stats.arrays import Floats
+from pivot_predict.stats.densities.base import Density, Integrable, quiet
+from pivot_predict.stats.densities.families import EstimatedNormal, Normal
+from pivot_predict.stats.engine.condensed import condensed_within
+from pivot_predict.stats.engine.location import location
+from pivot_predict.stats.engine.numerical import Numerical
+from pivot_predict.stats.engine.posterior import ContradictionError, Posterior, no_integral
+from pivot_predict.stats.engine.sums import add
+from pivot_predict.stats.student import quantile
+
+TOLERANCE = 1e-8
+_FIRST_STEP = 0.68  # in log σ; halved twice, it is enough for a few degrees of freedom
+_NEGLIGIBLE = math.log(TOLERANCE) - 3
+_MAX_NODES = 400
+
+Given = Callable[[float, Posterior], Numerical | Integrable]
+"""(σ, the distribution of θ for that σ) -> the distribution that is asked for."""
+
+
+class PooledScale:
+    """The distribution of s = log(σ / the estimate), and that of θ for each s."""
+
+    @quiet
+    def __init__(
+        self,
+        offsets: Floats,
+        estimate: EstimatedNormal,
+        others: list[Density],
+        prior: tuple[float, Density] | None = None,
+    ) -> None:
+        """`prior` is a further reading with a noise of its own."""
+        self._offsets, self._others, self._prior = offsets, others, prior
+        self._estimate = estimate
+        self._nodes: dict[float, tuple[float, Posterior | None]] = {}
+        self.df = estimate.df + len(offsets) - 1
+        scatter = np.hypot.reduce(offsets - offsets.mean()) / estimate.scale
+        pooled = math.log(math.hypot(math.sqrt(estimate.df), scatter) / math.sqrt(self.df))
+        # Whether the scatter is all due to σ or none of it, the peak is in this range.
+        first, last = sorted([0, round(pooled / _FIRST_STEP)])
+        self._start = [float(k) for k in range(first, last + 1)]
+        self.log_total = float(self.integral(lambda _: np.zeros((1, 1)))[0, 0])
+        if not math.isfinite(self.log_total):
+            raise no_integral()
+        self.peak = max(self._nodes, key=lambda node: self._nodes[node][0])
+
+    def sigma(self, node: float) -> float:
+        return self._estimate.scale * math.exp(node * _FIRST_STEP)
+
+    def given(self, node: float) -> tuple[float, Posterior | None]:
+        """The log weight of s = node · _FIRST_STEP, and the distribution of θ there."""
+        if node not in self._nodes:
+            self._nodes[node] = self._weigh(node)
+        return self._nodes[node]
+
+    def _weigh(self, node: float) -> tuple[float, Posterior | None]:
+        sigma, s = self.sigma(node), node * _FIRST_STEP
+        noise = add(Normal(sigma), *self._others)
+        # The normal part makes the log density smooth over a distance of σ.
+        offsets, counts = condensed_within(self._offsets, sigma)
+        noises: Density | list[Density] = noise
+        if self._prior is not None:
+            noises = [*[noise] * len(offsets), self._prior[1]]
+            offsets, counts = np.append(offsets, self._prior[0]), np.append(counts, 1)
+        try:
+            theta = location(offsets, noises, counts=counts)
+        except ContradictionError:  # this σ is far too small for the readings
+            return -math.inf, None
+        # `location` leaves out the factor 1 / scale of each reading's density.
+        likelihood = theta.log_total - len(self._offsets) * math.log(noise.standard()[1])
+        return likelihood - self._estimate.df * (s + math.expm1(-2 * s) / 2), theta
+
+    def integral(self, logs_at: Callable[[float], Floats]) -> Floats:
+        """log ∫ weight · exp(logs_at(node)) ds, for a table whose first line controls the error.
+
+        This is the trapezoid rule, whose error at least squares each time that its step is halved
+        (Trefethen and Weideman, SIAM Review 56, 2014). New nodes go only beside those that count.
+        """
+        terms: dict[float, Floats] = {}
+        new, step, last = set(self._start), 1.0, np.array(np.inf)
+        while len(terms) + len(new) <= _MAX_NODES:
+            for node in new:
+                log_weight, theta = self.given(node)
+                terms[node] = np.array(-np.inf) if theta is None else log_weight + logs_at(node)
+            table = np.array(np.broadcast_arrays(*terms.values(), np.zeros((1, 1)))[:-1])
+            counts = (table[:, 0] > table[:, 0].max(axis=0) + _NEGLIGIBLE).any(axis=1)
+            weighty = np.array(list(terms))[counts]
+            new = {*(weighty - step).tolist(), *(weighty + step).tolist()} - terms.keys()
+            if new:
+                continue
+            total = np.logaddexp.reduce(table, axis=0) + math.log(step)
+            if not (np.abs(total[0] - last) > math.sqrt(TOLERANCE)).any():
+                return np.asarray(total)
+            step, last = step / 2, total[0]
+            new = {*(weighty - step).tolist(), *(weighty + step).tolist()}
+        return np.full(table.shape[1:], np.nan)
+
+
+class Pooled(Numerical):
+    """The average over σ of the distributions given(σ, θ's distribution)."""
+
+    tolerance = TOLERANCE
+    close = 5e-5  # the density is as accurate as the area, so the last step squares this
+    gapless = True
+    ends = -math.inf, math.inf
+
+    def __init__(self, scale: PooledScale, given: Given) -> None:
+        self._scale = scale
+
+        @cache
+        def member(node: float) -> Numerical | Integrable:
+            theta = scale.given(node)[1]
+            assert theta is not None
+            return given(scale.sigma(node), theta)
+
+        self._member, self._likeliest = member, member(scale.peak)
+        low, self.centre, high = self._likeliest.rough(np.array([0.16, 0.5, 0.84]), False)
+        self.width = float(high - low) / 2
+
+    def rough(self, q: Floats, upper: bool) -> Floats:
+        widening = np.nan_to_num(quantile(self._scale.df, q) / ndtri(q), nan=1.0)
+        return np.asarray(self.centre + widening * (self._likeliest.rough(q, upper) - self.centre))
+
+    def tail(self, x: Floats, upper: bool) -> Floats:
+        logs = self._scale.integral(lambda node: self._member(node).tail(x, upper))
+        return logs - self._scale.log_total
+
+    def log_densities(self, x: Floats) -> Floats:
+        logs = self._scale.integral(lambda node: self._member(node).logpdf(x)[None])
+        return np.asarray(logs[0] - self._scale.log_total)

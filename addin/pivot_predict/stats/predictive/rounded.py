@@ -1,0 +1,82 @@
+"""Limits for a reading that a display rounds.
+
+resolution(h) spreads the reading evenly over ±h/2, which is right on average, but the display can
+only show whole steps. Under normal(0.2) + resolution(1), 22.6% of pairs differ by one step, and the
+central 95% of the smooth density ends short of it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, reduce
+
+import numpy as np
+
+from pivot_predict.stats.arrays import Floats
+from pivot_predict.stats.densities.families import Rounding
+from pivot_predict.stats.distribution import Distribution, Remapped, Side, tail_area
+from pivot_predict.stats.engine.fourier import Term
+from pivot_predict.stats.student import Values
+
+_EPSILON = float(np.finfo(float).eps)
+_EXCESS = 0.01  # of a tail's area, that is let pass: so a fine display changes no limit
+_NEGLIGIBLE = 1e-9  # times a part that cannot simply be left out
+
+
+def display_step(terms: list[Term]) -> Floats:
+    """In each row, the coarsest resolution among the parts, or 0."""
+    steps = (part.step * scales for part, scales in terms if isinstance(part, Rounding))
+    return reduce(np.maximum, steps, np.zeros(()))
+
+
+def unrounded(terms: list[Term], step: Floats) -> list[Term]:
+    """The terms without one resolution of that step in each row."""
+    kept, pending = [], np.ones_like(step, bool)
+    for part, scales in terms:
+        own = pending & (display_step([Term(part, scales)]) == step)
+        pending &= ~own
+        if not own.all() or len(terms) == 1:
+            kept.append(Term(part, np.where(own, _NEGLIGIBLE, 1) * scales))
+    return kept
+
+
+@dataclass(eq=False)
+class Rounded(Remapped):
+    """The smooth distribution, with limits that keep their level on origin + step · whole numbers.
+
+    `before_rounding()` is the distribution of the value that the display rounds. The display shows
+    more than k steps when that value is above k + ½ steps, which gives a limit's exact tail area.
+    """
+
+    inner: Distribution
+    before_rounding: Callable[[], Distribution]
+    step: Values
+    origin: Values
+
+    def inward(self, x: Floats) -> Floats:
+        return x
+
+    def outward(self, y: Floats) -> Floats:
+        return y
+
+    def limits(self, level: float | Floats, side: Side) -> tuple[Floats, Floats]:
+        (lower, upper), tail = self.inner.limits(level, side), tail_area(np.asarray(level), side)
+        return (
+            lower if side == "upper" else self._widened(lower, tail, -1),
+            upper if side == "lower" else self._widened(upper, tail, 1),
+        )
+
+    @cached_property
+    def _unrounded(self) -> Distribution:
+        return self.before_rounding()
+
+    def _widened(self, limit: Floats, tail: float | Floats, outward: int) -> Floats:
+        """The limit, or the next value beyond it that can be shown, if its tail holds too much."""
+        step = outward * self.step
+        last = self.origin + step * np.floor((limit - self.origin) / step)
+        beyond = (self._unrounded.sf if outward > 0 else self._unrounded.cdf)(last + step / 2)
+        shown = np.where(beyond > (1 + _EXCESS) * tail, last + step, last)
+        # A reading of 10.1 + 0.1 must count as inside a limit of 10.2, whichever way it rounds.
+        slack = 4 * _EPSILON * (np.abs(shown) + np.abs(self.origin))
+        shown = np.where(np.abs(shown) < slack, 0.0, shown + outward * slack)
+        widened = (np.maximum if outward > 0 else np.minimum)(limit, shown)
+        return np.where(np.isfinite(limit), np.where(np.isnan(beyond), np.nan, widened), limit)

@@ -1,0 +1,68 @@
+"""An SD with degrees of freedom is one SD for all readings, whatever else the noise has."""
+
+import numpy as np
+import pytest
+from scipy import special, stats
+
+from pivot_predict import udfs
+
+ESTIMATE = "normal(0.05, df=4)"
+READINGS = [10.0, 10.3, 9.7, 10.2, 9.8]  # far more scatter than the estimate
+CALLS = {
+    "pair": lambda noise: udfs.PIVOT_INTERVAL(10, noise),
+    "pair, the first alone": lambda noise: udfs.PIVOT_INTERVAL(10, noise, ESTIMATE),
+    "one reading": lambda noise: udfs.PIVOT_NEXT_INTERVAL([10], 0.95, noise),
+    "several": lambda noise: udfs.PIVOT_NEXT_INTERVAL(READINGS, 0.95, noise),
+    "the next alone": lambda noise: udfs.PIVOT_NEXT(READINGS, 0.975, ESTIMATE, noise),
+    "another next": lambda noise: udfs.PIVOT_NEXT(READINGS, 0.975, noise, "uniform(0.1)"),
+    "target": lambda noise: udfs.PIVOT_NEXT(READINGS, 0.975, noise, None, 10.1),
+    "mean": lambda noise: udfs.PIVOT_MEAN_INTERVAL(READINGS, 0.95, noise),
+    "far tail": lambda noise: udfs.PIVOT_NEXT_DIST(READINGS, -20, True, noise),
+    "many": lambda noise: udfs.PIVOT_NEXT(np.linspace(9, 11, 900).tolist(), 0.975, noise),
+}
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_a_negligible_part_changes_nothing(call):
+    result = np.array(CALLS[call](f"{ESTIMATE} + resolution(0.0001)"))
+    assert result == pytest.approx(np.array(CALLS[call](ESTIMATE)), rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("part", ["normal(1e-5)", "normal(1e-5, df=2)", "laplace(1e-5)"])
+@pytest.mark.parametrize("call", ["pair", "several"])
+def test_nor_does_a_negligible_part_of_another_kind(call, part):
+    result = np.array(CALLS[call](f"{ESTIMATE} + {part}"))
+    assert result == pytest.approx(np.array(CALLS[call](ESTIMATE)), rel=1e-8)
+
+
+@pytest.mark.parametrize("readings", [READINGS, [10.0], [10.0, 10.0]])
+def test_a_part_that_is_not_negligible_matches_a_grid_over_sigma_and_theta(readings):
+    half, x = 0.1, 10.4
+    sigma = 0.05 * np.exp(np.arange(-2.5, 7, 0.04))[:, None]
+    theta = 10 + np.hypot(sigma, half) * np.linspace(-9, 9, 4001)
+
+    def density(error):
+        lower = -np.abs(error)
+        return special.ndtr((lower + half) / sigma) - special.ndtr((lower - half) / sigma)
+
+    def area(error):
+        a, b = (error + half) / sigma, (error - half) / sigma
+        ramp_a, ramp_b = (z * special.ndtr(z) + stats.norm.pdf(z) for z in (a, b))
+        return sigma * (ramp_a - ramp_b) / (2 * half)
+
+    chi2 = 4 * (0.05 / sigma) ** 2
+    weight = chi2 * stats.chi2.pdf(chi2, 4) * np.hypot(sigma, half)
+    weight = weight * np.prod([density(reading - theta) for reading in readings], axis=0)
+    above = (weight * area(theta - x)).sum() / weight.sum()
+    found = udfs.PIVOT_NEXT_DIST(readings, x, True, f"{ESTIMATE} + uniform({half})")
+    assert 1 - found == pytest.approx(above, rel=1e-8)
+
+
+def test_in_a_column_only_equal_estimates_are_shared():
+    first = [f"normal({sd}, df=4) + uniform(1e-7)" for sd in (0.05, 0.06, 0.05)]
+    expected = [
+        udfs.PIVOT_PREDICT(0, f"normal({sd}, df=4)", ESTIMATE, 0.975) for sd in (0.05, 0.06)
+    ]
+    found = np.ravel(udfs.PIVOT_PREDICT(0, first, ESTIMATE, 0.975))
+    assert found == pytest.approx([*expected, expected[0]], rel=1e-9)
+    assert found[0] == pytest.approx(stats.t.ppf(0.975, 4) * 0.05 * np.sqrt(2), rel=1e-9)
