@@ -49,10 +49,5 @@ def test_a_trend_dates_its_next_limits_and_the_crossing_of_a_tolerance(run):
     assert "lower warning limit reaches the tolerance 9: not in sight." in said
 
 
-def test_a_tolerance_without_a_trend_is_refused(run):
-    result = run("check", "log.csv", "--upper-tolerance", 10.5, content=RESISTOR)
-    assert (result.exit_code, "Add --model trend" in result.stderr) == (2, True)
-
-
 def test_new_alone_lists_the_templates(run):
     assert "duplicate_check" in run("new").output

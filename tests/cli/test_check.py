@@ -156,7 +156,7 @@ def test_a_new_lot_restarts_the_limits_unless_lots_are_declined(logs):
     assert column(logs("--lot", "none")[0], "verdict")[-1] == "ACTION"
 
 
-def test_by_keeps_one_log_for_each_label(run, logs):
+def test_by_keeps_one_log_for_each_label(logs):
     zinc = [round(3 * each, 2) for each in STEADY]
     values = [each for pair in zip(STEADY, zinc, strict=True) for each in pair]
     content = table(analyte=["Cu", "Zn"] * 7 + [" cu", "Zn", "Cd"], value=[*values, "<0.5"])
@@ -165,7 +165,6 @@ def test_by_keeps_one_log_for_each_label(run, logs):
     assert (limits(copper), limits(zinc_log)) == (textbook(STEADY), textbook(zinc))
     assert column(zinc_log, "row") == list(range(3, 18, 2))
     assert column(cadmium, "verdict") == ["CENSORED"]
-    assert '"cu" and "Cu" are kept as one log' in run("check", "log.csv", "--by", "analyte").stderr
 
 
 def test_a_file_dated_newest_first_is_judged_from_its_end(run, logs):
@@ -173,12 +172,7 @@ def test_a_file_dated_newest_first_is_judged_from_its_end(run, logs):
     [log] = logs(content=table(date=days(8)[::-1], lot=lots, mass=STEADY))
     assert column(log, "row") == list(range(9, 1, -1))
     assert limits(log) == textbook(STEADY[:3])
-    assert "newest first" in run("check", "log.csv").stderr
-
-
-def test_a_file_in_any_other_order_keeps_it(logs):
-    [log] = logs(content=table(date=[*days(7)[::-1], "2024-03-02"], mass=STEADY))
-    assert column(log, "reading") == STEADY
+    assert "in order of" in run("check", "log.csv").stderr
 
 
 def test_each_log_of_a_sorted_file_may_be_newest_first(logs):

@@ -109,7 +109,7 @@ def test_a_logbook_that_another_program_has_changed_is_read(run, logs):
     assert column(logs(file="typed.xlsx")[0], "verdict")[-2:] == ["OK", "ACTION"]
     cell.value = "=2*9.95"
     book.save("formula.xlsx")
-    assert f"Row {cell.row} holds a formula" in run("check", "formula.xlsx").stderr
+    assert f"Row {cell.row} of the logbook holds a formula" in run("check", "formula.xlsx").stderr
 
 
 @pytest.mark.parametrize(("name", "host"), [("book.xlsx", "LibreOffice"), ("book.xlsm", "Excel")])

@@ -5,20 +5,26 @@ import textwrap
 
 import xlsxwriter
 
-from pivot_predict.files.entries import Request, read_entries
-from pivot_predict.files.reading import table_in_text, table_in_workbook
+from pivot_predict.cli.logs import read_logs
+from pivot_predict.files.reading import sheet_in_text, table_in_workbook, table_on
+from pivot_predict.files.request import Request
 from pivot_predict.files.workbook import Workbook, is_workbook
 
 
-def read(content, column=None, named=None, **options):
-    """The entries in text (which may be indented) or bytes."""
+def logs_and_notices(content, column=None, named=None, **options):
+    """From text (which may be indented) or bytes."""
     if isinstance(content, str):
         content = textwrap.dedent(content.removeprefix("\n")).encode()
     request = Request(named=(named or {}) | ({"reading": column} if column else {}), **options)
     if not is_workbook(content):
-        return read_entries(table_in_text(content, request), request)
+        return read_logs(table_on(sheet_in_text(content, request), request), request)
     with Workbook(content) as workbook:
-        return read_entries(table_in_workbook(workbook, request), request)
+        return read_logs(table_in_workbook(workbook, request), request)
+
+
+def read(content, column=None, named=None, **options):
+    [log], _ = logs_and_notices(content, column, named, **options)
+    return log
 
 
 def readings(content, column=None, **options):
@@ -27,7 +33,7 @@ def readings(content, column=None, **options):
 
 
 def notices(content, column=None, **options):
-    return " ".join(read(content, column, **options).notices)
+    return " ".join(logs_and_notices(content, column, **options)[1])
 
 
 def xlsx(hidden=(), **sheets):

@@ -14,7 +14,7 @@ LOG = """
 def test_the_usual_columns_are_recognised_and_named():
     entries = read(LOG)
     assert entries.columns == {
-        "date": ["2024-01-02 08:00", "2024-01-02 14:30", "2024-01-03 08:00"],
+        "date": pytest.approx([45293 + 8 / 24, 45293 + 14.5 / 24, 45294 + 8 / 24], abs=1e-9),
         "operator": ["Ann", "Bo", "Ann"],
         "lot": ["L1", "L1", "L2"],
         "exclusion": [None, "bubble", None],
@@ -22,7 +22,7 @@ def test_the_usual_columns_are_recognised_and_named():
         "reading": [10.1, 10.3, 9.9],
     }
     for said in ('date: "ANALYSIS DATE"', 'operator: "Analyst"', 'lot: "Lot #"', '"Excluded?"'):
-        assert said in entries.notices[0]
+        assert said in notices(LOG)
 
 
 def test_options_override_or_decline_a_recognised_column():
@@ -44,7 +44,7 @@ def test_letter_case_decides_between_cobalt_and_carbon_monoxide():
 @pytest.mark.parametrize(
     ("content", "name", "cause"),
     [
-        ("run,Cu,Zn\n1,1.5,10.1\n", None, 'any of "Cu", "Zn". Choose one with --column'),
+        ("run,Cu,Zn\n1,1.5,10.1\n", None, 'any of "Cu", "Zn". Choose with --column'),
         ("Data,Temp\n10.3,21.5\n10.1,21.6\n", None, 'any of "Data", "Temp"'),
         ("Test,Temp\n10.3,21.5\n10.1,21.6\n", None, 'any of "Test", "Temp"'),
         ("1.5\t10.1\n1.6\t10.3\n", None, "any of column A, column B"),
@@ -64,13 +64,10 @@ def test_an_empty_value_column_is_not_replaced_by_another():
     assert readings("temperature,value\n21.5,\n21.7,n/a\n") == ["n/a"]
 
 
-def test_a_batch_is_a_lot_only_if_it_lasts():
-    def log(length):
-        return "batch,Cu\n" + "".join(f"B{row // length},10.{row}\n" for row in range(12))
-
-    assert "lot" in read(log(6)).columns
-    assert "lot" not in read(log(2)).columns
-    assert '"batch" is not used. --lot can name it.' in notices(log(2))
+@pytest.mark.parametrize("heading", ["Batch", "Run ID", "Sequence", "Analytical batch", "batch_no"])
+def test_a_batch_is_a_run_and_never_a_lot(heading):
+    content = f"{heading},Cu\n" + "".join(f"B{row // 6},{row // 6}0.{row}\n" for row in range(12))
+    assert read(content).columns.keys() == {"run", "reading"}
 
 
 def test_one_exclusion_in_a_long_log_is_found():
@@ -89,15 +86,15 @@ def test_one_exclusion_in_a_long_log_is_found():
     ],
 )
 def test_the_date_of_the_reading_is_told_from_other_dates(content):
-    assert read(content).dates.serials() == [45366]
+    assert read(content).columns["date"] == [45366]
 
 
 def test_elapsed_time_is_the_time_of_a_trend_only():
     content = "day,Cu\n0,10.1\n7,10.3\n28,10.9\n"
-    assert read(content, trend=True).dates.serials() == [0, 7, 28]
+    assert read(content, trend=True).columns["date"] == [0, 7, 28]
     assert "date" not in read(content).columns
 
 
 def test_a_column_of_percentages_is_noise_in_proportion():
     entries = read("Cu,u\n10.1,2%\n10.3,2.5 %\n", named={"sigma": "u"})
-    assert entries.columns["sigma"] == ["2.0%", "2.5%"]
+    assert entries.columns["sigma"] == ["2%", "2.5%"]

@@ -1,21 +1,18 @@
 import datetime
+import math
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pivot_predict.files.dates import Dates
-from pivot_predict.stats.errors import PivotError
+from pivot_predict.files.dates import possible_orders, serials
 
 MARCH_15 = 45366  # 15 March 2024, as Excel counts
 
 
-def dates(*cells, order=None):
-    return Dates(cells, order, lambda position: f"Row {position + 2}")
-
-
-def newest_first(*cells, order=None):
-    return dates(*cells, order=order).newest_first(range(len(cells)))
+def dates(*cells):
+    [order] = possible_orders(cells)
+    return serials(cells, order).tolist()
 
 
 @pytest.mark.parametrize(
@@ -28,7 +25,7 @@ def newest_first(*cells, order=None):
     ],
 )
 def test_usual_spellings_give_the_same_day(text):
-    assert dates(text).serials() == [MARCH_15]
+    assert dates(text) == [MARCH_15]
 
 
 @pytest.mark.parametrize(
@@ -40,16 +37,16 @@ def test_usual_spellings_give_the_same_day(text):
     ],
 )
 def test_usual_spellings_give_the_same_time(text):
-    assert dates(text).serials() == [MARCH_15 + 0.75]
+    assert dates(text) == [MARCH_15 + 0.75]
 
 
 def test_zones_are_converted_to_the_first():
-    serials = dates("2024-03-15T06:00+01:00", "2024-03-15T13:00+02:00").serials()
-    assert serials == pytest.approx([MARCH_15 + 0.25, MARCH_15 + 0.5], abs=1e-9)
+    times = dates("2024-03-15T06:00+01:00", "2024-03-15T13:00+02:00")
+    assert times == pytest.approx([MARCH_15 + 0.25, MARCH_15 + 0.5], abs=1e-9)
 
 
-def test_text_that_is_no_date_stays_as_it_is():
-    assert dates("31/02/2024", None, "week 12").serials() == ["31/02/2024", None, "week 12"]
+def test_text_that_is_no_date_gives_none():
+    assert all(map(math.isnan, dates("31/02/2024", None, "week 12")))
 
 
 @given(
@@ -59,9 +56,9 @@ def test_text_that_is_no_date_stays_as_it_is():
 )
 def test_a_log_in_order_is_read_rightly_or_said_to_be_in_doubt(start, gaps, spelling):
     days = [start + datetime.timedelta(sum(gaps[:count])) for count in range(len(gaps) + 1)]
-    column = dates(*(day.strftime(spelling) for day in days))
+    cells = [day.strftime(spelling) for day in days]
     expected = [(day - datetime.date(1899, 12, 30)).days for day in days]
-    assert column.doubt or column.serials() == expected
+    assert len(possible_orders(cells)) > 1 or dates(*cells) == expected
 
 
 @pytest.mark.parametrize(
@@ -74,20 +71,4 @@ def test_a_log_in_order_is_read_rightly_or_said_to_be_in_doubt(start, gaps, spel
     ],
 )
 def test_the_column_settles_whether_the_day_comes_first(cells, first):
-    assert dates(*cells).doubt is None
-    assert dates(*cells).serials()[0] == first
-
-
-def test_only_a_file_dated_wholly_backwards_is_newest_first():
-    assert newest_first("2024-03-15", "2024-03-15", None, "2024-03-14")
-    assert not newest_first("2024-03-15", "2024-03-14", "2024-03-16")
-    assert not newest_first("2024-03-15", "2024-03-15")
-
-
-def test_an_ambiguous_date_is_refused_only_where_it_matters():
-    assert not newest_first("01/02/2024", "01/03/2024")
-    assert newest_first("01/03/2024", "01/02/2024")
-    with pytest.raises(PivotError, match=r'Row 2 holds "01/02/2024".*--dates dmy.*--dates mdy'):
-        newest_first("01/02/2024", "05/01/2024")
-    assert newest_first("01/02/2024", "05/01/2024", order="dmy")
-    assert not newest_first("01/02/2024", "05/01/2024", order="mdy")
+    assert dates(*cells)[0] == first

@@ -32,7 +32,7 @@ def test_other_code_pages_keep_their_headings(encoding, heading):
 
 @pytest.mark.parametrize(
     ("encoding", "heading"),
-    [("cp1252", "Größe"), ("cp1252", "Hélène"), ("cp1250", "Měření"), ("cp1251", "Значение")],
+    [("cp1252", "Größe"), ("cp1252", "Hélène"), ("cp1252", "Müller"), ("cp1251", "Значение")],
 )
 def test_one_word_is_enough_to_tell_the_code_page(encoding, heading):
     content = f"date,operator,{heading}\n2024-01-01,A,10.2\n2024-01-02,AB,10.3\n"

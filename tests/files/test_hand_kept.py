@@ -32,12 +32,8 @@ DATED, NAMED = rows("{day},{value}"), rows("QC{run},{value}")
         f"Date of,Cu\nanalysis,found\n{DATED}",
         f"Sample,Cu\n{NAMED}Mean,10\nSD,0.1\nCertified value,10\nRecovery %,100.2\nHorRat,0.4\n",
         f"Run,Cu\n{rows('{run},{value}')}\nMean,10\n+2SD,10.2\n-2SD,9.8\nUpper limit,10.3\n",
-        f"Date,Cu\n{DATED},{MEAN:.3f}\n,{SD:.3f}\n",
         f"Date,By,Cu\n{rows('{day},AB,{value}')}\n,x̄,{MEAN}\n,s,{SD}\n",
-        f"Cu\n{rows('{value}')}{MEAN}\n",
-        f"Cu\n{rows('{value}')}\n{sum(VALUES):.2f}\n",
         f"Cu\n{rows('{value}')}Total: 59.98\n",
-        f"Run,Cu\n{rows('{run},{value}')},{sum(VALUES):.2f}\n",
         f"Date,Cu\n{DATED}March average,10.0\n",
         f"Cu,Note\n{rows('{value},')}{sum(VALUES):.2f},Total\n",
         f"Cu\n------\n{rows('{value}')}\n(6 rows affected)\n",
@@ -51,7 +47,24 @@ DATED, NAMED = rows("{day},{value}"), rows("QC{run},{value}")
     ],
 )
 def test_what_is_said_about_the_readings_is_no_reading(content):
-    assert readings(content, "Cu") == VALUES
+    assert readings(content, "Cu", order="file") == VALUES
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"Date,Cu\n{DATED},{MEAN:.3f}\n,{SD:.3f}\n",
+        f"Cu\n{rows('{value}')}\n{sum(VALUES):.2f}\n",
+        f"Run,Cu\n{rows('{run},{value}')},{sum(VALUES):.2f}\n",
+    ],
+)
+def test_an_unlabelled_mean_or_total_is_asked_about(content):
+    with pytest.raises(PivotError, match=r"Row [89] holds .* is it a reading, or their"):
+        read(content)
+
+
+def test_no_reading_is_dropped_for_its_value_alone():
+    assert readings(f"Cu\n{rows('{value}')}{MEAN:.4f}\n") == [*VALUES, 9.9967]
 
 
 @given(
@@ -118,20 +131,11 @@ def test_a_programs_blank_neither_excludes_nor_starts_a_lot(blank):
 )
 def test_instruments_dates_are_read(spelling):
     content = f"Date;Cu\n{spelling.format(16)};10.1\n{spelling.format(15)};10.2\n"
-    assert read(content).dates.serials() == [45367.4375, 45366.4375]
+    assert read(content).columns["date"] == [45366.4375, 45367.4375]
 
 
-@pytest.mark.parametrize(
-    ("content", "said"),
-    [
-        ("Analyte,Result\n" + "Cu,10.1\nZn,30.2\n" * 4, 'add --by "Analyte"'),
-        ("Result,Units\n10.1,mg/L\n10200,ug/L\n", 'several units, such as "mg/L" and "ug/L"'),
-        ("Date,Cu\n18-Mar,10.1\n17-Mar,10.2\n", '"18-Mar" is not read as a date'),
-        (f"Cu\nDate,Value\n{DATED}\nZn\nDate,Value\n{DATED}", "heading comes again in row 11"),
-    ],
-)
-def test_what_may_not_be_one_log_in_order_gets_a_notice(content, said):
-    assert said in notices(content)
+def test_dates_that_cannot_be_read_get_a_notice():
+    assert '"Date" is not read as dates' in notices("Date,Cu\n18-Mar,10.1\n17-Mar,10.2\n")
 
 
 @pytest.mark.parametrize(

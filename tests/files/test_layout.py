@@ -1,7 +1,7 @@
 import pytest
 
 from pivot_predict.stats.errors import PivotError
-from tests.files import notices, read, readings
+from tests.files import logs_and_notices, notices, read, readings
 
 DATED = "2024-01-02,10.1\n2024-01-03,10.3\n2024-01-04,9.9\n"
 NAMED = "S1,10.1\nS2,10.3\nS3,9.9\n"
@@ -38,7 +38,6 @@ SETTINGS = "".join(f"Setting {name},{number}\n" for number, name in enumerate("a
         "Date,Cu\n2024-01-02,10.1\nNew lamp fitted\n2024-01-03,10.3\n2024-01-04,9.9\n",
         "Date,Cu\n2024-01-02,10.1\n\nDate,Cu\n,mg/L\n2024-01-03,10.3\n2024-01-04,9.9\n",
         "Date,Cu\n" + DATED + "Total,30.3\n",
-        "Date,Cu\n" + DATED + ",30.3\n",
         "Date,Cu\n" + DATED + "\nMean,10.1\nSD,0.2\nCV %,1.98\nn,3\n",
         "Date,Cu\n" + DATED + "\nRecords,3\nSigned,Jane\n",
         "Date,Cu\n2024-01-02,10.1\n2024-01-03,10.3\nMean January,10.2\n2024-02-04,9.9\n",
@@ -102,7 +101,8 @@ def test_an_entry_is_not_taken_for_a_heading_or_a_total(content, expected):
 
 def test_analytes_may_be_called_n_or_total():
     run = "".join(f"{name},10.{at}\n" for at, name in enumerate(["C", "H", "S", "O", "N", "Total"]))
-    assert len(readings("analyte,value\n" + run * 2, named={"by": "analyte"})) == 12
+    logs, _ = logs_and_notices("analyte,value\n" + run * 2, by=["analyte"])
+    assert [len(log.rows) for log in logs] == [2] * 6
 
 
 def test_dates_in_an_unknown_spelling_lose_no_reading():
@@ -112,7 +112,7 @@ def test_dates_in_an_unknown_spelling_lose_no_reading():
 
 def test_rows_are_numbered_as_a_spreadsheet_shows_them():
     entries = read("Title\n\nDate,Cu\n,mg/L\n2024-01-02,10.1\n\n2024-01-03,10.3\n")
-    assert (list(entries.row_numbers), entries.unit) == ([5, 7], "mg/L")
+    assert (list(entries.rows), entries.unit) == ([5, 7], "mg/L")
 
 
 def test_whatever_is_left_out_is_reported():
@@ -127,9 +127,10 @@ def test_a_table_is_found_and_ended_far_down_a_file():
     first = "Date,Zn\n" + "2024-01-01,5.5\n" * 2000
     content = first + "\nDate,Cu\n" + DATED
     assert readings(content, "Cu") == THREE
-    assert readings(content) == [5.5] * 2000
+    with pytest.raises(PivotError, match=r"row 1 \(Date, Zn\); row 2003 \(Date, Cu\)"):
+        read(content)
     assert readings(content, heading_row=2003) == THREE
-    assert readings(first + "Date,Zn\n" + DATED + "Total,7\n") == [5.5] * 2000 + THREE
+    assert readings(first + "Date,Zn\n" + DATED + "Total,7\n", by=["none"]) == [5.5] * 2000 + THREE
 
 
 def test_the_heading_row_can_be_named():

@@ -11,7 +11,7 @@ from msoffcrypto.format.ooxml import OOXMLFile
 from pivot_predict.files import limits
 from pivot_predict.files.reading import read_bytes
 from pivot_predict.stats.errors import PivotError
-from tests.files import read, readings, xlsx
+from tests.files import logs_and_notices, read, readings, xlsx
 
 LOG = [["Value"], [10.1], [10.3], [9.9]]
 
@@ -21,8 +21,8 @@ def test_errors_stay_in_place_and_a_reading_made_into_a_date_is_no_number():
     rows = [[], ["", "Date", "Cu"], *(["", day, cell] for cell in (10.1, "#N/A", 0, day, True))]
     entries = read(xlsx(Log=rows))
     assert entries.columns["reading"] == [10.1, "#N/A", 0, "2024-03-15", True]
-    assert list(entries.row_numbers) == [3, 4, 5, 6, 7]
-    assert entries.dates.serials() == [45366] * 5
+    assert list(entries.rows) == [3, 4, 5, 6, 7]
+    assert entries.columns["date"] == [45366] * 5
 
 
 @pytest.mark.parametrize("suffix", [".xls", ".ods"])
@@ -30,15 +30,16 @@ def test_other_formats_keep_their_dates_errors_and_bounds(suffix):
     """LibreOffice saved these from a title, a heading, and the four rows below."""
     entries = read(Path(__file__).with_name(f"balance{suffix}").read_bytes())
     assert entries.columns["reading"] == [10.1, "#DIV/0!", "<0.5", 9.9]
-    assert entries.dates.serials() == [45366, 45367, 45368, 45369]
-    assert list(entries.row_numbers) == [4, 5, 6, 7]
+    assert entries.columns["date"] == [45366, 45367, 45368, 45369]
+    assert list(entries.rows) == [4, 5, 6, 7]
 
 
 def test_the_only_sheet_with_a_log_is_chosen_and_named():
     cover = [["Balance", "B7"], ["Serial", 4471]]
-    entries = read(xlsx(Cover=cover, Data=LOG, Old=LOG, Empty=[], hidden=["Old"]))
+    workbook = xlsx(Cover=cover, Data=LOG, Old=LOG, Empty=[], hidden=["Old"])
+    [entries], said = logs_and_notices(workbook)
     assert entries.columns["reading"] == [10.1, 10.3, 9.9]
-    assert 'sheet "Data"' in entries.notices[0]
+    assert 'sheet "Data"' in said[0]
 
 
 def test_one_of_several_logs_must_be_named():

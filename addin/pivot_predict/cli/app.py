@@ -16,8 +16,11 @@ from pivot_predict.version import __version__
 from pivot_predict.workbooks.templates import TEMPLATES, Edition
 
 _FORCE = option("--force", is_flag=True, help="Replace a file that exists.")
-_COLUMNS = ("reading", "by", "date", "lot", "exclusion")
-_LAYOUT = ("sheet", "heading_row", "encoding", "separator", "decimal", "date_order")
+_COLUMNS = ("date", "lot", "run", "exclusion")
+_LAYOUT = (
+    *("by", "qualifier", "coverage_factor", "order"),
+    *("sheet", "heading_row", "encoding", "separator", "decimal", "date_order"),
+)
 
 
 @click.group(
@@ -35,17 +38,35 @@ def app() -> None:
 
 @app.command(short_help="Judge a file of readings as a log.")
 @argument("file", type=Path)
-@option("--column", "reading", metavar="NAME", help="The readings' column: a heading or a letter.")
+@option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="NAME",
+    help="The readings: a heading or a letter. Repeat it for more logs.",
+)
 @option("--sheet", metavar="NAME", help="The workbook's sheet.")
-@option("--by", metavar="NAME", help="Keep one log for each label in this column.")
+@option(
+    "--by",
+    multiple=True,
+    metavar="NAME",
+    help="Keep one log for each label in this column. Repeat it for more; none pools.",
+)
 @option("--out", type=Path, metavar="FILE", help="Write a logbook (.xlsx, .xlsm) or table (.csv).")
 @option("--json", "as_json", is_flag=True, help="Print every row as JSON.")
 @option("--all", "every", is_flag=True, help="Let any reading set the exit status.")
 @_FORCE
 @option("--date", metavar="NAME", help="The column of dates or times, or none.")
 @option("--lot", metavar="NAME", help="The column of lot labels, or none.")
+@option("--run", metavar="NAME", help="The column of runs or batches, or none.")
 @option("--exclude", "exclusion", metavar="NAME", help="The column of exclusions, or none.")
-@option("--noise", metavar="TEXT", help="An SD, a CV such as 3%, noise text, or a column.")
+@option("--noise", "sigma", metavar="TEXT", help="An SD, a CV such as 3%, noise text, or a column.")
+@option(
+    "--coverage-factor",
+    type=click.FloatRange(1, 14),
+    metavar="K",
+    help="Divide the --noise column, an expanded uncertainty, by K.",
+)
 @option("--target", metavar="VALUE", help="The true value, or a column.")
 @option("--target-sigma", metavar="TEXT", help="The target's own SD.")
 @option("--warning", metavar="LEVEL", help="The warning level, if not 95%.")
@@ -58,6 +79,10 @@ def app() -> None:
 @option("--carry-sd/--no-carry-sd", default=None, help="Pool earlier lots' scatter into a new lot.")
 @option("--lower-tolerance", metavar="VALUE", help="For a trend: the lowest acceptable reading.")
 @option("--upper-tolerance", metavar="VALUE", help="For a trend: the highest acceptable reading.")
+@option(
+    "--order", type=Choice(["time", "file"]), help="Judge by the dates, or as the file has them."
+)
+@option("--qualifier", metavar="NAME", help="The column of signs and non-detects, or none.")
 @option("--decimal", type=Choice(["point", "comma"]), help="The decimal mark, if in doubt.")
 @option("--dates", "date_order", type=Choice(["dmy", "mdy", "ymd"]), help="The order, if in doubt.")
 @option("--separator", metavar="SIGN", help="One character, tab, space or none, if in doubt.")
@@ -71,16 +96,17 @@ def check(
     The exit status is 1 if the latest reading is ACTION, SHIFT or INVALID, and 2 for bad input.
     """
     from pivot_predict.cli.check import run_check
-    from pivot_predict.cli.sources import Choices
-    from pivot_predict.files.entries import Request
+    from pivot_predict.files.request import Request
 
     named = {role: name for role in _COLUMNS if (name := options.pop(role)) is not None}
-    request = Request(named, **{name: options.pop(name) for name in _LAYOUT})
-    noise, target = options.pop("noise"), options.pop("target")
-    tolerances = {side: options.pop(f"{side}_tolerance") for side in ("lower", "upper")}
+    trend = (options["model"] or "").strip().lower() == "trend"
+    request = Request(named, trend=trend, **{name: options.pop(name) for name in _LAYOUT})
+    columns = list(dict.fromkeys(options.pop("columns")))
+    given = {name: value for name, value in options.items() if value is not None}
     with refusing():
-        choices = Choices.of(request, noise, target, tolerances, flags=options)
-        status = run_check(file, choices, out, as_json=as_json, every=every, force=force)
+        status = run_check(
+            file, request, columns, given, out, as_json=as_json, every=every, force=force
+        )
     sys.exit(status)
 
 

@@ -14,6 +14,7 @@ from rich.text import Text
 from pivot_predict.cli.drift import drift_lines
 from pivot_predict.cli.judging import FAILING, Outcome
 from pivot_predict.cli.messages import printable
+from pivot_predict.files.dates import as_text
 from pivot_predict.files.sheet import text_of
 from pivot_predict.stats.arrays import Ints
 from pivot_predict.stats.log.summary.table import COUNTED
@@ -95,14 +96,14 @@ def _most_telling(outcome: Outcome, most: int) -> Ints:
 
 def _flagged_rows(outcome: Outcome, positions: Ints) -> tuple[Table, dict[str, int]]:
     log = outcome.source
-    dated = ["date"] * bool(log.written_dates)
+    dated = ["date"] * bool(log.content.date)
     table = _table("row", *dated, "reading", "verdict", "z", "warning limits", "note")
     notes: dict[str, int] = {}
     for position in positions.tolist():
         z, note = outcome.column("z")[position], outcome.column("note")[position]
         table.add_row(
             str(log.row_numbers[position]),
-            *(_short(log.written_dates[position]) for _ in dated),
+            *(_short(as_text(log.content.date[position])) for _ in dated),
             _reading(outcome, position),
             _verdict(outcome.column("verdict")[position]),
             "" if math.isnan(z) else f"{z:+.2f}" if abs(z) < 100 else f"{z:+.3g}",

@@ -10,7 +10,8 @@ from typing import Any
 import msgspec
 
 from pivot_predict.cli.judging import Outcome
-from pivot_predict.cli.logs import ENTRY_COLUMNS
+from pivot_predict.cli.sources import ENTRY_COLUMNS
+from pivot_predict.files.dates import as_text
 from pivot_predict.stats.log.result import COLUMNS
 from pivot_predict.worksheet.cells import Cell
 
@@ -46,7 +47,9 @@ def as_csv(outcomes: Sequence[Outcome], *, named: bool) -> bytes:
     for outcome in outcomes:
         log = outcome.source
         name = _as_text([log.name]) * named
-        entries = {role: getattr(log.content, role) for role in roles} | {"date": log.written_dates}
+        entries = {role: getattr(log.content, role) for role in roles} | {
+            "date": list(map(as_text, log.content.date))
+        }
         columns = (
             *(name * len(outcome.positions) for _ in name),
             _taken(log.row_numbers, outcome),

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pivot_predict.cli.logs import NamedLog
+from pivot_predict.cli.sources import NamedLog
 from pivot_predict.stats.arrays import Ints
 from pivot_predict.stats.errors import PivotError
 from pivot_predict.stats.log.report import Judged

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from pivot_predict.cli.editions import as_named, is_for_excel_addin, requirement
-from pivot_predict.cli.logs import NamedLog
+from pivot_predict.cli.sources import NamedLog
 from pivot_predict.files import limits
 from pivot_predict.files.saving import check_writable, save_all
 from pivot_predict.stats.numerals import quoted

@@ -1,123 +1,164 @@
-"""From a file's entries to its logs, each in the order to be judged."""
+"""From a table's entries to its logs, each in the order to be judged."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+import re
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pivot_predict.files import limits
-from pivot_predict.files.entries import Entries
-from pivot_predict.files.notices import rows_in_words
-from pivot_predict.files.sheet import filled_down, text_of
+import numpy as np
+
+from pivot_predict.cli.groups import logs_by, numbered, separating, split
+from pivot_predict.cli.order import Timeline
+from pivot_predict.files.contents import Kind
+from pivot_predict.files.entries import Entries, Reader
+from pivot_predict.files.headings import key, role_of, unit_in
+from pivot_predict.files.margins import HEADING_AGAIN
+from pivot_predict.files.request import Request
+from pivot_predict.files.sheet import filled_down, rows_in_words, text_of
+from pivot_predict.files.table import Table, cell_at
+from pivot_predict.logs.words import non_detect
+from pivot_predict.stats.arrays import Floats, Ints
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import quoted
-from pivot_predict.workbooks.logbook.content import Logbook
 from pivot_predict.worksheet.cells import Cell
 
-ENTRY_COLUMNS = (
-    *("date", "operator", "lot", "target", "sigma"),
-    *("reading", "exclusion", "action_taken", "reviewer"),
-)
 _CONTINUED = ("lot", "target", "sigma")
-_MOST_LOGS = 5000
+_PARTS = ""  # stands for a column's name, where the heading comes again
+# These follow from a reading, so they part the good from the bad and not one log from another.
+_OUTCOME = re.compile(
+    r"ok|pass(?:ed)?|fail(?:ed)?|accept(?:ed)?|approved|reject(?:ed)?|true|false|yes|no|good|bad"
+    r"|in|out|oos|warning|action|normal|n?io",
+    re.IGNORECASE,
+)
 
 
-@dataclass(frozen=True)
-class NamedLog:
-    name: str
-    row_numbers: Sequence[int]
-    written_dates: list[Cell]  # as the file shows them
-    content: Logbook
-
-
-@dataclass(frozen=True)
-class Source:
-    """A file's entries, and what goes with them: a logbook's own settings under the options."""
-
-    entries: Entries
-    blank: Logbook  # has no entries
-    written_dates: Sequence[Cell]
-    target: float | None = None
-
-    @property
-    def is_split(self) -> bool:
-        return "by" in self.entries.columns
-
-    def logs(self, *, dated: bool) -> tuple[list[NamedLog], list[str]]:
-        """The logs and any notices. Dates are converted only if `dated`, or for a trend."""
-        dates, notices = self.entries.dates, []
-        columns = dict(self.entries.columns)
-        if self.target is not None:
-            columns["target"] = [self.target] * len(columns["reading"])
-        if "date" in columns and (dated or self.blank.model == "trend"):
-            if not dates.doubt:
-                columns["date"] = dates.serials()
-                notices += dates.decision
-            elif self.blank.model == "trend":
-                raise UnreadableError(f"{dates.doubt} A trend depends on that.")
-            else:
-                notices.append(f"The dates go into the logbook as text. {dates.doubt}")
-        groups, grouping_notices = self._groups
-        everything = range(len(columns["reading"]))
-        backwards = "date" in columns and dates.newest_first(everything)
-        logs, turned = [], []
-        for name, positions in groups.items():
-            turn = backwards or (
-                self.is_split and "date" in columns and dates.newest_first(positions)
+def read_logs(table: Table, request: Request) -> tuple[list[Entries], list[str]]:
+    """The logs of one column of readings, and notices."""
+    reader = Reader(table, request)
+    entries, date = reader.entries(), reader.chosen.get("date")
+    keys = list(map(reader.cells, reader.keys))
+    timeline = None
+    if date is not None:
+        in_years = key(table.heading(date)) == "year"
+        timeline = Timeline(
+            entries.columns["date"], entries.rows, table.name(date), request, in_years
+        )
+    groups, values = logs_by(keys, len(entries.rows)), _sizes(entries.columns["reading"])
+    if not request.pools:
+        _refuse_pooling(reader, entries, [*groups.values()], values, timeline)
+    logs = arranged(entries, groups, timeline)
+    for cells, column in zip(keys, reader.keys, strict=True):
+        if blank := [row for row, cell in zip(entries.rows, cells, strict=True) if cell == ""]:
+            reader.notices.append(
+                f"{table.name(column)} is blank in {rows_in_words(blank)}: the label above is used."
             )
-            logs.append(self._log(name, columns, positions, turn))
-            turned += [quoted(name)] * turn
-        if turned:
-            subject = "The file" if backwards else f"The log of {', '.join(turned)}"
-            notices += [
-                f"{subject} is dated newest first, so it is judged from its end.",
-                *dates.decision,
-            ]
-        return logs, [*grouping_notices, *dict.fromkeys(notices)]
+    return logs, [*reader.notices, *(timeline.notices() if timeline else ())]
 
-    def _log(
-        self, name: str, columns: Mapping[str, list[Cell]], positions: Sequence[int], turn: bool
-    ) -> NamedLog:
-        def taken(cells: Sequence[Any], continued: bool = False) -> Any:
-            cells = [cells[each] for each in positions] if self.is_split and cells else cells
-            # A blank continues the value above it in the file, whichever way the log is judged.
-            if turn and continued and cells[0] is not None:
-                cells = filled_down(cells)
-            return cells[::-1] if turn else cells
 
-        cells = {
-            role: taken(columns[role], role in _CONTINUED)
-            for role in ENTRY_COLUMNS
-            if role in columns
-        }
-        others = {heading: taken(column) for heading, column in self.entries.others.items()}
-        title = f"{self.blank.title}: {name}" if self.is_split else self.blank.title
-        content = replace(self.blank, title=title, other=others, **cells)
-        return NamedLog(name, taken(self.entries.row_numbers), taken(self.written_dates), content)
+def arranged(
+    entries: Entries, groups: dict[tuple[str, ...], Ints], timeline: Timeline | None
+) -> list[Entries]:
+    values, columns = _sizes(entries.columns["reading"]), dict(entries.columns)
+    if timeline:
+        columns["date"] = timeline.dates()
+    logs = []
+    for labels, positions in groups.items():
+        order = timeline.ordered(positions, values) if timeline and len(positions) else positions
+        own = {role: _taken(cells, order) for role, cells in columns.items()}
+        # A blank continues the value above it in the file, in whatever order the log is judged.
+        for role in own.keys() & _CONTINUED if (order != positions).any() else ():
+            continued = filled_down(_taken(columns[role], positions))
+            own[role] = _taken(continued, np.searchsorted(positions, order))
+        others = {heading: _taken(cells, order) for heading, cells in entries.others.items()}
+        log = Entries(_taken(entries.rows, order), own, entries.title, entries.unit, others, labels)
+        log.unit = _only_unit(log) or log.unit
+        logs.append(log)
+    return logs
 
-    @cached_property
-    def _groups(self) -> tuple[Mapping[str, Sequence[int]], list[str]]:
-        """Positions by label. As with lots, neither spaces round a label nor letter case count."""
-        entries = self.entries
-        if not self.is_split:
-            return {self.blank.title: range(len(entries.row_numbers))}, []
-        labels, notices = entries.columns["by"], []
-        if None in labels:
-            rows = [
-                row for row, label in zip(entries.row_numbers, labels, strict=True) if label is None
-            ]
-            notices.append(f"--by finds no label in {rows_in_words(rows)}: the one above is used.")
-            labels = filled_down(labels)
-        names: dict[str, str] = {}
-        name_of = {}
-        for label in dict.fromkeys(labels):
-            text = text_of(label) or "(no label)"
-            name_of[label] = names.setdefault(text.casefold(), text)
-            if name_of[label] != text:
-                notices.append(f"{quoted(text)} and {quoted(name_of[label])} are kept as one log.")
-        advice = "Name a column of analytes or instruments."
-        limits.check_count("The --by column", len(names), _MOST_LOGS, "labels", advice)
-        groups: dict[str, list[int]] = {name: [] for name in names.values()}
-        for position, label in enumerate(labels):
-            groups[name_of[label]].append(position)
-        return groups, notices
+
+def _taken(cells: Sequence[Any], positions: Ints) -> Any:
+    if len(positions) == len(cells) and (np.diff(positions) > 0).all():
+        return cells
+    return list(map(cells.__getitem__, positions.tolist()))
+
+
+def _sizes(readings: list[Cell]) -> Floats:
+    """The readings, with a non-detect at its limit."""
+    sizes: dict[Cell, float | None] = {}
+    for text in {cell for cell in readings if isinstance(cell, str)}:
+        sizes[text] = (bound.limit or 0) if (bound := non_detect(text)) else None
+    return np.array(list(map(sizes.get, readings, readings)) if sizes else readings, float)
+
+
+def _only_unit(log: Entries) -> str:
+    """Takes the column of units out of the log."""
+    units = log.columns.pop("unit", [])
+    spelt = {unit: "".join(text_of(unit).lower().split()) for unit in set(units)}
+    if len(set(spelt.values()) - {""}) < 2:
+        return text_of(next(filter(None, units), None))
+    rows: dict[str, tuple[Cell, list[int]]] = {}
+    reasons = log.columns.get("exclusion") or [None] * len(units)
+    for row, unit, *rest in zip(log.rows, units, log.columns["reading"], reasons, strict=True):
+        if unit and rest[0] is not None and rest[1] is None:
+            rows.setdefault(re.sub("[µμ]|^mc", "u", spelt[unit]), (unit, []))[1].append(row)
+    if len(rows) < 2:
+        return text_of(next(iter(rows.values()), [None])[0])
+    found = "; ".join(
+        f"{quoted(unit)} in {rows_in_words(own)}" for unit, own in [*rows.values()][:6]
+    )
+    of = f" of {quoted(', '.join(log.labels))}" if log.labels else ""
+    raise UnreadableError(
+        f"The readings{of} are in different units: {found}. "
+        "Convert or exclude them, or keep them apart with --by."
+    )
+
+
+def _refuse_pooling(
+    reader: Reader, entries: Entries, groups: list[Ints], values: Floats, timeline: Timeline | None
+) -> None:
+    columns = entries.columns
+    if "target" in columns:
+        values = values - _sizes(filled_down(columns["target"]))
+    if "exclusion" in columns:
+        values = np.where([each is None for each in columns["exclusion"]], values, np.nan)
+    if "lot" in columns and len(values):  # a new lot has a baseline of its own already
+        lots = numbered(filled_down(columns["lot"]))[0]
+        groups = [part for group in groups for part in split(group, lots)]
+    times = timeline.times if timeline else np.zeros(len(values))
+    found = dict(separating(dict(_label_columns(reader)), groups, values, times))
+    if _PARTS in found:
+        raise UnreadableError(
+            f"The heading comes again, and the tables at {found[_PARTS]} hold different things. "
+            "Give each a sheet or a file of its own, or add --by none to judge them as one log."
+        )
+    if found:
+        differ = "; ".join(f"{name} has {labels}" for name, labels in found.items())
+        options = " ".join(
+            f"--by {name}" for name in [*map(reader.table.name, reader.keys), *found]
+        )
+        raise UnreadableError(
+            f"The readings are of different things: {differ}. Add {options} for one log each, "
+            f"or {'a further ' * bool(reader.keys)}--by none to judge them together."
+        )
+
+
+def _label_columns(reader: Reader) -> Iterator[tuple[str, tuple[list[Cell], bool]]]:
+    """Each unused column that might name what was measured, and whether its heading says so."""
+    table = reader.table
+    used = {*reader.keys, *reader.qualifiers, *reader.chosen.values()}
+    for column in sorted({*range(table.width)} - used):
+        heading, kinds = table.heading(column), table.kinds[column]
+        role, texts = role_of(heading), {text_of(cell_at(row, column)) for row in table.sample}
+        is_named = role == "series" and (kinds[Kind.TEXT] > 0 or len(texts) <= 6)
+        if role not in (None, "series", "label", "target") or kinds[Kind.DATE] or not kinds:
+            continue
+        if kinds[Kind.NUMBER] > kinds.total() / 2 and role != "target":
+            is_named &= not unit_in(heading) and all(len(text) < 7 for text in texts)
+            if unit_in(heading) or not all(text.isdigit() for text in texts - {""}):
+                continue  # another measurement
+        if 2 * sum(map(bool, map(_OUTCOME.fullmatch, texts))) < len(texts - {""}):
+            yield table.name(column), (reader.cells(column), is_named)
+    if again := [
+        table.row_number(at) for at, why in reader.margins.items() if why == HEADING_AGAIN
+    ]:
+        starts = [table.row_number(-1), *again]
+        yield _PARTS, ([f"row {starts[at]}" for at in np.searchsorted(again, reader.rows)], False)

@@ -1,18 +1,20 @@
 """A file under the command's options: any table, or one of our logbooks with its settings."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from pivot_predict.cli.logs import ENTRY_COLUMNS, Source
-from pivot_predict.files.columns import DECLINABLE, NO_COLUMN, OPTIONS
-from pivot_predict.files.dates import Dates, as_text
+from pivot_predict.cli.groups import logs_by
+from pivot_predict.cli.logs import arranged, read_logs
+from pivot_predict.cli.order import Timeline
+from pivot_predict.files.columns import DECLINABLE, OPTIONS
 from pivot_predict.files.doubts import refuse_unsaved
-from pivot_predict.files.entries import Entries, Request, read_entries
+from pivot_predict.files.entries import Entries
 from pivot_predict.files.headings import columns_named, role_of, unit_in
-from pivot_predict.files.reading import read_bytes, table_in_text, table_in_workbook
+from pivot_predict.files.reading import read_bytes, sheet_in_text, table_in_workbook, table_on
+from pivot_predict.files.request import NONE, Request
 from pivot_predict.files.sheet import text_of
 from pivot_predict.files.table import Table
 from pivot_predict.files.workbook import Workbook, is_workbook
@@ -23,80 +25,71 @@ from pivot_predict.worksheet import readers
 from pivot_predict.worksheet.cells import Cell, number
 from pivot_predict.worksheet.log_entries import read_settings
 
+ENTRY_COLUMNS = (
+    *("date", "operator", "lot", "target", "sigma"),
+    *("reading", "exclusion", "action_taken", "reviewer"),
+)
+Options = Mapping[str, Any]
+
 
 @dataclass(frozen=True)
-class Choices:
-    """The command's options. `noise` and `target` may each be a value or a column's name."""
+class NamedLog:
+    name: str
+    row_numbers: Sequence[int]
+    content: Logbook
 
-    request: Request
-    noise: str | None
-    target: str | None
-    tolerances: Mapping[str, str | None]  # by side
-    settings: Mapping[str, Cell]
 
-    @classmethod
-    def of(
-        cls,
-        request: Request,
-        noise: str | None,
-        target: str | None,
-        tolerances: Mapping[str, str | None],
-        flags: Mapping[str, Cell],
-    ) -> Self:
-        """Each setting becomes the cell that a person would type in a logbook."""
-        settings: dict[str, Cell] = {}
-        for name, flag in flags.items():
-            if isinstance(flag, str) and name in ("warning", "action"):
-                settings[name] = readers.level(flag, f"--{name}")
-            elif flag is not None:
-                settings[name] = _typed(flag.strip().lower()) if isinstance(flag, str) else flag
-        trend = settings.get("model") == "trend"
-        return cls(replace(request, trend=trend), noise, target, tolerances, settings)
+def read_file(
+    path: Path, request: Request, columns: Sequence[str], options: Options
+) -> tuple[list[NamedLog], list[str]]:
+    """The logs and any notices."""
+    data = read_bytes(path)
+    if not is_workbook(data):
+        sheet = sheet_in_text(data, request)
+        return _from_tables(lambda each: table_on(sheet, each), path, request, columns, options)
+    from pivot_predict.workbooks.logbook.log_sheet import SHEET
+    from pivot_predict.workbooks.logbook.read import read_logbook
 
-    def among(self, headings: list[str]) -> Self:
-        """With `noise` and `target` left only as values, and else added to the named columns."""
-        given = {"sigma": self.noise, "target": self.target}
-        named = {
-            role: text for role, text in given.items() if text and _names_a_column(text, headings)
-        }
-        return replace(
-            self,
-            request=replace(self.request, named={**self.request.named, **named}),
-            noise=None if "sigma" in named else self.noise,
-            target=None if "target" in named else self.target,
+    with Workbook(data) as workbook:
+        own_sheet = (request.sheet or SHEET).casefold() == SHEET.casefold()
+        if own_sheet and (logbook := read_logbook(workbook)):
+            return _from_logbook(logbook, path, request, columns, options)
+        return _from_tables(
+            lambda each: table_in_workbook(workbook, each), path, request, columns, options
         )
 
 
-def read_source(path: Path, choices: Choices) -> Source:
-    data, request = read_bytes(path), choices.request
-    if not is_workbook(data):
-        source = _from_table(table_in_text(data, request), path, choices)
-    else:
-        from pivot_predict.workbooks.logbook.log_sheet import SHEET
-        from pivot_predict.workbooks.logbook.read import read_logbook
-
-        with Workbook(data) as workbook:
-            own_sheet = (request.sheet or SHEET).casefold() == SHEET.casefold()
-            if own_sheet and (logbook := read_logbook(workbook)):
-                source = _from_logbook(logbook, path, choices)
-            else:
-                source = _from_table(table_in_workbook(workbook, request), path, choices)
-    read_settings(source.blank.settings)
-    readings = source.entries.columns["reading"]
-    if not any(number_in(text_of(cell)) is not None for cell in readings):
-        first = next(filter(None, readings), None)
-        example = f" Its first entry is {quoted(first)}." if first else ""
-        raise TooFewError(f"{quoted(source.blank.title)} holds no numeric reading.{example}")
-    return source
+def _from_tables(
+    find: Callable[[Request], Table],
+    path: Path,
+    request: Request,
+    columns: Sequence[str],
+    options: Options,
+) -> tuple[list[NamedLog], list[str]]:
+    logs, notices = [], []
+    for column in columns or [""]:
+        own = replace(request, named={**request.named, **({"reading": column} if column else {})})
+        table = find(own)
+        own, values = _among(table.headings, own, options)
+        found, said = read_logs(table, own)
+        _refuse_empty(found)
+        blank = Logbook(title=found[0].title or column or path.stem)
+        logs += [_named(each, blank, values, len(columns) > 1) for each in found]
+        notices += said
+    return logs, list(dict.fromkeys(notices))
 
 
-def _from_table(table: Table, path: Path, choices: Choices) -> Source:
-    choices = choices.among(table.headings)
-    entries = read_entries(table, choices.request)
-    # A logbook shows the unit after the title, which may have it already.
-    unit = "" if entries.unit == unit_in(entries.title) else entries.unit
-    blank = Logbook(title=entries.title or path.stem, unit=unit, settings=choices.settings)
-    return _with_values(Source(entries, blank, entries.dates.cells), choices)
+def _among(headings: list[str], request: Request, options: Options) -> tuple[Request, Options]:
+    """--noise and --target may each be a value, or name a column."""
+    named = {
+        role: text
+        for role in ("sigma", "target")
+        if (text := options.get(role)) and _names_a_column(text, headings)
+    }
+    if request.coverage_factor and "sigma" not in named:
+        raise UnreadableError("--coverage-factor is for a column. Name that with --noise.")
+    values = {name: value for name, value in options.items() if name not in named}
+    return replace(request, named={**request.named, **named}), values
 
 
 def _names_a_column(text: str, headings: list[str]) -> bool:
@@ -106,55 +99,88 @@ def _names_a_column(text: str, headings: list[str]) -> bool:
     return bool(columns_named(text, headings) or re.fullmatch(r"[^\W\d][^(]*", text))
 
 
-def _from_logbook(logbook: Logbook, path: Path, choices: Choices) -> Source:
+def _from_logbook(
+    logbook: Logbook, path: Path, request: Request, readings: Sequence[str], options: Options
+) -> tuple[list[NamedLog], list[str]]:
     from pivot_predict.workbooks.logbook.read import FIRST_ROW
 
     columns = {role: cells for role in ENTRY_COLUMNS if (cells := getattr(logbook, role))}
     columns.setdefault("reading", [])
-    typed = {**logbook.other, **columns, logbook.title: columns["reading"]}
-    choices = choices.among(list(typed))
-    for role, name in choices.request.named.items():
-        found = [list(typed)[each] for each in columns_named(name, list(typed))]
-        if name.casefold() == NO_COLUMN and role in DECLINABLE:
-            columns.pop(role, None)
-        elif (heading := found[0] if found else role_of(name)) in typed:
-            columns[role] = typed[heading]
-        else:
-            raise UnreadableError(
-                f"{OPTIONS[role]} is {quoted(name)}, but this logbook has entries only under "
-                f"{', '.join(map(quoted, [*columns, *logbook.other]))}."
-            )
-    if choices.noise is not None:
-        columns.pop("sigma", None)
+    typed: dict[str, list[Cell]] = {**logbook.other, **columns, logbook.title: columns["reading"]}
     rows = range(FIRST_ROW, FIRST_ROW + len(columns["reading"]))
 
-    def where(position: int) -> str:
-        return f"Row {rows[position]}"
+    def column(option: str, name: str) -> list[Cell]:
+        found = [list(typed)[each] for each in columns_named(name, list(typed))]
+        if (heading := found[0] if found else role_of(name)) not in typed:
+            raise UnreadableError(
+                f"{option} is {quoted(name)}, but this logbook has entries only under "
+                f"{', '.join(map(quoted, [*columns, *logbook.other]))}."
+            )
+        return typed[heading]
 
-    for cells in columns.values():
-        refuse_unsaved(cells, where)
-    dates = Dates(columns.get("date", []), choices.request.date_order, where)
-    notices = ["This is a logbook: its entries and settings are used, unless an option differs."]
+    request, options = _among(list(typed), request, options)
+    if "sigma" in options:
+        columns.pop("sigma", None)
+    for role, name in request.named.items():
+        if name.casefold() == NONE and role in DECLINABLE:
+            columns.pop(role, None)
+        else:
+            columns[role] = column(OPTIONS[role], name)
+    for role, cells in columns.items():
+        refuse_unsaved(cells, rows, "the logbook")
+    groups = logs_by([column("--by", name) for name in request.keys], len(rows))
+    # The sheet's own verdicts go by its order.
+    trend = request.trend or (logbook.drifts and "model" not in options)
+    request = replace(request, order=request.order or "file", trend=trend)
+    timeline = Timeline(columns["date"], rows, "the dates", request) if "date" in columns else None
     empty: dict[str, Any] = {role: [] for role in ENTRY_COLUMNS}
-    settings = {**logbook.settings, **choices.settings}
-    blank = replace(logbook, title=logbook.title or path.stem, settings=settings, **empty)
-    entries = Entries(rows, columns, logbook.other, dates, blank.title, blank.unit, notices)
-    source = Source(entries, blank, list(map(as_text, dates.cells)))
-    return _with_values(source, choices)
+    logs = []
+    for name in readings or [""]:
+        own = columns | ({"reading": column("--column", name)} if name else {})
+        title = name if len(readings) > 1 else logbook.title or path.stem
+        found = arranged(Entries(rows, own, title, logbook.unit, logbook.other), groups, timeline)
+        _refuse_empty(found)
+        blank = replace(logbook, title=title, **empty)
+        logs += [_named(each, blank, options, len(readings) > 1) for each in found]
+    said = "This is a logbook: its entries and settings are used, unless an option differs."
+    return logs, [said, *(timeline.notices() if timeline else ())]
 
 
-def _with_values(source: Source, choices: Choices) -> Source:
-    noise, target = choices.noise, choices.target
-    if noise is not None:
-        readers.noise(noise, "--noise")
-        source = replace(source, blank=replace(source.blank, noise=_typed(noise.strip())))
-    for side, text in choices.tolerances.items():
-        if text is not None:
-            if not source.blank.drifts:
-                raise UnreadableError(f"--{side}-tolerance is for a trend. Add --model trend.")
-            tolerance: dict[str, Any] = {f"{side}_tolerance": number(text, f"--{side}-tolerance")}
-            source = replace(source, blank=replace(source.blank, **tolerance))
-    return source if target is None else replace(source, target=number(target, "--target"))
+def _refuse_empty(logs: Sequence[Entries]) -> None:
+    def readings() -> Iterable[Cell]:
+        return (cell for log in logs for cell in log.columns["reading"])
+
+    if not any(number_in(text_of(cell)) is not None for cell in readings()):
+        first = next(filter(None, readings()), None)
+        example = f" Its first entry is {quoted(first)}." if first else ""
+        subject = quoted(logs[0].title) if logs[0].title else "It"
+        raise TooFewError(f"{subject} holds no numeric reading.{example}")
+
+
+def _named(log: Entries, blank: Logbook, options: Options, of_several: bool) -> NamedLog:
+    """Each setting becomes the cell that a person would type in a logbook."""
+    given: dict[str, Any] = {role: log.columns[role] for role in log.columns.keys() & ENTRY_COLUMNS}
+    settings = dict(blank.settings)
+    for name, text in options.items():
+        if name == "sigma":
+            readers.noise(text, "--noise")
+            given["noise"] = _typed(text.strip())
+        elif name == "target":
+            given[name] = [number(text, "--target")] * len(log.rows)
+        elif name.endswith("tolerance"):
+            given[name] = number(text, f"--{name.replace('_', '-')}")
+        elif name in ("warning", "action"):
+            settings[name] = readers.level(text, f"--{name}")
+        else:
+            settings[name] = _typed(text.strip().lower()) if isinstance(text, str) else text
+    read_settings(settings)
+    labels = ", ".join(log.labels)
+    title = f"{blank.title}: {labels}" if labels else blank.title
+    unit = "" if log.unit == unit_in(blank.title) else log.unit  # the title may have it already
+    others = {**log.others, **({"Run": log.columns["run"]} if "run" in log.columns else {})}
+    content = replace(blank, title=title, unit=unit, settings=settings, other=others, **given)
+    name = ", ".join([blank.title] * (of_several or not labels) + [*log.labels])
+    return NamedLog(name, log.rows, content)
 
 
 def _typed(text: str) -> Cell:

@@ -1,12 +1,13 @@
 """Which column holds what."""
 
 import re
-from collections.abc import Mapping
-from itertools import groupby
+from collections.abc import Sequence
+from itertools import pairwise
 
-from pivot_predict.files.contents import Kind
-from pivot_predict.files.dates import is_time_of_day
+from pivot_predict.files.contents import Kind, is_unit
+from pivot_predict.files.dates import EARLIEST_SERIAL, is_time_of_day
 from pivot_predict.files.headings import key, role_of
+from pivot_predict.files.request import NONE, Request
 from pivot_predict.files.sheet import text_of
 from pivot_predict.files.table import Table, cell_at
 from pivot_predict.stats.errors import TooFewError, UnreadableError
@@ -14,74 +15,77 @@ from pivot_predict.stats.numerals import number_in
 
 OPTIONS = {
     "reading": "--column",
-    "by": "--by",
     "date": "--date",
     "lot": "--lot",
+    "run": "--run",
     "exclusion": "--exclude",
     "target": "--target",
     "sigma": "--noise",
 }
-NO_COLUMN, DECLINABLE = "none", {"date", "lot", "exclusion"}
-_RECOGNISED = ("operator", "lot", "exclusion", "action_taken", "reviewer", "comment")
+DECLINABLE = {"date", "lot", "run", "exclusion"}
+_RECOGNISED = ("operator", "lot", "run", "exclusion", "action_taken", "reviewer", "comment")
 _OTHER_DATE = re.compile(r"\bexp(?!er|ort)|birth|\bd(?:ob|ue)\b|valid", re.IGNORECASE)
-_SHORTEST_BATCH = 5
-SIGNS = ("<", ">", "<=", ">=", "≤", "≥")
 
 
 class SeveralColumnsError(UnreadableError):
     """The table holds numbers, but in more columns than one."""
 
 
-def choose_columns(table: Table, named: Mapping[str, str], *, trend: bool) -> dict[str, int]:
+def choose_columns(table: Table, request: Request, keys: Sequence[int]) -> dict[str, int]:
     """Each role's column: the one that the user named, or else the one that is recognised."""
-    declined = {role for role, name in named.items() if name.casefold() == NO_COLUMN}
+    declined = {role for role, name in request.named.items() if name.casefold() == NONE}
     declined &= DECLINABLE
     columns = {
         role: table.column(OPTIONS[role], name)
-        for role, name in named.items()
+        for role, name in request.named.items()
         if role not in declined
     }
-    for role, column in columns.items():
-        if role != "reading" and column == columns.get("reading"):
-            raise UnreadableError(
-                f"--column and {OPTIONS[role]} both name {table.name(column)}, "
-                "but must name different columns."
-            )
-    declined |= {"time", "month", "year"} if "date" in declined else set()
-    free = [column for column in range(table.width) if column != columns.get("reading")]
-    recognised = _dates(table, free, columns.get("date"))
-    for role in _RECOGNISED:
-        if found := _headed(table, free, role):
-            recognised[role] = found[0]
-    if "lot" not in recognised and "by" not in columns:
-        recognised |= _batch(table, free)
-    columns = {
-        role: column for role, column in recognised.items() if role not in declined
-    } | columns
-    if "reading" not in columns:
-        columns["reading"] = _reading(table, {*columns.values(), *recognised.values()})
-    columns |= _companions(
-        table, [each for each in free if each not in columns.values()], columns["reading"]
-    )
-    if trend and "date" not in columns.keys() | declined:
-        columns |= _elapsed(table, [column for column in free if column not in columns.values()])
-    return columns
-
-
-def _companions(table: Table, free: list[int], reading: int) -> dict[str, int]:
-    """The columns that complete a reading: "<" in a cell of its own, and its unit."""
-    signs = [
-        column
-        for column in free
-        if (
-            column == reading - 1
-            or (column == reading + 1 and role_of(table.heading(column)) == "qualifier")
+    others = {column: OPTIONS[role] for role, column in columns.items() if role != "reading"}
+    others |= dict.fromkeys(keys, "--by")
+    reading = columns.get("reading")
+    if reading in others:
+        raise UnreadableError(
+            f"--column and {others[reading]} both name {table.name(reading)}, "
+            "but must name different columns."
         )
-        and not table.words(column).isdisjoint(SIGNS)
-    ]
-    units = [column for column in _headed(table, free, "unit") if column == reading + 1]
-    found = {"qualifier": signs, "unit": units}
-    return {role: columns[0] for role, columns in found.items() if columns}
+    free = [column for column in range(table.width) if column != reading]
+    if reading is None:
+        dates = _dates(table, free, columns.get("date")).values()
+        labels = _headed(table, free, "lot", "run", "exclusion", "operator")
+        reading = columns["reading"] = _reading(table, {*others, *dates, *labels})
+        free.remove(reading)
+    # Of tables side by side, each has its own dates and lots.
+    own = [column for column in free if table.is_joined(column, reading)]
+    recognised = _dates(table, own, columns.get("date")) or _dates(table, free, None)
+    for role in _RECOGNISED:
+        if found := _headed(table, own + free, role):
+            recognised[role] = found[0]
+    declined |= {"time", "month", "year"} if "date" in declined else set()
+    columns |= {
+        role: column
+        for role, column in recognised.items()
+        if role not in declined | columns.keys() and (column not in others or role == "date")
+    }
+    unused = [column for column in own if column not in columns.values()]
+    if request.trend and "date" not in columns.keys() | declined:
+        columns |= _elapsed(table, unused)
+    return columns | _unit(table, unused, reading)
+
+
+def _unit(table: Table, free: list[int], reading: int) -> dict[str, int]:
+    """The units that follow the readings, or else the table's only ones."""
+    measured = [*measured_columns(table), table.width]
+    end = next(column for column in measured if column > reading)
+    headed = _headed(table, free, "unit")
+    found = [column for column in headed if reading < column < end]
+    if not found and len(headed) == 1:
+        about = key(table.heading(headed[0])).split()[:-1]
+        is_main = len(measured) <= 2 or role_of(table.heading(reading)) == "reading"
+        found = headed if is_main and set(about) <= {*key(table.heading(reading)).split()} else []
+    if not found and reading + 1 in free and not table.heading(reading + 1):
+        found = [reading + 1]
+    with_units = [column for column in found if any(map(is_unit, table.words(column)))]
+    return {"unit": with_units[0]} if with_units else {}
 
 
 def _headed(table: Table, columns: list[int], *roles: str) -> list[int]:
@@ -101,7 +105,8 @@ def _dates(table: Table, free: list[int], named: int | None) -> dict[str, int]:
     days = [column for column in dated if column not in clocks] + [
         column
         for column in _headed(table, free, "date")
-        if key(table.heading(column)) != "data" and min(_numbers(table, column), default=0) > 20_000
+        if key(table.heading(column)) != "data"
+        and min(_numbers(table, column), default=0) > EARLIEST_SERIAL
     ]
     days = [column for column in days if not _OTHER_DATE.search(table.heading(column))]
     # "Date" comes before "Calibration date", and that before a heading with no such word.
@@ -125,16 +130,6 @@ def _numbers(table: Table, column: int) -> list[float]:
     return [value for value in values if value is not None]
 
 
-def _batch(table: Table, free: list[int]) -> dict[str, int]:
-    """A batch may be a lot of material, or each day's run, which would restart the log daily."""
-    for column in _headed(table, free, "batch"):
-        labels = list(filter(None, map(text_of, table.cells(column))))
-        runs = sum(1 for _ in groupby(labels))
-        if len(table.rows) >= _SHORTEST_BATCH * runs:
-            return {"lot": column}
-    return {}
-
-
 def _elapsed(table: Table, free: list[int]) -> dict[str, int]:
     """For a trend in an undated table: a column of days or years that only ever rise."""
     for column in _headed(table, free, "time", "elapsed"):
@@ -144,25 +139,33 @@ def _elapsed(table: Table, free: list[int]) -> dict[str, int]:
     return {}
 
 
+def _numeric_columns(table: Table) -> list[int]:
+    return [
+        column
+        for column, kinds in enumerate(table.kinds)
+        if kinds[Kind.NUMBER] and 3 * (kinds[Kind.NUMBER] + kinds[Kind.GAP]) >= kinds.total()
+    ]
+
+
+def measured_columns(table: Table) -> list[int]:
+    return [column for column in _numeric_columns(table) if not _is_bookkeeping(table, column)]
+
+
 def _reading(table: Table, taken: set[int]) -> int:
     free = [column for column in range(table.width) if column not in taken]
-    numeric = [
-        column
-        for column in free
-        if (kinds := table.kinds[column])[Kind.NUMBER]
-        and 3 * (kinds[Kind.NUMBER] + kinds[Kind.GAP]) >= kinds.total()
-    ]
+    measured = [column for column in measured_columns(table) if column in free]
+    measured = [column for column in measured if table.heading(column)] or measured
     # A column headed "Value" with no number in it is still the one meant.
     familiar = [column for column in free if role_of(table.heading(column)) == "reading"]
     familiar = [column for column in familiar if table.kinds[column][Kind.NUMBER]] or [
         column for column in familiar if not table.kinds[column][Kind.TEXT]
     ]
-    measured = [column for column in numeric if not _is_bookkeeping(table, column)]
-    # "Reading" may number the rows, and "Result" may be 1 for a pass.
-    if any(not _is_code(table, column) for column in measured):
-        familiar = [column for column in familiar if not _is_code(table, column)]
-    headed = [column for column in measured if table.heading(column)]
-    candidates = familiar or headed or measured or numeric
+    if measured:
+        familiar = [column for column in familiar if not _counts_rows(_numbers(table, column))]
+    if len(familiar) == 1:
+        rivals = [column for column in measured if _rivals(table, column, familiar[0])]
+        familiar = sorted({*familiar, *rivals})
+    candidates = familiar or measured or [each for each in _numeric_columns(table) if each in free]
     if not candidates:
         raise TooFewError(
             f"No column holds numeric readings. It has {table.names(range(table.width))}."
@@ -170,9 +173,23 @@ def _reading(table: Table, taken: set[int]) -> int:
     if len(candidates) > 1:
         raise SeveralColumnsError(
             f"The readings might be in any of {table.names(candidates)}. "
-            f"Choose one with --column {'NAME' if table.headings else 'LETTER'}."
+            f"Choose with --column {'NAME' if table.headings else 'LETTER'}, once for each log."
         )
     return candidates[0]
+
+
+def _rivals(table: Table, column: int, familiar: int) -> bool:
+    """A "Value" may be in a block beside the log, a "Reading" a count, and a "Result" a code."""
+    ends = [
+        next((at for at in range(len(cells), 0, -1) if cells[at - 1] != ""), 0)
+        for cells in map(table.cells, (column, familiar))
+    ]
+    if ends[0] >= ends[1] + (3 if table.is_joined(column, familiar) else 0):
+        return True
+    values = _numbers(table, familiar)
+    steps = [later - earlier for earlier, later in pairwise(values) if later != earlier]
+    is_count = 2 * max(steps.count(1), steps.count(-1)) >= len(steps)
+    return len(values) > 2 and is_count and all(value.is_integer() for value in values)
 
 
 def _is_bookkeeping(table: Table, column: int) -> bool:
@@ -181,16 +198,14 @@ def _is_bookkeeping(table: Table, column: int) -> bool:
     if role in ("date", "time", "elapsed"):
         in_order = values == sorted(values, reverse=role == "elapsed" and values[:1] > values[-1:])
         return in_order or key(table.heading(column)) in ("day", "hour")
-    is_whole = role not in (None, "reading", "series") and all(
-        value.is_integer() for value in values
-    )
-    return role in ("target", "noise") or is_whole or _counts_rows(values)
-
-
-def _is_code(table: Table, column: int) -> bool:
-    values = _numbers(table, column)
-    return _counts_rows(values) or (len(values) > 2 and set(values) <= {0, 1})
+    is_whole = all(value.is_integer() for value in values)
+    if role in ("series", "coverage"):  # a level may be measured, and K is potassium
+        return is_whole and len(set(values)) <= min(4, len(values) / 2)
+    is_label = role not in (None, "reading") and is_whole
+    return role in ("target", "noise", "limit") or is_label or _counts_rows(values)
 
 
 def _counts_rows(values: list[float]) -> bool:
-    return len(values) > 2 and values in ([*range(len(values))], [*range(1, len(values) + 1)])
+    """1, 2, 3 and so on, perhaps from 1 again for each day."""
+    counts = all(later in (earlier + 1, 1) for earlier, later in pairwise(values))
+    return len(values) > 2 and values[:2] in ([0, 1], [1, 2]) and counts and max(values) > 1

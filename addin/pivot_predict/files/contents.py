@@ -5,8 +5,10 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from pivot_predict.files.dates import is_date
+from pivot_predict.files.headings import is_unit_name
 from pivot_predict.files.numbers import quantity_in
 from pivot_predict.files.unsaved import UNSAVED
+from pivot_predict.logs.words import non_detect
 from pivot_predict.worksheet.cells import Cell
 from pivot_predict.worksheet.text import is_heading
 
@@ -21,12 +23,6 @@ class Kind(Enum):
 
 _FAILURE = re.compile(r"(?:fail(?:ed)?|err(?:or)?|invalid|lost|over(?:flow|load)?|ol)\b", re.I)
 _NAME_FROM_A_SIGN = re.compile(r"\d+\s*[^\W\d]|#(?:\s|$)")  # "63Cu", "2024 result", "# of runs"
-_UNIT = re.compile(
-    r"""[\[(].*[\])] | \S*[/%‰°µμΩ·²³]\S* | (?:yy|dd|mm|hh|tt)[-./:ymdhsjt ]+ | deg\ ?[cf] | units?
-    | [pnumckhd]?(?:g|l|m[23]?|s|v|a|w|j|n|pa|hz|mol|ohm|bar|b|bq|gy|sv|eq) | ohm.?cm
-    | pp[mbt] | [cfkhd] | min | sec | ntu | psu | cps | counts | au | abs | rpm | psi | iu | cfu""",
-    re.IGNORECASE | re.VERBOSE,
-)
 
 
 @lru_cache(maxsize=4096, typed=True)
@@ -43,13 +39,15 @@ def kind_of(cell: Cell) -> Kind:
         not quantity.unit or not quantity.numeral.isdigit() or is_unit(quantity.unit)
     ):
         return Kind.NUMBER
+    if text != "Nd" and non_detect(text):  # neodymium
+        return Kind.GAP
     if _NAME_FROM_A_SIGN.match(text) or (is_heading(text) and not _FAILURE.match(text)):
         return Kind.TEXT
     return Kind.GAP
 
 
 def is_unit(text: str) -> bool:
-    return bool(_UNIT.fullmatch(text.strip())) and kind_of(text) is not Kind.GAP
+    return is_unit_name(text) and kind_of(text) is not Kind.GAP
 
 
 def pattern_of(cell: Cell) -> str:

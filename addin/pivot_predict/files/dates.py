@@ -2,15 +2,16 @@
 
 import datetime
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from pivot_predict.stats.errors import UnreadableError
-from pivot_predict.stats.numerals import number_in, quoted
+import numpy as np
+
+from pivot_predict.stats.arrays import Floats
+from pivot_predict.stats.numerals import number_in
 from pivot_predict.worksheet.cells import Cell, serial
 
 if TYPE_CHECKING:
@@ -32,7 +33,8 @@ _IN_FIGURES = re.compile(
     r"(?:[^\W\d]{2,10}[.,]? )?(\d{1,4})(?:([-/.]) ?|年)(\d{1,2})(?:\2 ?|月)(\d{1,4})[.日]?"
 )
 _WITH_A_MONTH = re.compile(r"(?=.*[^\W\d]{3}).*(?:\d{4}|\d\D+\d\d)|\d{4}[-/]\d\d|\d\d/\d{4}")
-_LATEST_SERIAL = 2_958_465  # 31 December 9999
+_SHORT_FIRST = re.compile(r"(?<![\d.])\d\d?([-/.]) ?\d\d?\1 ?\d{2,4}")
+EARLIEST_SERIAL, _LATEST_SERIAL = 20_000, 2_958_465  # 1954 and 9999; less is elapsed time
 # In English, German, French, Spanish, Italian, Portuguese and Dutch.
 _MONTHS = (
     "jan january januar janv janvier ene enero gen gennaio janeiro januari",
@@ -102,6 +104,7 @@ def _parts(text: str) -> tuple[str, str]:
     return day, clock[0] if clock else ""
 
 
+@lru_cache(maxsize=2**16)
 def _moment(text: str, order: str) -> tuple[float, float] | None:
     """An Excel serial number, and its zone's offset."""
     day_text, clock_text = _parts(text)
@@ -118,101 +121,58 @@ def is_time_of_day(text: str) -> bool:
     return not _parts(text)[0] and is_date(text)
 
 
-def _steps(times: Iterable[float | None]) -> Iterator[float]:
-    known = (time for time in times if time is not None)
-    return (later - earlier for earlier, later in pairwise(known) if later != earlier)
+def _is_monotonic(days: Iterable[float | None]) -> bool:
+    known = (day for day in days if day is not None)
+    return len({later > earlier for earlier, later in pairwise(known) if later != earlier}) < 2
 
 
-def _backwards(times: Iterable[float | None]) -> bool:
-    steps = _steps(times)
-    return next(steps, 0) < 0 and all(step < 0 for step in steps)
+def possible_orders(cells: Sequence[Cell]) -> list[str]:
+    """The orders of day, month and year that a column leaves open."""
+    starts = dict.fromkeys(cell.partition(":")[0] for cell in cells if isinstance(cell, str))
+    days = [*dict.fromkeys(day[0] for start in starts if (day := _SHORT_FIRST.search(start)))]
+    read = {order: [_day(day, order) for day in days] for order in ORDERS}
+    fewest = min(times.count(None) for times in read.values())
+    orders = [order for order, times in read.items() if times.count(None) == fewest]
+    # A log is kept in order of time, nobody writes the month first with points, and a year of
+    # two figures comes first only if nothing else fits.
+    if "dmy" in orders and any("." in day for day in days):
+        return ["dmy"]
+    in_order = [order for order in orders if _is_monotonic(read[order])]
+    orders = [order for order in in_order or orders if order != "ymd"] or ["ymd"]
+    return orders[:1] if read[orders[0]] == read[orders[-1]] else orders
 
 
-@dataclass(frozen=True)
-class Dates:
-    """Dates are read only as far as a question needs, since most logs need few of them."""
+def read_two_ways(cell: Cell) -> bool:
+    return isinstance(cell, str) and len({_moment(cell, order) for order in ORDERS} - {None}) > 1
 
-    cells: Sequence[Cell]
-    order: str | None  # the user's word for it
-    where: Callable[[int], str]
-    in_years: bool = False  # numbers such as 1975.884
 
-    def newest_first(self, positions: Sequence[int]) -> bool:
-        """Whether these rows are dated wholly newest first."""
-        # An order that reads none of the first dates would be tried on every row in vain.
-        likely = [order for order in ORDERS if any(self._times(positions[:100], order))]
-        if not any(next(_steps(self._times(positions, order)), 0) < 0 for order in likely):
-            return False
-        answers = {_backwards(self._times(positions, order)) for order in self.orders}
-        if len(answers) > 1:
-            raise UnreadableError(f"{self.doubt} That decides which reading is the latest.")
-        return answers.pop()
+def serials(cells: Sequence[Cell], order: str, *, in_years: bool = False) -> Floats:
+    """Excel serial numbers, with NaN for what is no date. Other zones become the first one."""
+    day_of = cache(partial(_day, order=order))
+    clock_of = cache(lambda text: _clock(text) if _CLOCK.fullmatch(text) else None)
+    home: float | None = None
 
-    def serials(self) -> list[Cell]:
-        """Excel serial numbers. Text that is no date stays as it is. See `doubt` first."""
-        times = self._times(range(len(self.cells)), self.orders[0])
-        return [
-            cell if time is None else time for cell, time in zip(self.cells, times, strict=True)
-        ]
-
-    @property
-    def doubt(self) -> str | None:
-        """A message, if the dates can be read in more than one way."""
-        if len(self.orders) == 1:
-            return None
-        position, text = next(
-            (position, cell)
-            for position, cell in enumerate(self.cells)
-            if isinstance(cell, str) and len({_moment(cell, order) for order in self.orders}) > 1
-        )
-        choices = " or ".join(f"--dates {order} ({ORDERS[order]})" for order in self.orders)
-        return (
-            f"{self.where(position)} holds {quoted(text)}, and the other dates do not show "
-            f"whether the day or the month comes first. Add {choices}."
-        )
-
-    @property
-    def decision(self) -> list[str]:
-        """A notice, if the first date could have been read another way."""
-        first = next((cell for cell in self.cells if isinstance(cell, str)), "")
-        if self.order or len({_moment(first, order) for order in ORDERS} - {None}) < 2:
-            return []
-        return [f"{quoted(first)} is read {ORDERS[self.orders[0]]}. --dates changes that."]
-
-    @cached_property
-    def orders(self) -> list[str]:
-        """The orders of day, month and year that the column leaves open."""
-        if self.order:
-            return [self.order]
-        days = list(dict.fromkeys(_parts(cell)[0] for cell in self.cells if isinstance(cell, str)))
-        read = {order: [_day(day, order) for day in days] for order in ORDERS}
-        fewest = min(times.count(None) for times in read.values())
-        orders = [order for order, times in read.items() if times.count(None) == fewest]
-        if all(read[order] == read[orders[0]] for order in orders):
-            return orders[:1]
-        # A log is kept in order of time, nobody writes the month first with points, and a year of
-        # two figures comes first only if nothing else fits.
-        in_order = [each for each in orders if len({step > 0 for step in _steps(read[each])}) < 2]
-        if "dmy" in orders and any("." in day for day in days):
-            return ["dmy"]
-        orders = [order for order in in_order or orders if order != "ymd"] or ["ymd"]
-        return orders[:1] if read[orders[0]] == read[orders[-1]] else orders
-
-    def _times(self, positions: Iterable[int], order: str) -> Iterator[float | None]:
-        home = None  # other zones are converted to the first one
-        for position in positions:
-            cell = self.cells[position]
-            if isinstance(cell, str) and (moment := _moment(cell, order)):
-                home = moment[1] if home is None else home
-                yield moment[0] + (home - moment[1])
+    def serial_of(cell: Cell) -> float | None:
+        nonlocal home
+        if isinstance(cell, str):
+            # Days and clock times recur far more often than their pairs do.
+            first, _, rest = cell.replace("T", " ", 1).partition(" ")
+            if rest and (day := day_of(first)) and (clock := clock_of(rest)):
+                moment: tuple[float, float] | None = day + clock[0], clock[1]
             else:
-                value = number_in(cell) if isinstance(cell, str) else cell
-                yield _from_year(value) if self.in_years else _from_number(value)
+                moment = _moment(cell, order)
+            if moment:
+                home = moment[1] if home is None else home
+                return moment[0] + (home - moment[1])
+            cell = number_in(cell)
+        return _from_year(cell) if in_years else _from_number(cell)
+
+    return np.array(list(map(serial_of, cells)), float)
 
 
 def as_text(cell: Cell) -> Cell:
     """A serial number as the date that a spreadsheet shows, to the second."""
-    if type(cell) is not float or not 0 < cell <= _LATEST_SERIAL:
+    if type(cell) is not float or not EARLIEST_SERIAL < cell <= _LATEST_SERIAL:
         return cell
     moment = datetime.datetime(1899, 12, 30) + datetime.timedelta(seconds=round(cell * 86400))
     return str(moment).removesuffix(" 00:00:00")

@@ -1,11 +1,12 @@
 """CSV and other delimited text."""
 
-import codecs
 import csv
 import locale
 import re
 from itertools import pairwise, repeat
 from operator import add
+
+import chardet
 
 from pivot_predict.files import limits
 from pivot_predict.files.contents import Kind, kind_of
@@ -15,16 +16,16 @@ from pivot_predict.stats.numerals import quoted
 
 # A log has too few letters to tell all encodings apart, so only those that labs use compete.
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp932", "gb18030"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1251", "cp1252", "cp932", locale.getencoding()),
 )
-_SEPARATORS = ",;\t|"
+_SEPARATORS = ";\t|,"  # the comma loses a tie, since it may be a decimal mark
 _NAMED = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "none": ""}
 _DECLARED = re.compile(r'"?sep=(.)', re.IGNORECASE)
 _NOT_A_TABLE = re.compile(r"\s*(?:<(?:\?xml|!doctype|html|table)|%PDF|\{\\rtf|\[?\s*\{\s*\")", re.I)
 _CELLS = re.compile(r"[,;\t|]|\d +[-+]?\d")
-_SAMPLE_LINES = 200
-_SNIFFED_CHARACTERS = 4000
+_SIGN_APART = re.compile(r"(?<!\S)([-+−]) (?=[.,]?\d)")
+_SAMPLE_LINES, _SNIFFED_LINES, _SNIFFED_CHARACTERS = 200, 30, 2000
 
 
 def read_delimited(data: bytes, encoding: str | None, separator: str | None) -> Sheet:
@@ -43,34 +44,29 @@ def read_delimited(data: bytes, encoding: str | None, separator: str | None) -> 
         )
     if separator == " ":
         text = re.sub(" +", " ", text).replace(" \n", "\n")
-        lines = text.split("\n")
+        lines = _with_signs(text.split("\n"))
     cell_count = line_count + (text.count(separator) if separator else 0)
     limits.check_count("The file", cell_count, limits.CELLS, "cells")
     return Sheet(_rows(lines, separator), separator=separator)
 
 
-def _encoding(data: bytes) -> str:
-    if b"\0" not in data and "\ufffd" not in data.decode(errors="replace"):
-        return "utf-8"
-    import chardet  # a third of the time that a long file may take, so only where there is a choice
-
-    likely = {codecs.lookup(name).name for name in ("cp1252", locale.getencoding())}
-    guesses = chardet.detect_all(
-        data, ignore_threshold=True, max_bytes=len(data), include_encodings=[*_ENCODINGS, *likely]
-    )
-    # A few accents fit many code pages about equally, so the usual ones count double.
-    scores = {
-        name: guess["confidence"] * (2 if codecs.lookup(name).name in likely else 1)
-        for guess in guesses
-        if (name := guess["encoding"])
-    }
-    if not scores:
-        raise UnreadableError("It is neither text nor a workbook. Save the log as CSV or .xlsx.")
-    return max(scores, key=scores.__getitem__)
+def _with_signs(lines: list[str]) -> list[str]:
+    """A balance prints a sign apart from its number. Unless all rows have one, it is no column."""
+    signed = [_SIGN_APART.sub(r"\1", line) for line in lines]
+    if (
+        signed == lines
+        or len({len(line.split()) for line in lines if re.search(r"\d$|\d ", line)}) < 2
+    ):
+        return lines
+    return signed
 
 
 def _decoded(data: bytes, encoding: str | None) -> str:
-    encoding = encoding or _encoding(data)
+    encoding = encoding or chardet.detect(
+        data, max_bytes=len(data), include_encodings=_ENCODINGS, no_match_encoding=None
+    ).get("encoding")
+    if not encoding:
+        raise UnreadableError("It is neither text nor a workbook. Save the log as CSV or .xlsx.")
     try:
         text = data.decode(encoding).removeprefix("\ufeff").rstrip("\x1a")
     except (LookupError, UnicodeError) as error:
@@ -92,25 +88,17 @@ def _separator(sample: list[str]) -> str:
         return declared[1]
     if _one_column(lines):
         return ""
-    # The later lines are the table's own, and the earlier ones may be a preamble.
-    text = "\n".join(lines)[-_SNIFFED_CHARACTERS:]
-    text = text.partition("\n")[2] if len(text) == _SNIFFED_CHARACTERS and "\n" in text else text
-    present = [separator for separator in _SEPARATORS if separator in text]
-    if any(_only_decimal_commas(text, other) for other in present if other != ","):
-        present = [separator for separator in present if separator != ","]
-    if len(present) > 1:
-        import clevercsv  # slow to load, and needed only when there is a choice
-
-        dialect = clevercsv.Detector().detect(text, delimiters=present)
-        if not (dialect and dialect.delimiter):
-            raise UnreadableError("Its separator is not clear. Name it with --separator.")
-        return dialect.delimiter
-    return present[0] if present else " "
+    # The right separator leaves the most text standing as numbers and dates.
+    text = "\n".join(lines[-_SNIFFED_LINES:])
+    scores = {each: _in_values(text, each) for each in _SEPARATORS if each in text}
+    best = max(scores, key=scores.__getitem__, default=" ")
+    return " " if not scores.get(best) and _in_values(text, " ") and "\t" not in text else best
 
 
-def _only_decimal_commas(text: str, separator: str) -> bool:
-    cells = text.replace("\n", separator).split(separator)
-    return all(kind_of(cell) is Kind.NUMBER for cell in cells if "," in cell)
+def _in_values(text: str, separator: str) -> int:
+    rows = csv.reader(text.split("\n"), delimiter=separator, skipinitialspace=True)
+    cells = (cell.strip() for row in rows for cell in row)
+    return sum(len(cell) for cell in cells if kind_of(cell) in (Kind.NUMBER, Kind.DATE))
 
 
 def _one_column(lines: list[str]) -> bool:

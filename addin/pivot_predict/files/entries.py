@@ -1,204 +1,211 @@
-"""From a table to the entries of a log."""
+"""From a table to a log's entries, in the file's order."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
+from typing import Any
 
-from pivot_predict.files.columns import SIGNS, choose_columns
-from pivot_predict.files.contents import Kind, kind_of
-from pivot_predict.files.dates import Dates
-from pivot_predict.files.doubts import refuse_shifted_cells, refuse_turned, refuse_unsaved
-from pivot_predict.files.headings import key, unit_in
-from pivot_predict.files.margins import UNITS, Margins
-from pivot_predict.files.notices import (
-    columns_used,
-    mixed_units,
-    not_numbers,
-    not_read,
-    rows_in_words,
-)
-from pivot_predict.files.numbers import Spelling, read_numbers
-from pivot_predict.files.sheet import filled_down, text_of
-from pivot_predict.files.table import Table
+from pivot_predict.files.columns import choose_columns
+from pivot_predict.files.dates import as_text
+from pivot_predict.files.doubts import refuse_shifted_cells, refuse_unclear_table, refuse_unsaved
+from pivot_predict.files.headings import role_of, unit_in
+from pivot_predict.files.margins import UNITS, find_margins
+from pivot_predict.files.numbers import Spelling, marks_among, read_numbers
+from pivot_predict.files.qualifiers import find_qualifiers, qualified
+from pivot_predict.files.request import Request
+from pivot_predict.files.sheet import LISTED, filled_down, rows_in_words, text_of
+from pivot_predict.files.table import Table, cell_at
+from pivot_predict.files.uncertainty import coverage_factors, is_in_percent
+from pivot_predict.logs.words import MISSING, excludes, non_detect
 from pivot_predict.stats.errors import UnreadableError
-from pivot_predict.stats.numerals import numeral
+from pivot_predict.stats.numerals import numeral, quoted
 from pivot_predict.worksheet.cells import Cell
 
 _NUMERIC = ("reading", "target", "sigma")
-_MISSING = {"", "-", "–", "—", "na", "n/a", "nan", "null", "none"}  # as programs write a blank
-_NOT_EXCLUDED = _MISSING | {
-    "0",
-    "0.0",
-    "n",
-    "no",
-    "f",
-    "false",
-    "nein",
-    "falsch",
-    "non",
-    "faux",
-    "falso",
-}
-_RELATIVE = re.compile(r"\b(?:cv|rsd)\b|\brel(?:ative)?\b")
+_OPTIONS = {"target": "--target", "noise": "--noise", "lot": "--lot", "calibration": "--lot"}
 
 
-@dataclass(frozen=True)
-class Request:
-    """What the user said about a file. Whatever is None is worked out from the file."""
-
-    named: Mapping[str, str] = field(default_factory=dict)  # columns, by role
-    sheet: str | None = None
-    heading_row: int | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    date_order: str | None = None
-    trend: bool = False
-
-
-@dataclass(frozen=True)
+@dataclass
 class Entries:
-    """Columns of plain cells by role, in the file's order."""
+    """Columns of plain cells by role."""
 
-    row_numbers: Sequence[int]
+    rows: Sequence[int]  # as a spreadsheet numbers them
     columns: dict[str, list[Cell]]
-    others: Mapping[str, list[Cell]]  # columns that are only carried along, by heading
-    dates: Dates
     title: str
-    unit: str
-    notices: list[str]
+    unit: str = ""
+    others: Mapping[str, list[Cell]] = field(default_factory=dict)  # carried along, by heading
+    labels: tuple[str, ...] = ()  # that set this log apart from the table's others
 
 
-def read_entries(table: Table, request: Request) -> Entries:
-    refuse_turned(table)
-    chosen = choose_columns(table, request.named, trend=request.trend)
-    margins = Margins(table, chosen).find()
-    refuse_shifted_cells(table, chosen["reading"], margins)
-    cells = {role: table.cells(column) for role, column in chosen.items()}
-    empty = _empty_positions(cells)
-    row_numbers: Sequence[int] = range(table.row_number(0), table.row_number(len(table.rows)))
-    if left_out := empty | margins.keys():
-        kept = [position for position in range(len(table.rows)) if position not in left_out]
-        cells = {role: [column[each] for each in kept] for role, column in cells.items()}
-        row_numbers = [row_numbers[position] for position in kept]
+class Reader:
+    """One column of readings, and all in its table that goes with it."""
 
-    def where(role: str) -> Callable[[int], str]:
-        return lambda position: f"Row {row_numbers[position]} of {table.name(chosen[role])}"
+    def __init__(self, table: Table, request: Request) -> None:
+        refuse_unclear_table(table)
+        self.table, self.request = table, request
+        self.keys = [table.column("--by", name) for name in request.keys]
+        self.chosen = choose_columns(table, request, self.keys)
+        reading = self.chosen["reading"]
+        taken = {*self.keys, *self.chosen.values()} - {self.chosen.get("comment")}
+        self.qualifiers = find_qualifiers(table, reading, taken, request.qualifier)
+        self.margins = find_margins(table, self.chosen | dict(zip(["by"], self.keys, strict=False)))
+        refuse_shifted_cells(table, reading, self.margins)
+        self._kept = self._rows_to_keep()
+        self.rows = self._taken(range(table.row_number(0), table.row_number(len(table.rows))))
+        self.notices = [self._columns_used(), *self._not_read()]
 
-    notices = [columns_used(table, chosen), *not_read(table, chosen, margins)]
-    spelling = Spelling(
-        request.decimal, table.sheet.separator, [cell for row in table.sample for cell in row]
-    )
-    unit = _unit(table, chosen["reading"], margins)
-    for role, column in cells.items():
-        if table.sheet.name:
-            refuse_unsaved(column, where(role))
-        if role not in (*_NUMERIC, "date"):
-            cells[role] = _labels(column, _CLEANERS.get(role, _label))
-    for role in filter(cells.__contains__, _NUMERIC):
-        cells[role], typed_unit, remark = read_numbers(cells[role], spelling, where(role))
-        if role == "sigma" and (typed_unit == "%" or _holds_cvs(table, chosen[role], cells[role])):
-            cells[role] = [f"{cell}%" if type(cell) is float else cell for cell in cells[role]]
-            notices.append(f"Each number in {table.name(chosen[role])} is a CV, in %.")
-        elif typed_unit:
-            unit = typed_unit if role == "reading" else unit
-            notices.append(f"Each number in {table.name(chosen[role])} is in {typed_unit}.")
-        if remark and not request.decimal:
-            notices.append(f"In {table.name(chosen[role])}, {remark}. --decimal changes that.")
-    _join_parts(cells)
-    unread = sorted(
-        [table.row_number(each) for each in empty - margins.keys() if _has_values(table, each)]
-        + [row_numbers[each] for each in _blanks(cells["reading"], None)]
-    )
-    if unread:
-        notices.append(f"No reading in {rows_in_words(unread)}.")
-    notices += not_numbers(cells["reading"], row_numbers)
-    in_years = "date" in chosen and key(table.heading(chosen["date"])) == "year"
-    dates = Dates(cells.get("date", []), request.date_order, where("date"), in_years)
-    units = [text_of(each) for each in dict.fromkeys(cells.pop("unit", [])) if each]
-    unit = unit or (units[0] if len(units) == 1 else "")
-    notices += () if "by" in chosen else mixed_units(units)
-    others = {"Comment": cells.pop("comment")} if "comment" in cells else {}
-    title = table.heading(chosen["reading"])
-    return Entries(row_numbers, cells, others, dates, title, unit, notices)
+    def cells(self, column: int) -> list[Cell]:
+        cells: list[Cell] = self._taken(self.table.cells(column))
+        if self.table.sheet.name and column in (*self.keys, *self.chosen.values()):
+            refuse_unsaved(cells, self.rows, self.table.name(column))
+        return cells
 
-
-def _holds_cvs(table: Table, column: int, cells: list[Cell]) -> bool:
-    """Whether a column of noise is in percent, so that its numbers must not be taken for SDs."""
-    heading, numbers = key(table.heading(column)), [cell for cell in cells if type(cell) is float]
-    if not (numbers and _RELATIVE.search(heading)):
-        return False
-    # A cell that shows 3% holds 0.03, and its format is not seen.
-    if max(numbers) >= 0.5 or ("%" in heading and not table.sheet.name):
-        return True
-    raise UnreadableError(
-        f"{table.name(column)} holds {numeral(numbers[0])}, which might be a CV of "
-        f"{numbers[0]:g}% or of {100 * numbers[0]:g}%. Give one CV for all rows, as in "
-        f'--noise "cv({100 * numbers[0]:g}%)", or a column of text like that.'
-    )
-
-
-def _join_parts(cells: dict[str, list[Cell]]) -> None:
-    """Put together the readings and the dates that a file spreads over several columns."""
-    if signs := cells.pop("qualifier", None):
-        cells["reading"] = [
-            f"{sign}{numeral(cell)}" if sign in SIGNS and type(cell) is float else cell
-            for sign, cell in zip(signs, cells["reading"], strict=True)
+    def entries(self) -> Entries:
+        table, reading = self.table, self.chosen["reading"]
+        cells = {role: self.cells(column) for role, column in self.chosen.items()}
+        for role in cells.keys() - {*_NUMERIC, "date"}:
+            cells[role] = _labels(cells[role], _CLEANERS.get(role, _label))
+        under = [
+            text_of(table.rows[at][reading]) for at, why in self.margins.items() if why == UNITS
         ]
-    if "" in cells.get("date", ()):
-        cells["date"] = [cell if cell != "" else None for cell in cells["date"]]
+        unit = under[0].strip("[]()") if under else unit_in(table.heading(reading))
+        for role in filter(cells.__contains__, _NUMERIC):
+            cells[role], units = self._numbers(cells[role], self.chosen[role])
+            if units and role == "reading":
+                cells["unit"] = units
+            elif role == "sigma":
+                cells[role] = self._noises(cells[role], "%" in (units or ()), unit)
+        for column, marks in self.qualifiers.items():
+            cells["reading"] = qualified(cells["reading"], self.cells(column), marks)
+        _join_dates(cells)
+        self.notices += _not_numbers(cells["reading"], self.rows)
+        others = {"Comment": cells.pop("comment")} if "comment" in cells else {}
+        return Entries(self.rows, cells, table.heading(reading), unit, others)
+
+    def _rows_to_keep(self) -> list[bool] | None:
+        """None if all. A row with no reading may still start a lot, or carry a comment."""
+        columns = [self.table.cells(each) for each in (*self.chosen.values(), *self.qualifiers)]
+        readings = self.table.cells(self.chosen["reading"])
+        if not self.margins and "" not in readings:
+            return None
+        return [
+            at not in self.margins and (cell != "" or any(text_of(each[at]) for each in columns))
+            for at, cell in enumerate(readings)
+        ]
+
+    def _taken(self, cells: Any) -> Any:
+        return cells if self._kept is None else list(compress(cells, self._kept))
+
+    def _numbers(self, cells: list[Cell], column: int) -> tuple[list[Cell], list[Cell] | None]:
+        table, decimal = self.table, self.request.decimal
+        marks = marks_among(cell for row in table.sample for cell in row)
+        spelling = Spelling(decimal, table.sheet.separator, marks)
+        name = table.name(column)
+        cells, units, remark = read_numbers(
+            cells, spelling, lambda at: f"Row {self.rows[at]} of {name}"
+        )
+        if remark and not decimal:
+            self.notices.append(f"In {name}, {remark}. --decimal changes that.")
+        return cells, units
+
+    def _noises(self, cells: list[Cell], typed_percent: bool, unit: str) -> list[Cell]:
+        column, name = self.chosen["sigma"], self.table.name(self.chosen["sigma"])
+        factors = coverage_factors(self.table, column, self.request.coverage_factor)
+        in_percent = typed_percent or is_in_percent(self.table, column, cells, unit)
+        if factors:
+            cells = list(cells)
+            for at, k in enumerate(self._taken(factors)):
+                if type(cell := cells[at]) is float and k:
+                    cells[at] = cell / k
+                elif cell is not None:
+                    raise UnreadableError(
+                        f"Row {self.rows[at]} needs a number in {name}, and its coverage factor."
+                    )
+            self.notices.append(f"Each number in {name} is divided by its coverage factor.")
+        if not in_percent:
+            return cells
+        self.notices.append(f"Each number in {name} is a CV, in %.")
+        return [f"{numeral(cell)}%" if type(cell) is float else cell for cell in cells]
+
+    def _columns_used(self) -> str:
+        table = self.table
+        sheet = f"sheet {quoted(table.sheet.name)}, " if table.sheet.name else ""
+        heading = f"heading in row {table.indices.start}" if table.headings else "no heading"
+        roles = {role: [column] for role, column in self.chosen.items() if role != "reading"}
+        roles |= {"qualifier": [*self.qualifiers], "one log for each": self.keys}
+        others = "".join(
+            f"; {role.replace('sigma', 'noise').replace('_', ' ')}: {table.names(columns)}"
+            for role, columns in roles.items()
+            if columns
+        )
+        return f"Readings: {table.name(self.chosen['reading'])} ({sheet}{heading}){others}."
+
+    def _not_read(self) -> Iterator[str]:
+        """Whatever a user might have expected to count, and did not."""
+        table = self.table
+        if table.other_tables:
+            yield (
+                f"The numbers at {rows_in_words([index + 1 for index in table.other_tables])} are "
+                "outside the table, and were not read. --heading-row chooses another table."
+            )
+        left_out = [
+            f"row {table.row_number(position)}, {quoted(text)} ({why})"
+            for position, why in self.margins.items()
+            if (text := text_of(cell_at(table.rows[position], self.chosen["reading"])))
+        ]
+        if left_out:
+            more = f"; and {len(left_out) - LISTED:,} more" if len(left_out) > LISTED else ""
+            yield f"Not readings: {'; '.join(left_out[:LISTED])}{more}."
+        for column in range(table.width):
+            if table.kinds[column] and column not in (*self.chosen.values(), *self.keys):
+                role = role_of(table.heading(column))
+                if role in _OPTIONS:
+                    yield f"{table.name(column)} is not used. {_OPTIONS[role]} can name it."
+                elif role == "date" and "date" not in self.chosen.keys() | self.request.named:
+                    yield f"{table.name(column)} is not read as dates. The first row is the oldest."
+
+
+def _not_numbers(readings: list[Cell], rows: Sequence[int]) -> Iterator[str]:
+    if set(map(type, readings)) == {float}:
+        return
+    texts = {cell for cell in set(readings) if isinstance(cell, str) and not non_detect(cell)}
+    if blank := [row for row, cell in zip(rows, readings, strict=True) if cell is None]:
+        yield f"No reading in {rows_in_words(blank)}."
+    if found := {row: cell for row, cell in zip(rows, readings, strict=True) if cell in texts}:
+        example = quoted(next(iter(found.values())))
+        yield f"Text such as {example} cannot be judged as a number: {rows_in_words([*found])}."
+
+
+def _join_dates(cells: dict[str, list[Cell]]) -> None:
+    """A date may be spread over several columns, and a day typed once above all of its times."""
     if "year" in cells:
         parts = zip(cells.pop("year"), cells.pop("month"), cells["date"], strict=True)
         cells["date"] = ["-".join(map(text_of, date)) if all(date) else None for date in parts]
     if clocks := cells.pop("time", None):
-        cells["date"] = _with_clocks(cells["date"], clocks)
-
-
-def _blanks(cells: list[Cell], blank: Cell) -> list[int]:
-    return [each for each, cell in enumerate(cells) if cell == blank] if blank in cells else []
-
-
-def _empty_positions(cells: Mapping[str, list[Cell]]) -> set[int]:
-    """Rows with nothing for the log. A row with no reading may still start a lot."""
-    return {
-        position
-        for position in _blanks(cells["reading"], "")
-        if not any(text_of(column[position]) for column in cells.values())
-    }
-
-
-def _has_values(table: Table, position: int) -> bool:
-    return not {Kind.NUMBER, Kind.DATE}.isdisjoint(map(kind_of, table.rows[position]))
+        days = zip(cells["date"], map(as_text, filled_down(cells["date"])), clocks, strict=True)
+        cells["date"] = [
+            f"{today.removesuffix(' 00:00:00')} {clock}"
+            if clock and isinstance(today, str)
+            else day
+            for day, today, clock in days
+        ]
 
 
 def _label(cell: Cell) -> Cell:
     return (cell.strip() or None) if isinstance(cell, str) else cell
 
 
-def _exclusion(cell: Cell) -> Cell:
-    return None if text_of(cell).casefold() in _NOT_EXCLUDED else _label(cell)
+def _unless_missing(cell: Cell) -> Cell:
+    return None if text_of(cell).lower() in MISSING else _label(cell)
 
 
-def _lot(cell: Cell) -> Cell:
-    return None if text_of(cell).casefold() in _MISSING else _label(cell)
-
-
-_CLEANERS = {"exclusion": _exclusion, "lot": _lot}
+_CLEANERS: dict[str, Callable[[Cell], Cell]] = {
+    "exclusion": lambda cell: _label(cell) if excludes(cell) else None,
+    **dict.fromkeys(("lot", "run", "unit"), _unless_missing),
+}
 
 
 def _labels(cells: list[Cell], clean: Callable[[Cell], Cell]) -> list[Cell]:
-    changed = {cell: cleaned for cell in set(cells) if (cleaned := clean(cell)) is not cell}
-    return list(map(changed.get, cells, cells)) if changed else cells
-
-
-def _with_clocks(days: list[Cell], clocks: list[Cell]) -> list[Cell]:
-    """A day may be typed once, above all of its times."""
-    return [
-        f"{today} {clock}" if clock and isinstance(today, str) else day
-        for day, today, clock in zip(days, filled_down(days), clocks, strict=True)
-    ]
-
-
-def _unit(table: Table, reading: int, margins: Mapping[int, str]) -> str:
-    below = [text_of(table.rows[each][reading]) for each in margins if margins[each] == UNITS]
-    return below[0].strip("[]()") if below else unit_in(table.heading(reading))
+    """Equal labels become one object, which spares a long log's memory."""
+    cleaned = {cell: clean(cell) for cell in set(cells)}
+    return list(map(cleaned.__getitem__, cells))

@@ -26,24 +26,41 @@ _PATTERNS = {
     "|(?:(?:measured|analy[sz]ed|analysis|tested|performed|run) )?by",
     "lot": rf"(?:(?:qc|control|reagent|calibrator|standard|kit) )?(?:{_LOT}){_NUMBERED}"
     "|lot or calibration|chargennummer",
-    "batch": f"(?:batch|calibration){_NUMBERED}",
+    "run": rf"(?:\w+ )?(?:batch|run|seq|sequence|worklist|lauf|serie){_NUMBERED}",
+    "calibration": f"calibration{_NUMBERED}",
     "exclusion": "(?:is |(?:reason|why) (?:for )?)?"
     "(?:exclude|excluded|exclusion|excl|omit|omitted|reject|rejected|ignore)"
     "(?: (?:reason|flag|y n|yes no|from .*))?|ausschluss(?:grund)?|ausgeschlossen|exclu|excluido",
-    "qualifier": "(?:result )?(?:qualifier|qual|prefix|sign|flag|remark code)",
-    "unit": "(?:result )?(?:units?|uom)|einheit|unite|unidad",
-    "series": f"(?:analyte|element|parameter|assay|material|instrument|level){_NUMBERED}",
+    "qualifier": "(?:.* )?(?:qualifiers?|quals?|q|prefix|sign|flags?|remark (?:code|cd)|modifier"
+    "|detection condition)(?: code| text)?",
+    "outcome": "(?:.* )?(?:status|verdict|outcome|pass|fail|accept(?:ed)?|valid|alarms?|errors?)",
+    "unit": "(?:.* )?(?:units?|uom|units? (?:code|of measure))|einheit|unite|unidad",
+    "series": "(?:(?:qc|control|reference) )?(?:analyte?|element|param(?:eter)?|constituent"
+    f"|determinand|assay|material|level|control){_NUMBERED}|test(?: name| code)?",
     "action_taken": "action taken|corrective actions?|massnahme",
     "reviewer": "reviewer|(?:reviewed|checked|approved) by",
     "target": "(?:target|nominal|expected|certified|assigned|reference)(?: value)?|sollwert",
     "noise": "sd|sigma|std ?dev|stdev|standard deviation|(?:standard )?uncertainty",
-    "label": f"(?:sample|specimen|run|row|record|test|seq|sequence|probe|rep|replicate){_NUMBERED}"
-    "|id|no|nr|number|index|name|month|minute",
+    "coverage": "k|k factor|coverage(?: factor)?(?: k)?|erweiterungsfaktor",
+    "calendar": "month|minute|week|quarter",
+    "limit": "(?:.* )?(?:limit|mdl|lod|loq|rl|dl|pql|dilution(?: factor)?)",
+    "label": f"(?:sample|specimen|row|record|test|probe|rep|replicate|instrument){_NUMBERED}"
+    "|id|no|nr|number|index|name",
     "comment": "comments?|remarks?|notes?|bemerkung(?:en)?|kommentar|commentaires?|comentarios?",
 }
 GROUP_MARK = " > "  # joins the rows of a heading, as in "Cu > Result"
 _ROLES = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in _PATTERNS.items()))
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]\s*$")
+_UNIT = re.compile(
+    r"""[\[(].*[\])] | \S*[/%‰°µμΩ·²³]\S* | (?:yy|dd|mm|hh|tt)[-./:ymdhsjt ]+ | deg\ ?[cf] | units?
+    | [pnumckhd]?(?:g|l|m[23]?|s|v|a|w|j|n|pa|hz|mol|ohm|bar|b|bq|gy|sv|eq) | ohm.?cm
+    | pp[mbt] | [cfkhd] | min | sec | ntu | psu | cps | counts | au | abs | rpm | psi | iu | cfu""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def is_unit_name(text: str) -> bool:
+    return bool(_UNIT.fullmatch(text.strip()))
 
 
 def key(heading: Cell) -> str:

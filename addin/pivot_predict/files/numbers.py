@@ -4,12 +4,12 @@ import math
 import re
 import statistics
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
+from pivot_predict.files.headings import is_unit_name
+from pivot_predict.logs.words import BELOW_QUALIFIERS, non_detect
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import number_in, numeral, quoted
 from pivot_predict.worksheet.cells import Cell
@@ -17,7 +17,8 @@ from pivot_predict.worksheet.cells import Cell
 MARKS = {"point": ".", "comma": ","}
 
 _QUANTITY = re.compile(
-    r"'?(?P<bound>[<>]=?|[≤≥]|)\s*(?P<numeral>[-+]?[\d.,][\d.,'’ ]*?(?:[eE][-+]?\d+)?)"
+    r"'?(?P<bound>(?:[^\d<>≤≥]{0,14}[<>≤≥]=?)?)\s*"
+    r"(?P<numeral>(?:[-+] *)?[\d.,][\d.,'’ ]*?(?:[eE][-+]?\d+)?)"
     r"\s*(?P<unit>(?:[^\W\d_]|[%‰°])[^\s,;|]{0,15}|)"
 )
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
@@ -45,6 +46,9 @@ def quantity_in(text: str) -> Quantity | None:
     if len(text) > 64 or not (match := _QUANTITY.fullmatch(text)):
         return None
     bound, digits, unit = match.groups()
+    if bound and not (side := non_detect(f"{bound}1")):
+        return None
+    bound, digits = side.side if bound and side else "", re.sub("^([-+]) +", r"\1", digits)
     if _SPACED_THOUSAND.fullmatch(digits):
         digits = digits.replace(" ", "")
     readable = _EITHER_WAY.fullmatch(digits) or number_in(digits) is not None
@@ -61,24 +65,23 @@ def _decimal_marks(numerals: Iterable[str]) -> set[str]:
     return marks
 
 
-@dataclass(frozen=True)
-class Spelling:
+class Numbers(NamedTuple):
+    cells: list[Cell]  # floats, None for blanks, and other text as it stands
+    units: list[Cell] | None = None  # if every number carried one
+    remark: str = ""  # how numerals that could be read two ways were read
+
+
+class Spelling(NamedTuple):
     """What the rest of a file says about its numbers."""
 
     decimal: str | None  # the user's word for it: "point" or "comma"
     separator: str
-    cells: Sequence[Cell]  # a sample from all columns
-
-    @cached_property
-    def marks(self) -> set[str]:
-        quantities = (quantity_in(cell) for cell in self.cells if isinstance(cell, str))
-        return _decimal_marks(quantity.numeral for quantity in quantities if quantity)
+    marks: set[str]  # the decimal marks in all of its columns
 
 
-class Numbers(NamedTuple):
-    cells: list[Cell]  # floats, None for blanks, and other text as it stands
-    unit: str = ""  # if every number carried the same one
-    remark: str = ""  # how numerals that could be read two ways were read
+def marks_among(cells: Iterable[Cell]) -> set[str]:
+    quantities = (quantity_in(cell) for cell in cells if isinstance(cell, str))
+    return _decimal_marks(quantity.numeral for quantity in quantities if quantity)
 
 
 def read_numbers(cells: list[Cell], spelling: Spelling, where: Callable[[int], str]) -> Numbers:
@@ -89,20 +92,29 @@ def read_numbers(cells: list[Cell], spelling: Spelling, where: Callable[[int], s
     quantities = {text: quantity for text in texts if (quantity := quantity_in(text))}
     saved = [cell for cell in cells if type(cell) is float]
     units = {quantity.unit for quantity in quantities.values() if not quantity.bound}
-    unit = units.pop() if len(units) == 1 and not saved else ""
-    quantities = {text: each for text, each in quantities.items() if each.unit in ("", unit)}
+    all_have_units = "" not in units and (len(units) == 1 or all(map(is_unit_name, units)))
+    if not (has_units := bool(units) and all_have_units and not saved):
+        quantities = {text: new for text, old in quantities.items() if (new := _unitless(old))}
     column = _Column([each.numeral for each in quantities.values()], saved, spelling)
-
-    read: dict[str, Cell] = {text: text.strip() or None for text in texts}
+    read: dict[Cell, Cell] = {text: text.strip() or None for text in texts}
     remark = ""
     for text, (bound, digits, _) in quantities.items():
-        value = column.value(digits)
-        if value is None:
+        if (value := column.value(digits)) is None:
             raise UnreadableError(_two_meanings(where(cells.index(text)), digits))
         if not remark and _EITHER_WAY.fullmatch(digits) and digits != f"{value:.3f}":
             remark = f"{quoted(digits)} is read as {numeral(value)}"
         read[text] = bound + numeral(value) if bound else value
-    return Numbers([read[cell] if isinstance(cell, str) else cell for cell in cells], unit, remark)
+    unit_of: dict[Cell, Cell] = {text: each.unit for text, each in quantities.items()}
+    each_unit = list(map(unit_of.get, cells)) if has_units else None
+    return Numbers(list(map(read.get, cells, cells)), each_unit, remark)
+
+
+def _unitless(quantity: Quantity) -> Quantity | None:
+    """Among plain numbers, "0.5 U" is a non-detect, and "0.5 J" an estimate (US EPA's codes)."""
+    code = quantity.unit.lower()
+    if code in BELOW_QUALIFIERS or code == "nd":
+        return quantity._replace(bound="<")
+    return quantity if quantity.unit in ("", "J") or quantity.bound else None
 
 
 def _all_plain(cells: list[Cell], spelling: Spelling) -> list[Cell] | None:
@@ -133,11 +145,14 @@ def _two_meanings(cell: str, digits: str) -> str:
     )
 
 
-@dataclass(frozen=True)
 class _Column:
-    numerals: list[str]
-    saved: list[float]  # cells that a workbook holds as numbers
-    spelling: Spelling
+    def __init__(self, numerals: list[str], saved: list[float], spelling: Spelling) -> None:
+        """`saved` are the cells that a workbook holds as numbers."""
+        sure = [text for text in numerals if not _EITHER_WAY.fullmatch(text)]
+        self.saved, self.spelling, self.marks = saved, spelling, _decimal_marks(sure)
+        self.group_marks = set("".join(sure)) - self.marks
+        sizes = [abs(value) for value in (*map(number_in, sure), *saved) if value]
+        self.typical = statistics.median(sizes) if sizes else None
 
     def value(self, digits: str) -> float | None:
         if not (match := _EITHER_WAY.fullmatch(digits)):
@@ -170,19 +185,3 @@ class _Column:
             return mark in self.spelling.marks
         # Spreadsheets separate with semicolons where the comma is the decimal mark.
         return True if mark == "." or self.spelling.separator == ";" else None
-
-    @cached_property
-    def marks(self) -> set[str]:
-        return _decimal_marks(self.numerals)
-
-    @cached_property
-    def group_marks(self) -> set[str]:
-        sure = "".join(text for text in self.numerals if not _EITHER_WAY.fullmatch(text))
-        return {mark for mark in MARKS.values() if mark in sure} - self.marks
-
-    @cached_property
-    def typical(self) -> float | None:
-        """The median size of the numbers that are beyond doubt."""
-        sure = (number_in(text) for text in self.numerals if not _EITHER_WAY.fullmatch(text))
-        sizes = [abs(value) for value in (*sure, *self.saved) if value]
-        return statistics.median(sizes) if sizes else None

@@ -6,10 +6,10 @@ from pivot_predict.files import limits
 from pivot_predict.files.columns import SeveralColumnsError, choose_columns
 from pivot_predict.files.contents import Kind
 from pivot_predict.files.delimited import read_delimited
-from pivot_predict.files.entries import Request
 from pivot_predict.files.headings import columns_named, role_of
 from pivot_predict.files.layout import find_table
-from pivot_predict.files.margins import Margins
+from pivot_predict.files.margins import find_margins
+from pivot_predict.files.request import Request
 from pivot_predict.files.sheet import Sheet, text_of
 from pivot_predict.files.table import Table
 from pivot_predict.files.workbook import Workbook
@@ -36,10 +36,10 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def table_in_text(data: bytes, request: Request) -> Table:
+def sheet_in_text(data: bytes, request: Request) -> Sheet:
     if request.sheet is not None:
         raise UnreadableError("It is a text file, which has no sheets. Leave out --sheet.")
-    return _table(read_delimited(data, request.encoding, request.separator), request)
+    return read_delimited(data, request.encoding, request.separator)
 
 
 def table_in_workbook(workbook: Workbook, request: Request) -> Table:
@@ -51,10 +51,10 @@ def table_in_workbook(workbook: Workbook, request: Request) -> Table:
                 f"--sheet is {quoted(request.sheet)}, but the sheets are "
                 f"{', '.join(map(quoted, names))}."
             )
-        return _table(workbook.sheet(names[found[0]]), request)
+        return table_on(workbook.sheet(names[found[0]]), request)
     sheets = [workbook.sheet(name) for name in workbook.visible]
     if len(sheets) == 1:
-        return _table(sheets[0], request)
+        return table_on(sheets[0], request)
     wanted = request.named.get("reading")
     tables = [table for each in sheets if (table := find_table(each, wanted, request.heading_row))]
     if not tables:
@@ -74,19 +74,21 @@ def table_in_workbook(workbook: Workbook, request: Request) -> Table:
 def _promise(table: Table, request: Request) -> int:
     """How much a sheet's table looks like a log, and not like a cover page."""
     try:
-        chosen = choose_columns(table, request.named, trend=False)
+        chosen = choose_columns(
+            table, request, [table.column("--by", name) for name in request.keys]
+        )
     except SeveralColumnsError:
         return 2
     except PivotError:
         return 0
     if not table.kinds[chosen["reading"]][Kind.NUMBER]:
         return 0
-    size = len(table.rows) - len(Margins(table, chosen).find())  # a sheet of limits has no entries
+    size = len(table.rows) - len(find_margins(table, chosen))  # a sheet of limits has no entries
     familiar = "reading" in request.named or role_of(table.heading(chosen["reading"])) == "reading"
     return 2 if "date" in chosen or (size >= (3 if familiar else 10)) else 1
 
 
-def _table(sheet: Sheet, request: Request) -> Table:
+def table_on(sheet: Sheet, request: Request) -> Table:
     if table := find_table(sheet, request.named.get("reading"), request.heading_row):
         return table
     subject = f"Sheet {quoted(sheet.name)}" if sheet.name else "It"

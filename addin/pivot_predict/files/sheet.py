@@ -1,11 +1,12 @@
 """A file's cells as they were saved, before anything is known of their layout."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from pivot_predict.worksheet.cells import Cell
 
 Row = list[Cell]
+LISTED = 6  # rows, in a message
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,11 @@ def filled_down(cells: Iterable[Cell]) -> list[Cell]:
     """A blank continues the value before it."""
     before: Cell = None
     return [before := before if cell in (None, "") else cell for cell in cells]
+
+
+def rows_in_words(numbers: Sequence[int]) -> str:
+    more = f" and {len(numbers) - LISTED:,} more" if len(numbers) > LISTED else ""
+    return f"row{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:LISTED]))}{more}"
 
 
 def letter(column: int) -> str:

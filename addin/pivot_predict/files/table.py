@@ -28,6 +28,7 @@ class Table:
     headings: list[str]  # empty if it has none
     indices: range  # of its rows on the sheet, below the heading
     other_tables: Sequence[int] = ()  # an index within each
+    rivals: Sequence[str] = ()  # those of them that might be the log, described
     between_pages: Sequence[int] = ()  # positions
     _columns: dict[int, list[Cell]] = field(default_factory=dict)
 
@@ -69,6 +70,11 @@ class Table:
     def names(self, columns: Sequence[int]) -> str:
         more = f" and {len(columns) - _LISTED} more" if len(columns) > _LISTED else ""
         return ", ".join(map(self.name, columns[:_LISTED])) + more
+
+    def is_joined(self, one: int, other: int) -> bool:
+        """Whether no empty column parts two columns, as it does a log from a block beside it."""
+        between = range(min(one, other), min(max(one, other), self.width))
+        return all(self.kinds[each] or self.heading(each) for each in between)
 
     def cells(self, column: int) -> list[Cell]:
         if column not in self._columns:
