@@ -11,6 +11,12 @@ from pivot_predict.stats.numerals import quoted
 WARNING_LEVEL = 0.95
 ACTION_LEVEL = 0.9973
 
+OK, WARNING, SHIFT, ACTION, FAIL = "OK", "WARNING", "SHIFT", "ACTION", "FAIL"
+LEARNING, EXCLUDED, INVALID, CENSORED, NEXT = "LEARNING", "EXCLUDED", "INVALID", "CENSORED", "NEXT"
+ALARMS = (FAIL, ACTION, SHIFT)  # the worst first
+FAILING = (*ALARMS, INVALID)  # these reject a run
+COUNTED = (OK, WARNING, SHIFT, ACTION, FAIL, LEARNING, EXCLUDED, INVALID, CENSORED)
+
 
 def check_level(name: str, value: float) -> float:
     """At least 0.5, which catches an SD or an alpha typed in a level's place."""
@@ -55,4 +61,4 @@ def verdict(
         impossible | (x < action_lower) | (x > action_upper), 2, (x < lower) | (x > upper)
     )
     unknown = np.isnan(x + lower + upper + action_lower + action_upper) | (warning >= action)
-    return np.array(["OK", "WARNING", "ACTION", np.nan], object)[np.where(unknown, 3, rank), ...]
+    return np.array([OK, WARNING, ACTION, np.nan], object)[np.where(unknown, 3, rank), ...]

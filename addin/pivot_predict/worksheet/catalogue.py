@@ -26,6 +26,9 @@ def PIVOT_WHY(
     argument6: Passed = None,
     argument7: Passed = None,
     argument8: Passed = None,
+    argument9: Passed = None,
+    argument10: Passed = None,
+    argument11: Passed = None,
 ) -> str:
     """Why a function gives an error for these arguments, in a sentence; else OK."""
     if (function := find(name)) is None:
@@ -40,6 +43,9 @@ def PIVOT_WHY(
         argument6,
         argument7,
         argument8,
+        argument9,
+        argument10,
+        argument11,
     ]
     while passed and passed[-1] is None:
         passed.pop()

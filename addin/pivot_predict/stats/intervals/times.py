@@ -69,6 +69,15 @@ def like(times: object, time: float) -> Any:
         raise DomainError("The time lies beyond the year 9999. Give times as numbers.") from None
 
 
+def as_days(times: object) -> Floats:
+    """Dates as Excel's serial numbers and durations in days. Plain numbers stay as they are."""
+    kinds, _ = _read(as_column(times), "times")
+    [ticks] = as_times(times=times)
+    if kinds <= {"numbers"}:
+        return ticks
+    return ticks / 86_400e6 + (0 if kinds == {"durations"} else 25_569)
+
+
 def as_times(**given: object) -> list[Floats]:
     """Each argument, named as the user knows it, on one common axis."""
     read = [_read(as_column(values), name) for name, values in given.items()]

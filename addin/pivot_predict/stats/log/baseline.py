@@ -1,77 +1,292 @@
-"""The seam between the log's rules and a model of the baseline.
+"""The log's rules for one lot of one series, in the order of the manual."""
 
-Whether a reading joins depends on its verdict, and its verdict on who joined before. To work on
-many rows at once, the rules guess a `Plan` for a block of rows and ask the model for their scores
-under it. Down to the first row where the rules then disagree with the guess, the scores are
-right, since each rests on earlier rows only. The rules keep those, mend the guess, and ask again
-from that row. Once every row is settled, they ask for the limits.
-"""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+from math import copysign, inf, isinf, isnan, nan
 
 import numpy as np
+from scipy.special.cython_special import ndtr, ndtri
 
-from pivot_predict.stats.arrays import Bools, Floats, Ints
+from pivot_predict.stats.distribution import tail_area
+from pivot_predict.stats.log import notes
+from pivot_predict.stats.log.constants import (
+    CUSUM_HEAD_START,
+    CUSUM_WAITS,
+    FEW,
+    FEW_DEGREES,
+    GROSS_T,
+    GROSS_Z,
+    REVIEWS,
+    SCORE_ROUNDING,
+    SD_PER_RESOLUTION,
+    SETTLED,
+    YOUNG,
+)
+from pivot_predict.stats.log.entries import Kind
+from pivot_predict.stats.log.models.base import Model, Prediction
+from pivot_predict.stats.log.non_detects import NonDetects, is_far_below
+from pivot_predict.stats.log.resolution import Resolution
+from pivot_predict.stats.log.result import Basis
+from pivot_predict.stats.log.rows import Row
+from pivot_predict.stats.log.run_rules import Cusum, Westgard
+from pivot_predict.stats.log.settings import Settings
+from pivot_predict.stats.noise.kinds import Noise
+from pivot_predict.stats.noise.scale import LogScale
+from pivot_predict.stats.predictive.scales import prior_on_scale
+from pivot_predict.stats.verdicts import (
+    ACTION,
+    CENSORED,
+    EXCLUDED,
+    INVALID,
+    LEARNING,
+    NEXT,
+    OK,
+    SHIFT,
+    WARNING,
+)
+
+Runs = Mapping[int, set[tuple[int, int]]]  # by run: see Westgard.update
+SIDES = {"both": (1, -1), "upper": (1,), "lower": (-1,)}
+UNJUDGED: dict[int, tuple[str, str]] = {
+    Kind.EXCLUDED: (EXCLUDED, notes.EXCLUDED),
+    Kind.TEXT: (INVALID, notes.NOT_A_NUMBER),
+    Kind.ERROR: (INVALID, notes.ERROR_CELL),
+    Kind.NOT_POSITIVE: (INVALID, notes.NOT_POSITIVE),
+    Kind.OUT_OF_RANGE: (INVALID, notes.OUT_OF_RANGE),
+    Kind.NO_TIME: (INVALID, notes.NO_TIME),
+}
+_NUMBER, _NEXT = int(Kind.NUMBER), int(Kind.NEXT)  # plain ints are quicker to look up
 
 
-class Plan:
-    """Which rows join the baseline, and after which it restarts. One element per row."""
-
-    def __init__(self, new_lot: Bools) -> None:
-        size = len(new_lot)
-        self.joins: Bools = np.zeros(size, bool)
-        self.restarts: Bools = np.zeros(size, bool)  # the baseline is empty on the next row
-        # The rest follows from those two, by `lay_out`.
-        self.fresh: Bools = new_lot.copy()  # a new, empty baseline begins at this row
-        self.origin: Ints = np.zeros(size, np.intp)  # the row at which this row's baseline began
-        self.n: Ints = np.zeros(size, np.intp)  # its readings before this row
-        self.members: Ints = np.zeros(size + 1, np.intp)  # the rows that join, in order
-        self.joined: Ints = np.zeros(size + 1, np.intp)  # how many of those lie above this row
-        self._new_lot = new_lot
-
-    def lay_out(self, block: slice) -> None:
-        start, stop = block.start, block.stop
-        rows, joins = np.arange(start, stop), self.joins[block]
-        later = max(start, 1)
-        self.fresh[later:stop] = self._new_lot[later:stop] | self.restarts[later - 1 : stop - 1]
-        began = np.where(self.fresh[block], rows, self.origin[later - 1] if start else 0)
-        self.origin[block] = np.maximum.accumulate(began)
-        self.joined[start + 1 : stop + 1] = self.joined[start] + np.cumsum(joins)
-        self.members[self.joined[start] : self.joined[stop]] = rows[joins]
-        self.n[block] = self.joined[block] - self.joined[self.origin[block]]
-
-    def baseline(self, row: int) -> Ints:
-        """The rows whose readings are in the baseline before this row."""
-        return self.members[self.joined[self.origin[row]] : self.joined[row]]
+@lru_cache(maxsize=64)
+def _target_limits(
+    target: float, uncertainty: Noise, scale: LogScale | None, z: float
+) -> tuple[float, float]:
+    """Where the true value may lie, by the certificate alone. All is on the noise's scale."""
+    in_units = scale.backward(target) if scale else np.array(target)
+    prior, factor = prior_on_scale(uncertainty, in_units, scale)
+    tail = np.array([ndtr(-z)])
+    lower, upper = target + factor * np.append(prior.density.ppf(tail), prior.density.isf(tail))
+    return float(lower), float(upper)
 
 
-@dataclass(frozen=True, eq=False)
-class Scores:
-    """What a model says of each row of a block. With known noise, only `z` is needed."""
+class Baseline:
+    def __init__(
+        self, model: Model, settings: Settings, runs: Runs, row: Row, *, is_first: bool
+    ) -> None:
+        self.model, self.scale, self._settings, self._runs = model, row.scale, settings, runs
+        self._sides, rules = SIDES[settings.side], settings.run_rules
+        self._warning_z, self._action_z = (
+            SCORE_ROUNDING - ndtri(tail_area(level, settings.side))
+            for level in (settings.warning, settings.action)
+        )
+        self._cusum, self._cusum_signals = Cusum(), "cusum" in rules
+        self._westgard = Westgard(rules, self._sides) if rules - {"cusum"} else None
+        self._resolution, self._non_detects = Resolution(), NonDetects()
+        self._numbers = 0  # readings so far, whether or not they joined
+        self._actions = 0  # in a row
+        self._gross = 0.0  # the side of the last reading, if it was gross
+        self._paused = 0  # the side of the shift that paused learning
+        self._opening = "" if is_first else notes.NEW_BASELINE
 
-    z: Floats  # NaN without a reading or without limits; ±inf where the noise rules it out
-    df: Floats | float = np.inf  # degrees of freedom behind the limits
-    flat: Bools | bool = False  # no limits, only because the baseline shows no scatter
-    differs: Bools | bool = False  # flat, and this reading is not what the baseline shows
-    outlier: Bools | bool = False  # it would be the fifth reading, and one of the five is far out
+    def judge(self, row: Row) -> tuple[tuple[float, ...], str, str]:
+        """The row's n, five limits and z; its verdict; and its note."""
+        n, z, remark = self.model.fit.n, nan, ""
+        predicted, upper_only = self._predict(row)
+        if row.kind != _NUMBER:
+            verdict, note = self._without_number(row, predicted, upper_only)
+        else:
+            if predicted:
+                z = predicted.z(row.y)
+                verdict, note = self._verdict(row, predicted, z, upper_only)
+            elif upper_only and self._non_detects.forbid_any_number(self.model):
+                verdict, note, z = ACTION, notes.DETECTED, inf
+            else:
+                verdict, note = LEARNING, self._why_no_limits(row)
+            remark = self._learn(row, predicted, z, upper_only)
+        remark, self._opening = self._opening or remark or self._status(row, predicted), ""
+        expected, lower, upper, action_lower, action_upper = (
+            predicted.limits if predicted else (nan,) * 5
+        )
+        if upper_only:
+            expected = lower = action_lower = nan
+            remark = remark or notes.UPPER_ONLY
+        if remark:
+            note = f"{note} {remark}" if note else remark
+        return (n, expected, lower, upper, action_lower, action_upper, z), verdict, note
 
+    # Limits
 
-class Baseline(Protocol):
-    """The predictive distribution of each row, given the readings that a plan lets join."""
+    def _predict(self, row: Row) -> tuple[Prediction | None, bool]:
+        """The prediction from earlier rows, and whether non-detects leave it only upper limits."""
+        non_detects = self._non_detects
+        if non_detects.count and non_detects.are_many(self._numbers) and not self._is_fixed(row):
+            watched = 1 in self._sides
+            return non_detects.predict(
+                self.model, row, self._floor(row)
+            ) if watched else None, watched
+        return self.model.predict(row, self._floor(row)), False
 
-    def scores(self, plan: Plan, block: slice) -> Scores:
-        """The scores of the block's rows, or of as many of the first (one or more) as suits.
+    def _floor(self, row: Row) -> float:
+        seen = 0.0 if getattr(row.noise, "sd", True) else self._resolution.value
+        return (self._settings.resolution or seen) * SD_PER_RESOLUTION
 
-        The plan is final above the block, and a guess within it: it may let a reading join
-        that the noise rules out, and then the rows after that one need no answer. A row's own
-        place in the plan must not affect its score. Each block starts within the last answer or
-        just below it, and the plan above it is as the model last saw it.
-        """
+    def _is_fixed(self, row: Row) -> bool:
+        """Whether an exact target and a known noise give the limits, whatever the baseline."""
+        return not isnan(row.target) and row.noise.known and self._settings.target_sigma is None
 
-    def limits(self, plan: Plan, scores: Sequence[float]) -> Sequence[Floats]:
-        """For each normal score, the reading that would get it in each row of the whole log.
+    # Verdicts
 
-        The plan is final. Rows without limits are NaN; blank rows may be anything.
-        """
+    def _verdict(
+        self, row: Row, predicted: Prediction, z: float, upper_only: bool
+    ) -> tuple[str, str]:
+        side = 1 if z > 0 else -1
+        out = abs(z) if side in self._sides and (side > 0 or not upper_only) else 0.0
+        shift = "" if upper_only else self._watch(row, predicted, z)
+        if out > self._action_z or (isinf(z) and not upper_only):
+            self._actions += 1
+            if self._actions > 1:
+                return ACTION, notes.SECOND_ACTION if self._actions == 2 else notes.THIRD_ACTION
+            if isinf(z):
+                return ACTION, notes.IMPOSSIBLE
+            return ACTION, notes.ABOVE_ACTION if side > 0 else notes.BELOW_ACTION
+        self._actions = 0
+        if shift:
+            return SHIFT, shift
+        if out > self._warning_z:
+            return WARNING, notes.ABOVE_WARNING if side > 0 else notes.BELOW_WARNING
+        return OK, ""
+
+    def _watch(self, row: Row, predicted: Prediction, z: float) -> str:
+        """Feed the run rules. The note of a shift, or ""."""
+        cusum, fit, note = self._cusum, self.model.fit, ""
+        # Whichever rules give verdicts, and whichever side is watched, the CUSUM guards learning.
+        if side := cusum.update(z, fit.slack):
+            self._paused = side if fit.n >= SETTLED and self._settings.model != "previous" else 0
+            cusum.reset(self._paused, CUSUM_HEAD_START)
+            waits = fit.n <= CUSUM_WAITS and row.noise.learned and isnan(row.target)
+            if self._cusum_signals and side in self._sides and not waits:
+                note = notes.RUNS_HIGH if side > 0 else notes.RUNS_LOW
+        elif self._paused and not (cusum.high if self._paused > 0 else cusum.low):
+            self._paused = 0
+        if self._westgard:
+            run = self._runs[row.run] if row.run >= 0 else None
+            note = self._westgard.update(z, row.series, run) or note
+        uncertainty = self._settings.target_sigma
+        if uncertainty and not isnan(row.target) and self._is_biased(row, predicted, uncertainty):
+            return notes.BIASED
+        return note
+
+    def _is_biased(self, row: Row, predicted: Prediction, uncertainty: Noise) -> bool:
+        """Whether the centre has followed the readings beyond the target's own action limits."""
+        lower, upper = _target_limits(row.target, uncertainty, row.scale, self._action_z)
+        side = (predicted.centre > upper) - (predicted.centre < lower)
+        return side in self._sides
+
+    def _without_number(
+        self, row: Row, predicted: Prediction | None, upper_only: bool
+    ) -> tuple[str, str]:
+        if row.kind == Kind.NEXT:
+            return NEXT, "" if predicted else self._why_no_limits(row)
+        if row.kind == Kind.BELOW:
+            if predicted and not upper_only and -1 in self._sides and is_far_below(row, predicted):
+                return ACTION, notes.BELOW_ACTION
+            self._non_detects.add(row)
+            return CENSORED, notes.CENSORED
+        if row.kind == Kind.ABOVE:
+            if predicted and 1 in self._sides and row.y >= predicted.limits[4]:
+                return ACTION, notes.ABOVE_ACTION
+            return CENSORED, notes.CENSORED
+        return UNJUDGED[row.kind]
+
+    def _why_no_limits(self, row: Row) -> str:
+        n = self.model.fit.n
+        if self._settings.model == "trend":
+            return notes.NO_TIME if isnan(row.time) and n > 1 else notes.NO_LIMITS
+        enough = n and row.noise.known and not self._non_detects.count
+        return notes.NO_INTEGRAL if enough else notes.NO_LIMITS
+
+    # Learning
+
+    def _learn(self, row: Row, predicted: Prediction | None, z: float, upper_only: bool) -> str:
+        """Let the reading join, as it is or clipped, or leave it out. Returns what to say."""
+        model, freeze = self.model, self._settings.freeze
+        clipped = None
+        if abs(z) > GROSS_Z or not isnan(row.target):
+            clipped = self._clipped(row, predicted, z, upper_only)
+        self._numbers += 1
+        self._resolution.update(row.value, row.place, row.written_place)
+        if self._paused or (freeze and model.fit.n >= freeze):
+            self._gross = 0.0
+            return ""
+        if clipped is None and model.add(row, row.y):
+            self._gross, remark = 0.0, ""
+        else:
+            remark = self._learn_gross(row, clipped, z)
+            model.fit.pass_over(row.y, row.weight)
+            if remark == notes.LEFT_OUT:
+                return "" if self._is_fixed(row) else remark
+        if model.joined in REVIEWS and model.review(row, self._floor(row)):
+            self._cusum.reset()
+            return "" if self._is_fixed(row) else notes.REVIEWED
+        return notes.FROZEN if model.fit.n == freeze else remark
+
+    def _clipped(
+        self, row: Row, predicted: Prediction | None, z: float, upper_only: bool
+    ) -> float | None:
+        """The value to which a gross reading is clipped; None if it is not gross."""
+        if not predicted:
+            return row.y if z == inf else None
+        if not (isnan(row.target) or row.noise.known or upper_only):
+            # The SD is learned about the baseline's own mean, whatever its bias from the target.
+            predicted = self.model.predict(replace(row, target=nan), self._floor(row))
+            if not predicted:
+                return None
+            z = predicted.z(row.y)
+        reach = GROSS_T * predicted.scale
+        if abs(row.y - predicted.centre) > reach and (z if upper_only else abs(z)) > GROSS_Z:
+            return predicted.centre + copysign(reach, z)
+        return None
+
+    def _learn_gross(self, row: Row, clipped: float | None, z: float) -> str:
+        """Two in a row on one side show that a young baseline may itself be at fault."""
+        model, side = self.model, copysign(1, z if clipped in (None, row.y) else row.y - clipped)
+        repeats, self._gross = side == self._gross, side
+        age = model.fit.n + self._non_detects.count
+        if not repeats or age >= YOUNG or self._is_fixed(row):
+            return notes.LEFT_OUT
+        if row.noise.known and age < FEW and self._settings.model != "previous":
+            model.restart()  # clipping could not widen a known SD
+            model.add(row, row.y)
+            self._cusum.reset()
+            self._gross = 0.0
+            return notes.RESTARTED
+        return "" if clipped is not None and model.add(row, clipped) else notes.LEFT_OUT
+
+    def _status(self, row: Row, predicted: Prediction | None) -> str:
+        if not predicted:
+            return ""
+        if self._paused:
+            return "" if self._is_fixed(row) else notes.PAUSED
+        if predicted.df < FEW_DEGREES:
+            return notes.WIDE
+        return notes.PROVISIONAL if row.kind == _NEXT and self._is_provisional(row) else ""
+
+    def _is_provisional(self, row: Row) -> bool:
+        full = min(SETTLED, self._settings.freeze or SETTLED)
+        return self.model.fit.n < full and not self._is_fixed(row)
+
+    # For those who ask
+
+    def pooled(self) -> tuple[float, float]:
+        """The sum of squares and its df that a new lot may carry over."""
+        fit, (squares, df) = self.model.fit, self.model.carried
+        return squares + fit.df * fit.variance, df + fit.df
+
+    def basis(self, row: Row) -> Basis:
+        predicted, upper_only = self._predict(row)
+        fit = self.model.fit
+        figures = (getattr(predicted, name, nan) for name in ("centre", "sd", "scale", "df"))
+        flags = self._is_provisional(row), bool(self._paused), upper_only
+        return Basis(fit, self._numbers - fit.n, *figures, *flags)

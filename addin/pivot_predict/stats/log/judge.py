@@ -1,128 +1,75 @@
-"""The log for Python users."""
+"""The log: one loop over the rows, each judged by its own lot's baseline."""
 
-from collections.abc import Hashable, Iterable
-from typing import Any
+from array import array
+from collections import defaultdict
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from pivot_predict.stats.arrays import Bools, Floats
-from pivot_predict.stats.distribution import Side
-from pivot_predict.stats.errors import DomainError, TooFewError, UnreadableError
-from pivot_predict.stats.inputs import as_finite, as_floats
-from pivot_predict.stats.intervals.times import as_times
-from pivot_predict.stats.log.entries import (
-    Entries,
-    Kind,
-    check_length,
-    exclusions,
-    label,
-    lot_numbers,
-    noise_column,
-    to_judge,
-)
-from pivot_predict.stats.log.report import Judged
-from pivot_predict.stats.log.result import Log
-from pivot_predict.stats.log.settings import Model, Rules, Settings
-from pivot_predict.stats.noise.convert import as_noise
-from pivot_predict.stats.noise.kinds import Noise, ReadingNoises
-from pivot_predict.stats.numerals import quoted
-from pivot_predict.stats.verdicts import ACTION_LEVEL, WARNING_LEVEL, check_side
+from pivot_predict.stats.log import notes
+from pivot_predict.stats.log.baseline import Baseline, Runs
+from pivot_predict.stats.log.entries import Entries, Kind
+from pivot_predict.stats.log.models.choice import model_for
+from pivot_predict.stats.log.result import Basis, Judged, Log
+from pivot_predict.stats.log.rows import Row, Rows, prepare
+from pivot_predict.stats.log.settings import Settings
+from pivot_predict.stats.verdicts import FAIL, NEXT
 
 
-def judge(
-    readings: ArrayLike,
-    noise: object = None,
-    *,
-    exclude: Iterable[Hashable] | None = None,
-    lot: Iterable[Hashable] | None = None,
-    target: ArrayLike | None = None,
-    times: ArrayLike | None = None,
-    warning: float = WARNING_LEVEL,
-    action: float = ACTION_LEVEL,
-    side: Side = "both",
-    model: Model = "level",
-    rules: Rules | None = None,
-    freeze: int | None = None,
-    target_sigma: object = None,
-    resolution: float | None = None,
-    carry_sd: bool = False,
+def judge_entries(entries: Entries, settings: Settings) -> Judged:
+    rows = prepare(entries, settings)
+    model = model_for(rows, settings)
+    baselines: dict[int, Baseline] = {}
+    latest: dict[int, Baseline] = {}  # by series
+    runs: Runs = defaultdict(set)
+    numbers, verdicts, remarks = array("d"), [], []
+    bases: dict[int, Basis] = {}
+
+    def started(row: Row) -> Baseline:
+        before, carried = latest.get(row.series), (0.0, 0.0)
+        if settings.carry_sd and before and before.scale is row.scale:
+            carried = before.pooled()
+        return Baseline(model(settings, carried), settings, runs, row, is_first=before is None)
+
+    for row in rows.shown():
+        if (baseline := baselines.get(row.baseline)) is None:
+            baseline = baselines[row.baseline] = started(row)
+        latest[row.series] = baseline
+        figures, verdict, note = baseline.judge(row)
+        numbers.extend(figures)
+        verdicts.append(verdict)
+        remarks.append(note)
+        if verdict is NEXT:
+            bases[row.index] = baseline.basis(row)
+
+    log = _columns(rows, settings, np.array(numbers), verdicts, remarks)
+    _apply_tolerances(rows, log)
+    in_baseline = np.zeros(len(rows), bool)
+    in_baseline[[row for each in baselines.values() for row in each.model.members]] = True
+    return Judged(rows, settings, log, in_baseline, bases)
+
+
+def _columns(
+    rows: Rows, settings: Settings, numbers: np.ndarray, verdicts: list[str], remarks: list[str]
 ) -> Log:
-    """Judge each reading against limits from the earlier ones. The result has a row for each.
-
-    None and NaN are blanks: end `readings` with one to get the limits for the next reading.
-    `noise` is an SD, noise text or a frozen scipy distribution, or a sequence with one for each
-    row; None learns the SD. `target` is a number or a sequence, and `times` holds numbers or dates.
-    In `noise`, `lot` and `target`, a blank continues the value above.
-
-    >>> judge([10.1, 9.9, 10.0, 12.0], 0.1).verdict.tolist()
-    ['LEARNING', 'OK', 'OK', 'ACTION']
-    """
-    if carry_sd not in (True, False):
-        raise UnreadableError(f"carry_sd is {quoted(carry_sd)}, but must be True or False.")
-    settings = Settings(
-        warning=as_finite(warning, "warning"),
-        action=as_finite(action, "action"),
-        side=check_side(side),
-        model=model,
-        rules=rules,
-        freeze=None if freeze is None else as_finite(freeze, "freeze"),
-        target_sigma=None if target_sigma is None else as_noise(target_sigma, "target_sigma"),
-        resolution=None if resolution is None else as_finite(resolution, "resolution"),
-        carry_sd=carry_sd,
-    )
-    values = _sequence(readings, "readings")
-    if not (size := len(values)):
-        raise TooFewError("readings is empty, but must hold at least one reading or blank.")
-    kind = np.where(np.isnan(values), Kind.BLANK, Kind.NUMBER)
-    if target is not None and not isinstance(target, Iterable):
-        target = np.full(size, as_finite(target, "target"))
-    excluded = None if exclude is None else exclusions(_labels(exclude, "exclude", size))
-    entries = Entries(
-        kind,
-        values,
-        _noise(noise, to_judge(kind, excluded)),
-        excluded=excluded,
-        lot=None if lot is None else lot_numbers(_labels(lot, "lot", size)),
-        target=None if target is None else _numbers(target, "target", size),
-        time=None if times is None else _numbers(as_times(times=times)[0], "times", size),
-    )
-    return Judged.of(entries, settings).log
+    shown = rows.kind >= Kind.NEXT
+    table, texts = np.full((7, len(rows)), np.nan), np.full((2, len(rows)), "", object)
+    table[:, shown], texts[0, shown], texts[1, shown] = numbers.reshape(-1, 7).T, verdicts, remarks
+    table[1:6] = rows.in_units(table[1:6])
+    table[~np.isfinite(table)] = np.nan
+    log = Log(*table, *texts)
+    if settings.side == "upper":
+        log.lower[:] = log.action_lower[:] = np.nan
+    if settings.side == "lower":
+        log.upper[:] = log.action_upper[:] = np.nan
+    return log
 
 
-def _sequence(given: ArrayLike, name: str) -> Floats:
-    values = np.atleast_1d(as_floats(given, name))
-    if values.ndim > 1:
-        raise UnreadableError(f"{name} has the shape {values.shape}, but must be one sequence.")
-    return values
-
-
-def _numbers(given: ArrayLike, name: str, size: int) -> Floats:
-    values = _sequence(given, name)
-    check_length(name, len(values), size)
-    if np.isinf(values).any():
-        raise DomainError(f"{name} holds an infinity, but each value must be finite or blank.")
-    return values
-
-
-def _labels(given: Any, name: str, size: int) -> list[Any]:
-    if isinstance(given, str) or not isinstance(given, Iterable):
-        raise UnreadableError(f"{name} is {quoted(given)}, but must have an entry for each row.")
-    entries: list[Any] = given.tolist() if isinstance(given, np.ndarray) else list(given)
-    check_length(name, len(entries), size)
-    if not all(issubclass(each, Hashable) for each in set(map(type, entries))):
-        raise UnreadableError(f"{name} is {quoted(given)}, but must be one flat sequence.")
-    return entries
-
-
-def _noise(given: object, judged: Bools) -> Noise | ReadingNoises:
-    if isinstance(given, str) or not isinstance(given, Iterable):
-        return as_noise(given, "noise")
-    each = _labels(given, "noise", len(judged))
-    others = {
-        row: as_noise(entry, f"noise[{row}]")
-        for row, entry in enumerate(each)
-        if not isinstance(entry, float) and label(entry)
-    }
-    sds = np.array([entry if isinstance(entry, float) else np.nan for entry in each])
-    return noise_column(sds, others, judged, "noise")
+def _apply_tolerances(rows: Rows, log: Log) -> None:
+    """FAIL outranks every other verdict. It changes nothing that the baseline learns."""
+    value, lower, upper = rows.value, rows.lower_tolerance, rows.upper_tolerance
+    number, below, above = (rows.kind == kind for kind in (Kind.NUMBER, Kind.BELOW, Kind.ABOVE))
+    undetected = np.isnan(value) & (lower > 0)
+    too_low = (number & (value < lower)) | (below & ((value <= lower) | undetected))
+    too_high = (number & (value > upper)) | (above & (value >= upper))
+    log.verdict[too_low | too_high] = FAIL
+    log.note[too_low], log.note[too_high] = notes.BELOW_TOLERANCE, notes.ABOVE_TOLERANCE

@@ -1,78 +1,52 @@
-"""The wording of every note. A row's note is those that apply, in this order, joined by spaces.
+"""The wording of every note: what happened, then what to do.
 
-Each is under 255 characters, the most that a text in a spreadsheet formula may hold.
+A row's note is one sentence pair on the reading, and at most one sentence on the baseline.
+Together they stay under 160 characters.
 """
 
-# The lot
-NEW_LOT = "New lot: the baseline starts again."
-LOT_RETURNS = "This lot was used before. If lots alternate, keep one log per lot."
+_REPEAT = "Check the entry, then repeat the measurement."
+_LOOK = "Check calibration and reagents."
 
 # Rows that are not judged
 EXCLUDED = "Excluded: it is not judged and does not change the limits."
-NOT_A_NUMBER = (
-    "This is not a number, or could be read as more than one. Correct it, write a non-detect as a "
-    "bound such as <0.002, or give a reason to exclude it."
-)
+NOT_A_NUMBER = "This is not plainly one number. Correct it, or give a reason to exclude it."
 ERROR_CELL = "The cell holds an error. Mend it, or give a reason to exclude it."
-NOT_POSITIVE = (
-    "A CV cannot describe a reading of zero or less. "
-    "Correct it, or state an SD or a floor for the CV."
-)
+NOT_POSITIVE = "A CV cannot describe zero or less. Correct the entry, or state an SD in its place."
 OUT_OF_RANGE = "This number is too large or too small to calculate with. Check its exponent."
 NO_TIME = "A trend needs the date or time of each reading. Enter it."
-CENSORED = "A bound, not a number: it does not change the limits."
-CENSORED_ACTION = (
-    "This bound lies wholly beyond an action limit. Find the cause before reporting results."
-)
-
-# No limits yet
-TOO_FEW = "No limits yet: more readings are needed."
-NO_SCATTER = "No limits yet: the readings show no scatter. State the resolution or an SD."
-WITHHELD = (
-    "No limits: over 15% of this lot's readings are bounds, so limits from the rest would "
-    "mislead. Enter the numbers behind the bounds, or state a target and an SD."
-)
-NO_INTEGRAL = (
-    "No limits: they cannot be worked out for these readings and this noise, as when the highest "
-    "or lowest tie under arcsine noise. Add the display's step to the noise, as in "
-    "+ resolution(0.1)."
-)
-DIFFERS = (
-    "The earlier readings show no scatter and this one differs, so it is left out of the "
-    "baseline. Check it, and state the resolution or an SD."
-)
+CENSORED = "A non-detect or over-range result: it does not join the baseline."
+NO_LIMITS = "No limits yet: more readings are needed."
+NO_INTEGRAL = "This noise gives no limits here. If readings tie, add + resolution(step) to it."
 
 # Outside the limits
+ABOVE_TOLERANCE = f"Above the upper tolerance. Hold the results. {_REPEAT}"
+BELOW_TOLERANCE = f"Below the lower tolerance. Hold the results. {_REPEAT}"
+ABOVE_ACTION = f"Above the action limit. {_REPEAT}"
+BELOW_ACTION = f"Below the action limit. {_REPEAT}"
+SECOND_ACTION = "Second ACTION in a row. Hold the results and look for the cause."
+THIRD_ACTION = "Three or more ACTIONs in a row. Stop, hold the results and tell the supervisor."
+IMPOSSIBLE = "The stated noise cannot give this reading. Check the entry and the noise."
+DETECTED = "Detected, after nothing but non-detects. Look for contamination, then repeat."
 ABOVE_WARNING = "Above the warning limit. That can be chance; if it repeats, look for a cause."
 BELOW_WARNING = "Below the warning limit. That can be chance; if it repeats, look for a cause."
-ABOVE_ACTION = "Above the action limit. Check the entry, then repeat the measurement."
-BELOW_ACTION = "Below the action limit. Check the entry, then repeat the measurement."
-IMPOSSIBLE = "The stated noise cannot give this reading. Check the entry and the noise."
 
-# The run rule
-CUSUM_HIGH = "Recent readings run high (CUSUM)."
-CUSUM_LOW = "Recent readings run low (CUSUM)."
-WESTGARD_2_2S = "Rule 2-2s: two in a row are over 2 SD out on one side."
-WESTGARD_R_4S = "Rule R-4s: two in a row are over 2 SD out on opposite sides."
-WESTGARD_4_1S = "Rule 4-1s: four in a row are over 1 SD out on one side."
-WESTGARD_10_X = "Rule 10-x: ten in a row are on one side."
-SHIFT = "Look for a change in calibration, reagents or conditions."
+# Shifts
+RUNS_HIGH = f"Recent readings run high. {_LOOK}"
+RUNS_LOW = f"Recent readings run low. {_LOOK}"
+BIASED = f"The mean is further from the target than its uncertainty allows. {_LOOK}"
+RULE_2_2S = f"Rule 2-2s: two in a row are over 2 SD out on one side. {_LOOK}"
+RULE_2_2S_ACROSS = f"Rule 2-2s: two levels of this run are over 2 SD out on one side. {_LOOK}"
+RULE_R_4S = "Rule R-4s: two readings are over 2 SD out on opposite sides. Look for a random error."
+RULE_4_1S = f"Rule 4-1s: four in a row are over 1 SD out on one side. {_LOOK}"
+RULE_10_X = f"Rule 10-x: ten in a row are on one side. {_LOOK}"
 
 # The baseline
+NEW_BASELINE = "A new baseline starts here."
+RESTARTED = "The baseline restarts from this reading."
+REVIEWED = "Earlier readings were far off, and have left the baseline."
 LEFT_OUT = "It is left out of the baseline."
-RESTART_ACTION = "With so few readings the baseline itself may be at fault, so it restarts."
-RESTART_OUTLIER = (
-    "One of the first five readings is far from the other four, so the baseline restarts. "
-    "Correct or exclude that reading to keep the rest."
-)
-CLOSED_BY_SIGNAL = (
-    "The baseline is now closed and its limits stay valid; chance alone can do this. If a change "
-    "was intended, start a new lot. If readings differ this much from day to day anyway, state "
-    "that larger SD."
-)
-CLOSED_BY_FREEZE = (
-    "The baseline now has the readings that freeze asks for, and is closed until the next lot."
-)
-STAYS_CLOSED = "The baseline is closed until the next lot."
-
-WIDE = "The limits are wide because they rest on few readings. Stating an SD would narrow them."
+FROZEN = "The baseline is now frozen."
+PAUSED = "Learning is paused until the level is back, or a new lot."
+UPPER_ONLY = "With so many non-detects, only upper limits apply."
+WIDE = "The limits are wide because they rest on few readings."
+PROVISIONAL = "The limits are provisional until they rest on 60 readings."

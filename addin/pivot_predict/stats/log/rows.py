@@ -1,105 +1,219 @@
 """What is settled about each row before any reading is judged."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
 
 import numpy as np
 
-from pivot_predict.stats.arrays import Bools, Floats, Ints
-from pivot_predict.stats.log.entries import Entries, Kind
-from pivot_predict.stats.log.settings import CENSORED_COUNT, CENSORED_PERCENT, Settings
-from pivot_predict.stats.log.stretches import continued, latest
-from pivot_predict.stats.noise.kinds import ReadingNoises
+from pivot_predict.stats.arrays import Floats, Ints
+from pivot_predict.stats.log.constants import LARGEST, SD_PER_RESOLUTION
+from pivot_predict.stats.log.entries import CLEARED, Entries, Kind
+from pivot_predict.stats.log.groups import continued, first_rows, latest, numbered
+from pivot_predict.stats.log.resolution import decimal_places
+from pivot_predict.stats.log.settings import Settings
+from pivot_predict.stats.noise.kinds import LEARNED, Additive, Noise, NormalNoise, ProportionalNoise
 from pivot_predict.stats.noise.scale import LogScale
-from pivot_predict.stats.predictive.sample import kinds_of
-from pivot_predict.stats.predictive.scales import common_scale
+from pivot_predict.stats.predictive.scales import additive, on_scale
 
-LARGEST = 1e150  # the square of a reading beyond this, or nearer to 0 than its inverse, is lost
+_BLOCK = 4096  # rows at a time, which keeps a long log's memory down
+_LONGEST_PAUSE = 0.5  # days, within one run
+
+
+@dataclass(slots=True)
+class Row:
+    """One row, as the rules see it. `y` and `target` are on the noise's scale; NaN is none."""
+
+    index: int
+    kind: int
+    series: int
+    baseline: int
+    run: int
+    value: float
+    y: float
+    time: float
+    target: float
+    weight: float
+    place: float
+    written_place: float
+    noise: Additive
+    scale: LogScale | None
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """One element per row, with blanks in the noise, lot and target columns filled in."""
+    """Every row, a column at a time, with blanks continued from above. NaN is none."""
 
     kind: Ints
-    reading: Floats  # NaN unless the row is numeric and not excluded
-    bound: Floats  # meaningful where the row is censored
-    noises: ReadingNoises
-    noise_per_row: bool
-    scale: LogScale | None  # where noise is in proportion to the value
-    lot: Floats  # a number for the label; 0 for none
-    new_lot: Bools  # true of the first row too
-    lot_start: Ints
-    target: Floats  # NaN for none
-    time: Floats
-    fixed: Bools  # a known target and known noise fix the limits, whatever the baseline
-    withheld: Bools  # too many of the lot's readings so far are censored
+    analyte: Ints
+    series: Ints  # one analyte at one level
+    baseline: Ints  # one lot of a series, on one scale
+    run: Ints  # of the analyte, over all its levels; −1 with neither a label nor a date
+    time: Floats  # as given, or else the row's number within its series
+    value: Floats  # the reading, or a non-detect's limit
+    y: Floats  # the same on the scale where the noise is additive
+    target: Floats
+    target_y: Floats
+    lower_tolerance: Floats
+    upper_tolerance: Floats
+    noises: Sequence[Noise]
+    noise: Ints  # a place in `noises`
+    scales: Sequence[LogScale | None]
+    scale: Ints  # a place in `scales`
+    weight: Floats  # 1/SD², relative to the baseline's first known SD
+    place: Floats  # the value's last decimal place: 1 for 7.00
+    written_place: Floats  # 0.01 for 7.00, if the decimals are known
 
     def __len__(self) -> int:
         return len(self.kind)
 
+    def shown(self) -> Iterator[Row]:
+        """The rows that get a verdict."""
+        noises = np.array([additive(noise) for noise in self.noises])
+        scales = np.array(self.scales)
+        indexes = np.flatnonzero(self.kind >= Kind.NEXT)
+        for start in range(0, len(indexes), _BLOCK):
+            at = indexes[start : start + _BLOCK]
+            own = {"index": at, "target": self.target_y[at]}
+            own |= {"noise": noises[self.noise[at]], "scale": scales[self.scale[at]]}
+            names = (each.name for each in fields(Row))
+            columns = (own[name] if name in own else getattr(self, name)[at] for name in names)
+            yield from map(Row, *(column.tolist() for column in columns))
+
+    def in_units(self, y: Floats) -> Floats:
+        """From the noise's scale back to the readings' unit. The last axis is the rows."""
+        values = y.copy()
+        for number, scale in enumerate(self.scales):
+            if scale:
+                values[..., self.scale == number] = scale.backward(y[..., self.scale == number])
+        return values
+
 
 def prepare(entries: Entries, settings: Settings) -> Rows:
-    size, noise = len(entries.kind), entries.noise
-    if isinstance(noise, ReadingNoises):
-        noises = noise
-    else:
-        standard, width = noise.standard()
-        noises = ReadingNoises((standard,), np.zeros(size, np.intp), np.broadcast_to(width, size))
-    scale = common_scale(kinds_of(noise, size))
-    kind = _kinds(entries, settings, scale)
-    lot = np.zeros(size) if entries.lot is None else np.nan_to_num(continued(entries.lot))
-    new_lot = np.diff(lot, prepend=-1) != 0
-    lot_start = latest(new_lot)
-    target = np.broadcast_to(np.nan, size) if entries.target is None else continued(entries.target)
-    fixed = ~np.isnan(target) & (noises.kinds[0].known and settings.target_sigma is None)
+    size = len(entries.kind)
+    analyte, series = _series(entries)
+    lot = numbered(series, _labels(entries.lot, series))
+
+    def in_force(column: Floats | None, default: float | None = None) -> Floats:
+        """A blank continues the lot's own value. A new lot starts with the series' latest."""
+        otherwise = np.nan if default is None else default
+        if column is None:
+            return np.full(size, otherwise, float)
+        column, starts = column.copy(), first_rows(lot)
+        column[starts] = continued(column, series)[starts]
+        column = continued(column, lot)
+        return np.where(np.isnan(column) | (column == CLEARED), otherwise, column)
+
+    noises = (*entries.noises, LEARNED)
+    noise = in_force(entries.noise, len(entries.noises)).astype(np.intp)
+    scales, scale_of_noise = _scales(noises)
+    scale, target = scale_of_noise[noise], in_force(entries.target)
+    y, target_y = entries.value.copy(), target.copy()
+    for number, each in enumerate(scales):
+        if each:
+            on, aimed = scale == number, (scale == number) & ~np.isnan(target)
+            y[on], target_y[aimed] = each.forward(y[on]), on_scale(target[aimed], each, "target")
+    kind, baseline = _kinds(entries, settings, y, series), numbered(lot, scale)
+    place = decimal_places(np.where(kind == Kind.NUMBER, entries.value, 0.0))
     return Rows(
         kind=kind,
-        reading=np.where(kind == Kind.NUMBER, entries.value, np.nan),
-        bound=entries.value,
-        noises=noises,
-        noise_per_row=noises is noise,
-        scale=scale,
-        lot=lot,
-        new_lot=new_lot,
-        lot_start=lot_start,
+        analyte=analyte,
+        series=series,
+        baseline=baseline,
+        run=_runs(entries, analyte),
+        time=_times(entries.time, kind, series),
+        value=entries.value,
+        y=y,
         target=target,
-        time=_times(entries.time, kind),
-        fixed=fixed,
-        withheld=_much_censored(kind, lot_start) & ~fixed,
+        target_y=target_y,
+        lower_tolerance=in_force(entries.lower_tolerance, settings.lower_tolerance),
+        upper_tolerance=in_force(entries.upper_tolerance, settings.upper_tolerance),
+        noises=noises,
+        noise=noise,
+        scales=scales,
+        scale=scale,
+        weight=_weights(np.array([_known_sd(each, settings) for each in noises])[noise], baseline),
+        place=place,
+        written_place=np.fmin(place, 10.0 ** -in_force(entries.decimals)),
     )
 
 
-def _kinds(entries: Entries, settings: Settings, scale: LogScale | None) -> Ints:
+def _labels(column: Floats | None, group: Ints) -> Floats:
+    return np.zeros(len(group)) if column is None else np.nan_to_num(continued(column, group))
+
+
+def _series(entries: Entries) -> tuple[Ints, Ints]:
+    """A blank analyte continues the one above, with its level unless another is given."""
+    whole = np.zeros(len(entries.kind), np.intp)
+    analyte, level = numbered(_labels(entries.analyte, whole)), entries.level
+    if level is not None and entries.analyte is not None:
+        level = np.where(np.isnan(entries.analyte), level, np.nan_to_num(level))
+    return analyte, numbered(analyte, _labels(level, whole))
+
+
+def _scales(noises: Sequence[Noise]) -> tuple[list[LogScale | None], Ints]:
+    """The distinct scales, and that of each noise."""
+    found: dict[str, tuple[int, LogScale | None]] = {}
+    numbers = []
+    for noise in noises:
+        scale = noise.scale if isinstance(noise, ProportionalNoise) else None
+        key = f"{scale.knee or 0:.12g}" if scale else ""
+        numbers.append(found.setdefault(key, (len(found), scale))[0])
+    return [scale for _, scale in found.values()], np.array(numbers)
+
+
+def _kinds(entries: Entries, settings: Settings, y: Floats, series: Ints) -> Ints:
     kind, size = entries.kind.copy(), np.abs(entries.value)
     numeric = kind == Kind.NUMBER
     if settings.model == "trend" and entries.time is not None:
         kind[numeric & np.isnan(entries.time)] = Kind.NO_TIME
-    if scale:
-        kind[numeric & np.isnan(scale.forward(entries.value))] = Kind.NOT_POSITIVE
+    kind[numeric & np.isnan(y)] = Kind.NOT_POSITIVE
     kind[numeric & ((size > LARGEST) | ((size > 0) & (size < 1 / LARGEST)))] = Kind.OUT_OF_RANGE
     if entries.excluded is not None:
         kind[entries.excluded & (kind > Kind.NEXT)] = Kind.EXCLUDED
-    after_last = np.flatnonzero(kind != Kind.BLANK).max(initial=-1) + 1
-    kind[after_last : after_last + 1] = Kind.NEXT
+    # NEXT is each series' first blank row after its last entry.
+    ended = latest(kind[::-1] != Kind.BLANK, series[::-1])[::-1] < 0
+    spare = np.flatnonzero(ended)
+    kind[spare[first_rows(series[spare])]] = Kind.NEXT
     return kind
 
 
-def _times(given: Floats | None, kind: Ints) -> Floats:
+def _runs(entries: Entries, analyte: Ints) -> Ints:
+    """A run is a label on one day, or else a day. A labelled run may go on past midnight."""
+    blank = np.full(len(analyte), np.nan)
+    label, time = (blank if each is None else each for each in (entries.run, entries.time))
+    goes_on = np.append(False, (label[1:] == label[:-1]) & (abs(np.diff(time)) < _LONGEST_PAUSE))
+    day = np.floor(time)[np.maximum.accumulate(np.where(goes_on, 0, np.arange(len(time))))]
+    run = numbered(analyte, np.nan_to_num(label), np.nan_to_num(day, nan=math.inf))
+    return np.where(np.isnan(label) & np.isnan(day), -1, run)
+
+
+def _times(given: Floats | None, kind: Ints, series: Ints) -> Floats:
     """Row numbers if none are given. A NEXT row without a time is one last gap further on."""
     if given is None:
-        return np.arange(1.0, len(kind) + 1)
-    last = given[(kind > Kind.NEXT) & ~np.isnan(given)][-2:]
-    coming = 2 * last[1] - last[0] if len(last) == 2 else np.nan
-    return np.where((kind == Kind.NEXT) & np.isnan(given), coming, given)
+        order, numbers = np.argsort(series, kind="stable"), np.empty(len(kind))
+        numbers[order] = np.arange(len(kind)) - np.searchsorted(series[order], series[order]) + 1
+        return numbers
+    times, timed = given.copy(), (kind > Kind.NEXT) & ~np.isnan(given)
+    coming = np.flatnonzero((kind == Kind.NEXT) & np.isnan(given))
+    last = latest(timed, series)[coming]
+    timed[last[last >= 0]] = False
+    known = np.append(given, np.nan)
+    times[coming] = 2 * known[last] - known[latest(timed, series)[coming]]
+    return times
 
 
-def _much_censored(kind: Ints, lot_start: Ints) -> Bools:
-    def earlier_in_lot(marked: Bools) -> Ints:
-        count: Ints = np.cumsum(marked) - marked
-        return count - count[lot_start]
+def _known_sd(noise: Noise, settings: Settings) -> float:
+    if isinstance(normal := additive(noise), NormalNoise) and normal.sd and normal.known:
+        floor = (settings.resolution or 0.0) * SD_PER_RESOLUTION
+        return max(normal.sd, floor) if normal is noise else normal.sd
+    return math.nan
 
-    censored: Bools = (kind == Kind.BELOW) | (kind == Kind.ABOVE)
-    if not censored.any():
-        return censored
-    bounds, numbers = earlier_in_lot(censored), earlier_in_lot(kind == Kind.NUMBER)
-    return (bounds >= CENSORED_COUNT) & (100 * bounds > CENSORED_PERCENT * (bounds + numbers))
+
+def _weights(sds: Floats, baseline: Ints) -> Floats:
+    """Readings from before any SD was stated count as if they had the first one."""
+    stated = np.flatnonzero(~np.isnan(sds))
+    firsts = stated[first_rows(baseline[stated])]
+    unit = np.ones(baseline.max() + 1)
+    unit[baseline[firsts]] = sds[firsts]
+    return np.nan_to_num((unit[baseline] / sds) ** 2, nan=1.0)

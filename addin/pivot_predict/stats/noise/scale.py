@@ -34,6 +34,10 @@ class LogScale:
         """dy/dx, which converts a small SD in the reading's units to this scale."""
         return np.asarray(1 / np.hypot(x, self.knee or 0.0))
 
+    def slope_at(self, y: float) -> float:
+        """The same at one place on this scale."""
+        return 1 / (self.knee * math.cosh(y)) if self.knee else math.exp(-y)
+
     def like(self, other: "LogScale") -> bool:
         return math.isclose(self.knee or 0.0, other.knee or 0.0, rel_tol=1e-12)
 

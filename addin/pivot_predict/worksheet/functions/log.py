@@ -1,36 +1,58 @@
 """The log, and whether its model fits."""
 
+import math
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import Annotated
 
-from pivot_predict.stats.errors import UnreadableError
-from pivot_predict.stats.log.result import COLUMNS
-from pivot_predict.stats.log.settings import NAMES
+import numpy as np
+
+from pivot_predict.logs.fields import SETTINGS
+from pivot_predict.logs.reading import (
+    Cells,
+    read_entries,
+    read_settings,
+    setting_name,
+    unless_error,
+)
+from pivot_predict.stats.errors import TooFewError, UnreadableError
+from pivot_predict.stats.log.judge import judge_entries
+from pivot_predict.stats.log.result import COLUMNS, Judged, Log
 from pivot_predict.stats.numerals import quoted
 from pivot_predict.worksheet.cells import Cell, Range, as_range, plain
 from pivot_predict.worksheet.declaration import worksheet_function
 from pivot_predict.worksheet.kinds import Whole
-from pivot_predict.worksheet.log import (
-    NO_SETTINGS,
-    judged_cells,
-    log_rows,
-    summary_rows,
-)
-from pivot_predict.worksheet.log_entries import Column, setting_name, unless_error
+
+NO_SETTINGS: Mapping[str, Cell] = MappingProxyType({})
+_BLOCK = 4096  # rows at a time, which keeps a long log's memory down
 
 
 def _column(value: Cell | Range, name: str) -> Sequence[Cell]:
     given = as_range(value)
     if 1 not in given.shape:
         raise UnreadableError(
-            f"{name} is {given.shape[1]} columns wide, but a log takes one column. "
-            "Keep one log for each."
+            f"{name} is {given.shape[1]} columns wide, but must be one column. "
+            "Put several series one under another, and name each row's in series."
         )
     return given.cells
 
 
-def _cell_or_column(value: Cell | Range, name: str) -> Column:
+def _cell_or_column(value: Cell | Range, name: str) -> Cells:
     return _column(value, name) if isinstance(value, Range) else value
+
+
+def _two_columns(value: Cell | Range, name: str) -> tuple[Cells, Cells]:
+    if not isinstance(value, Range) or value.shape[1] == 1:
+        return _cell_or_column(value, name), None
+    if value.shape[1] > 2:
+        raise UnreadableError(f"{name} is {value.shape[1]} columns wide, but takes at most two.")
+    return value.cells[::2], value.cells[1::2]
+
+
+def _tolerances(value: Cell | Range, name: str) -> tuple[Cells, Cells]:
+    if not (isinstance(value, Range) and value.shape[1] == 2):
+        raise UnreadableError(f"{name} must be two columns: the lower and the upper tolerance.")
+    return (value.cells[0], value.cells[1]) if value.shape[0] == 1 else _two_columns(value, name)
 
 
 def _settings(value: Cell | Range, name: str) -> Mapping[str, Cell]:
@@ -67,7 +89,7 @@ LogReadings = Annotated[
     ),
 ]
 LogSigma = Annotated[
-    Column,
+    Cells,
     _beside(
         'The noise: an SD, noise text such as "cv(3%)", or a column in which a blank continues '
         "the value above. Blank means that the SD is learned."
@@ -75,22 +97,65 @@ LogSigma = Annotated[
 ]
 LogSettings = Annotated[
     Mapping[str, Cell],
-    Whole(f"Two columns, of names and values: {', '.join(NAMES)}.", _settings, zero_is_blank=True),
+    Whole(
+        f"Two columns, of names and values: {', '.join(SETTINGS)}.", _settings, zero_is_blank=True
+    ),
 ]
-Exclude = Annotated[Column, _beside("A column of reasons. A row that has one is left out.")]
-Lot = Annotated[Column, _beside("A column of lot labels. A new label restarts the baseline.")]
+Exclude = Annotated[Cells, _beside("A column of reasons. A row that has one is left out.")]
+Lot = Annotated[Cells, _beside("A column of lot labels. Each has its own baseline.")]
 LogTarget = Annotated[
-    Column,
+    Cells,
     _beside(
         "The true value if it is known, or a column in which a blank continues the value above.",
         zero_is_blank=False,
     ),
 ]
 Times = Annotated[
-    Column, _beside("A column of dates or times, for the trend model. Blank means row numbers.")
+    Cells, _beside("A column of dates or times, for a trend and for runs. Blank means row numbers.")
+]
+SeriesLabels = Annotated[
+    tuple[Cells, Cells],
+    Whole(
+        "For several logs in one table: a column of analytes, or two columns, analyte and level.",
+        _two_columns,
+        zero_is_blank=True,
+    ),
+]
+Run = Annotated[Cells, _beside("A column of run labels. Blank means that a day is a run.")]
+Tolerances = Annotated[
+    tuple[Cells, Cells],
+    Whole(
+        "Two columns, lower and upper, where the tolerance changes from row to row.",
+        _tolerances,
+        zero_is_blank=True,
+    ),
+]
+Decimals = Annotated[
+    Cells, _beside("The decimals that readings are written with, 2 for 7.00, in case they tie.")
 ]
 
 EXAMPLE = ([10.02, 9.95, 10.08, 9.91, 10.04, 9.98, 10.71, 10.01, None], 0.1)
+
+
+def _judged(settings: Mapping[str, Cell], **columns: Cells) -> Judged:
+    if not columns["reading"]:
+        raise TooFewError("readings has no cells. Give the range that holds the readings.")
+    chosen = read_settings(settings)
+    return judge_entries(read_entries(columns, chosen), chosen)
+
+
+def log_rows(log: Log) -> list[list[Cell]]:
+    """The log as rows of cells, with "" for an empty one."""
+    rows: list[list[Cell]] = []
+    for start in range(0, len(log), _BLOCK):
+        columns = [getattr(log, name)[start : start + _BLOCK] for name in COLUMNS]
+        table = np.empty((len(columns[0]), len(columns)), object)
+        for place, column in enumerate(columns):
+            table[:, place] = column
+            if column.dtype != object:
+                table[np.isnan(column), place] = ""
+        rows += table.tolist()
+    return rows
 
 
 @worksheet_function(example=EXAMPLE)
@@ -102,18 +167,35 @@ def PIVOT_LOG(
     lot: Lot = None,
     target: LogTarget = None,
     times: Times = None,
+    series: SeriesLabels = (None, None),
+    run: Run = None,
+    tolerances: Tolerances = (None, None),
+    decimals: Decimals = None,
 ) -> list[list[Cell]]:
     """Judges each reading against limits from earlier rows. Each row gives n, expected, lower,
     upper, action_lower, action_upper, z, verdict and note.
 
-    A verdict never changes when later readings arrive. The first blank row after the last reading
-    shows the limits for the reading about to be taken.
+    A verdict never changes when later readings arrive. The first blank row after a series' last
+    reading shows the limits for the reading about to be taken.
     """
-    log = judged_cells(readings, sigma, settings, exclude, lot, target, times).log
-    rows = log_rows(log.first(len(readings)))
+    judged = _judged(
+        settings,
+        reading=readings,
+        sigma=sigma,
+        exclusion=exclude,
+        lot=lot,
+        target=target,
+        date=times,
+        analyte=series[0],
+        level=series[1],
+        run=run,
+        lower_tolerance=tolerances[0],
+        upper_tolerance=tolerances[1],
+        decimals=decimals,
+    )
+    rows = log_rows(judged.log)[: len(readings)]
     blank: list[Cell] = [""] * len(COLUMNS)
-    rows += [blank] * (len(readings) - len(rows))
-    return rows
+    return rows + [blank] * (len(readings) - len(rows))
 
 
 @worksheet_function(example=EXAMPLE)
@@ -130,6 +212,10 @@ def PIVOT_SUMMARY(
     the model fits the readings.
 
     It checks coverage, the stated SD and target, autocorrelation, drift, differences between runs,
-    bounds and the first readings. A check that fails says what to try.
+    non-detects and the first readings. A check that fails says what to do.
     """
-    return summary_rows(judged_cells(readings, sigma, settings, exclude, lot, target, times))
+    from pivot_predict.stats.log.diagnostics.summary import summarise
+
+    columns = {"sigma": sigma, "exclusion": exclude, "lot": lot, "target": target, "date": times}
+    summary = summarise(_judged(settings, reading=readings, **columns))
+    return [[name, v if isinstance(v, str) or math.isfinite(v) else ""] for name, v in summary]

@@ -1,0 +1,1 @@
+"""Where each model expects the next reading, given the baseline."""

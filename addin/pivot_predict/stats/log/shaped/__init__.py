@@ -1,1 +1,0 @@
-"""The baseline for known noise of any shape, whose next reading is found by integration."""
