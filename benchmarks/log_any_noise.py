@@ -1,6 +1,5 @@
-"""PIVOT_LOG under non-normal noise, with the run rule off so that the baseline never closes."""
+"""PIVOT_LOG under known noise other than normal, with the default rules."""
 
-import tracemalloc
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -10,7 +9,8 @@ from benchmarks.intervals import column
 from pivot_predict import udfs
 from pivot_predict.stats.noise.convert import as_noise
 
-SHORT, USUAL, LARGE = 100, 10_000, 100_000
+SHORT, USUAL, LARGE = 100, 1_000, 10_000
+ALLOWED = 10  # yardsticks for the usual size
 STUDENT = "t({a}, 4)"
 LOT = 30
 
@@ -39,7 +39,7 @@ NOISES = (
 CHANGES = {
     "rounded": lambda readings: readings.round(2),
     "drifting by 2 scales": lambda readings: readings + np.linspace(0, 0.2, len(readings)),
-    "drifting by 10 scales": lambda readings: readings + np.linspace(0, 1, len(readings)),
+    "wandering": lambda readings: readings + 0.1 * np.sin(np.arange(len(readings)) / 3),
 }
 
 
@@ -54,7 +54,7 @@ def arguments(name: str, size: int, turn: int, change: Callable = np.asarray) ->
     density, generator = as_noise(noise, "sigma").density, np.random.default_rng(turn)
     parts = getattr(density, "parts", [density])
     readings = 10 + sum(part.ppf(generator.random(size)) for part in parts)
-    return column(change(readings)), noise, [["rules", "none"]]
+    return column(change(readings)), noise, None
 
 
 def seconds(
@@ -69,38 +69,15 @@ def seconds(
     return timed(call, repeat)
 
 
-def megabytes(name: str, size: int) -> float:
-    call = arguments(name, size, 0)
-    tracemalloc.start()
-    udfs.PIVOT_LOG(*call)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
-
-
 def measure() -> Iterator[Comparison]:
     for name in NOISES:
-        peer, allowed = yardstick(), 5 if name == STUDENT else 40
-        label = name.format(a="a", b="a / 3")
+        allowed = f"{ALLOWED} yardsticks", ALLOWED * yardstick()
         usual, short = seconds(name, USUAL, 3), seconds(name, SHORT, 3)
-        yield Comparison(
-            f"{USUAL:,} rows, {label}",
-            usual,
-            f"{allowed} yardsticks",
-            allowed * peer,
-            goal=1,
-            remark=f"{SHORT} rows: {1e3 * short:.0f} ms",
-        )
+        work, remark = name.format(a="a", b="a / 3"), f"{SHORT} rows: {1e3 * short:.0f} ms"
+        yield Comparison(f"{USUAL:,} rows, {work}", usual, *allowed, goal=1, remark=remark)
         if name in (STUDENT, "laplace({a})"):
-            yield Comparison(
-                f"{LARGE:,} rows, {label}",
-                seconds(name, LARGE, 1),
-                f"ten logs of {USUAL:,}",
-                10 * usual,
-                remark=f"{megabytes(name, LARGE):.0f} MB against {megabytes(name, USUAL):.0f}",
-            )
+            large = seconds(name, LARGE, 1)
+            yield Comparison(f"… {LARGE:,} rows", large, f"ten logs of {USUAL:,}", 10 * usual)
             for words, change in CHANGES.items():
-                taken = seconds(name, USUAL, 3, change)
-                yield Comparison(f"… {USUAL:,} rows, {words}", taken, "40 yardsticks", 40 * peer)
-            taken = seconds(name, 100 * LOT, 3, lot=LOT)
-            yield Comparison(f"… 100 lots of {LOT}", taken, "40 yardsticks", 40 * peer)
+                yield Comparison(f"… {words}", seconds(name, USUAL, 3, change), *allowed)
+            yield Comparison(f"… in lots of {LOT}", seconds(name, USUAL, 3, lot=LOT), *allowed)

@@ -16,6 +16,7 @@ from pivot_predict.logs.reading import (
     unless_error,
 )
 from pivot_predict.stats.errors import TooFewError, UnreadableError
+from pivot_predict.stats.log.diagnostics.summary import summarise
 from pivot_predict.stats.log.judge import judge_entries
 from pivot_predict.stats.log.result import COLUMNS, Judged, Log
 from pivot_predict.stats.numerals import quoted
@@ -211,11 +212,9 @@ def PIVOT_SUMMARY(
     """Sums up a log in rows of name and value: counts by verdict, the next limits, and whether
     the model fits the readings.
 
-    It checks coverage, the stated SD and target, autocorrelation, drift, differences between runs,
+    It checks coverage, the stated SD and target, autocorrelation, drift, changes of level,
     non-detects and the first readings. A check that fails says what to do.
     """
-    from pivot_predict.stats.log.diagnostics.summary import summarise
-
     columns = {"sigma": sigma, "exclusion": exclude, "lot": lot, "target": target, "date": times}
     summary = summarise(_judged(settings, reading=readings, **columns))
     return [[name, v if isinstance(v, str) or math.isfinite(v) else ""] for name, v in summary]

@@ -124,7 +124,7 @@ class Shape:
         )
 
 
-_shape_of = lru_cache(maxsize=256)(Shape)
+_shape_of = lru_cache(maxsize=1024)(Shape)
 
 
 class RowNoise(NamedTuple):
