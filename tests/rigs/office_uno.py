@@ -147,7 +147,7 @@ class Session:
 
     def type_array(self, book, address, text):
         cells = self.cells(book, address)
-        corner = cells.getCellByPosition(0, 0)
+        corner = self.editable(cells).getCellByPosition(0, 0)
         corner.FormulaLocal = text  # translates it into the notation that setArrayFormula takes
         cells.setArrayFormula(corner.Formula)
 
@@ -191,11 +191,12 @@ class Session:
 
     # Methods are looked up before the clock starts: each lookup is many messages to the office.
     def time_edit(self, book, address, value):
-        enter, calculate = self.cells(book, address).setValue, self.books[book].calculate
+        enter = self.editable(self.cells(book, address)).setValue
+        calculate = self.books[book].calculate
         return self.timed(lambda: (enter(value), calculate()))
 
     def time_entry(self, book, address, value, shown):
-        enter = self.cells(book, address).setValue
+        enter = self.editable(self.cells(book, address)).setValue
         # Counting a sheet's numbers has Calc bring each cell up to date, and sends little back.
         counters = [self.cells(book, f"{name}!").computeFunction for name in shown]
         return self.timed(lambda: (enter(value), [count(COUNTNUMS) for count in counters]))

@@ -69,7 +69,7 @@ def add_chart(
     """
     book = sheet.book
     axis: dict[str, Any] = {"name_font": _FONT, "num_format": "General", "crossing": "min"}
-    axis |= {"num_font": _FONT | {"rotation": 360}, "minor_tick_mark": "none"}  # 360: never slanted
+    axis |= {"num_font": _FONT | {"rotation": 360}, "minor_tick_mark": "none"}  # upright
     axis |= {"major_tick_mark": "outside"}
     grid = {"visible": True, "line": {"color": "#E9EDF1", "width": 0.5}}
     chart = book.xlsx.add_chart({"type": "scatter", "subtype": "straight_with_markers"})

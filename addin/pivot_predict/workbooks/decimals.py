@@ -2,7 +2,7 @@
 
 
 def decimals_in(number: str) -> str:
-    """It needs `add_numerals`."""
+    """How many decimals a number has. The workbook needs `add_numerals`."""
     return f"IF(ISNUMBER({number}),SUMPRODUCT(--(ROUND({number},{{shown_places}})<>{number})),0)"
 
 

@@ -65,9 +65,10 @@ def chosen(name: str, word: str) -> str:
 
 
 def _read_in_place(sheet: Sheet, cell: str) -> str:
-    """A plain reference would follow a value that is cut, and ignore all that is typed here later.
+    """Whatever is at this address. A plain reference would follow the value if it were cut.
 
-    So the cell is found from its left neighbour, by the same two columns' width in the first row.
+    The cell is found by its distance from its left neighbour. That distance is measured in row 1,
+    so that it grows if a column is inserted between the two.
     """
     row, column = xl_cell_to_rowcol(cell)
     pair, ruler = (sheet.reference(xl_range(y, column - 1, y, column)) for y in (row, 0))

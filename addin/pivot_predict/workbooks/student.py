@@ -1,9 +1,10 @@
 """Formulas for Student's t that hold for any degrees of freedom, and far into the tails.
 
-T.INV and T.DIST cut a fractional df to a whole number, so the beta distribution serves there.
+T.INV and T.DIST cut a fractional df to a whole number, so the incomplete beta function serves
+there (Abramowitz and Stegun, 26.7.1).
 """
 
-_CENTRAL = 4
+_CENTRAL = 4  # below this |t|, the lower-tail function keeps enough digits on both sides
 _UNDERFLOW = 600  # a tail area below about exp(−600) is taken from its series
 
 

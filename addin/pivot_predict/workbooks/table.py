@@ -3,7 +3,7 @@
 No formula refers to a single row of the table. The workings read entry k by its position under the
 heading, as `{reading:cell}`, and the table's result columns read the workings back the same way.
 `{reading:typed}` is a typed column with one row to spare, for formulas that take a range, and
-`{reading:headed}` is the same with its heading.
+`{reading:headed}` is the same with its heading. `{reading:column}` runs from the heading down.
 """
 
 from collections.abc import Mapping, Sequence
@@ -34,7 +34,7 @@ class Field:
     formula: str = ""
 
 
-# Not from `heading_row`, which every entry recalculates.
+# It avoids `heading_row`, so that typing an entry does not recalculate every row's number.
 NUMBERING = Field(
     "number", "No.", 44, styles.CENTRE | styles.SUBTITLE, "ROW()-ROW({number:heading})"
 )
@@ -98,6 +98,7 @@ class Table:
             letter = xl_col_to_name(index)
             column = f"{{{each.name}:column}}"
             book.names[f"{each.name}:top"] = sheet.reference(f"{letter}{self.top}")
+            # Formulon's ROW does not take a bare defined name.
             book.names[f"{each.name}:heading"] = f"INDEX({{{each.name}:top}},1)"
             to_the_end = sheet.reference(f"{letter}{self.top}:{letter}{_LAST_ROW}")
             book.names[f"{each.name}:column"] = to_the_end

@@ -50,7 +50,7 @@ def _table(rows: int) -> Table:
     for i, which in ORDINALS.items():
         fields += [
             Field(f"x{i}", f"{which.capitalize()} result", 70, styles.NUMBER | {"bold": True}),
-            Field(f"u{i}", f"U of {which}", 54, uncertainty),
+            Field(f"u{i}", f"U{'₁₂'[i - 1]}", 54, uncertainty),
             Field(f"k{i}", f"k{'₁₂'[i - 1]}", 32, small),
         ]
     score = {"num_format": CRITERIA["en"].score_format}
@@ -58,9 +58,9 @@ def _table(rows: int) -> Table:
         Field("shared", "Shared U", 52, uncertainty),
         result("verdict", "Verdict", 68, styles.VERDICT),
         result("score", "Score", 64, styles.NUMBER | score),
-        result("difference", "Second − first", 58),
-        result("lower", "Second OK from", 66),
-        result("upper", "Second OK to", 66),
+        result("difference", "2nd − 1st", 58),
+        result("lower", "2nd OK from", 66),
+        result("upper", "2nd OK up to", 66),
         result("note", "Note", 228, styles.LEFT | {"font_size": 9, "shrink": True}),
         Field("action_taken", "Action taken", 112, styles.AS_TYPED | {"font_size": 9}),
     ]

@@ -79,5 +79,6 @@ def draw(sheet: Sheet, at: str, size: tuple[int, int]) -> None:
         description="Each pair's difference as a multiple of its limit, by date or by number.",
         x_axis={"num_format": f"[>{styles.NOT_A_DATE}]{styles.DATE['num_format']};0"},
         y_axis={"min": -FRAME, "max": FRAME, "major_unit": 1, "name": "Difference ÷ limit"},
+        margins=(48, 10, 136, 24),
         offset=(6, 4),
     )
