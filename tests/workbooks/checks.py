@@ -105,13 +105,25 @@ class Pairs(Form):
 
 class Quick(Form):
     TEMPLATE = "quick_check"
-    CELLS = dict(next="J4", sd="M4", cv="M5", df="M6", warning="E4", action="E5")  # noqa: C408, RUF012
+    CELLS = dict(  # noqa: C408, RUF012
+        next="J4", sd="M4", cv="M5", df="M6", warning="E4", action="E5",
+        lower="F9", upper="G9", risk="E10",
+    )  # fmt: skip
+
+    @property
+    def notice(self):
+        return self.book.value("A11")
+
+    @property
+    def decision(self):
+        """The risk, the guard band's two limits, and the words beside them."""
+        return [self.book.value(cell) for cell in ("J9", "F10", "G10", "L9")]
 
     def fill(self, readings, **settings):
-        self.book.clear("B11:M400")
+        self.book.clear("B13:M400")
         self.settle(settings)
         if readings:
-            self.book.write("B11", [[each] for each in readings])
+            self.book.write("B13", [[each] for each in readings])
         return self.results()
 
     def results(self):

@@ -4,15 +4,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from statistics import stdev
 
+from pivot_predict.stats.conformity import RISK
 from pivot_predict.stats.log import notes
 from pivot_predict.workbooks import checks, styles
 from pivot_predict.workbooks.about import Section, add_about
 from pivot_predict.workbooks.book import Book, Sheet
 from pivot_predict.workbooks.formulas import first_of, literal, sentence
 from pivot_predict.workbooks.inputs import ANY_NUMBER, Input, add_input
-from pivot_predict.workbooks.notice import write_notice
+from pivot_predict.workbooks.notice import typed_over, write_notice
 from pivot_predict.workbooks.numerals import add_numerals
-from pivot_predict.workbooks.quick_check import plot, prediction
+from pivot_predict.workbooks.quick_check import plot, prediction, tolerance
 from pivot_predict.workbooks.settings import LEVELS
 from pivot_predict.workbooks.table import NUMBERING, Field, Table
 from pivot_predict.workbooks.templates import Edition
@@ -39,6 +40,8 @@ _SCATTERED = (
     "The readings scatter more than the SD or CV entered allows, so the limits may mislead. "
     "Look for a mistyped reading, and check the SD or CV."
 )
+_OUTSIDE = "At least one of the readings so far is outside the tolerance."
+_CHANCE = {"num_format": '[<0.0001]"under 0.01%";[<0.1]0.00%;0%'}
 _GUIDE: list[Section] = [
     (
         "How to use it",
@@ -55,6 +58,7 @@ _GUIDE: list[Section] = [
                 "If the SD or CV comes from earlier readings, one less than their number. It is "
                 "then pooled with the scatter of these readings.",
             ),
+            ("Tolerance", "Optional. Enter either limit or both. A limit itself is inside."),
             ("Over time", "To judge every reading in turn, use the measurement_log template."),
         ],
     ),
@@ -63,7 +67,10 @@ _GUIDE: list[Section] = [
         [
             ("OK", "Inside the warning limits."),
             ("WARNING", "Outside the warning limits. At 95%, one good reading in 20 is."),
-            ("ACTION", "Outside the action limits. At 99.73%, one good reading in 370 is."),
+            (
+                "ACTION",
+                "Outside the tolerance, or the action limits, as one good reading in 370 is.",
+            ),
             ("INVALID", "The next reading cannot be judged. The line under the verdict says why."),
         ],
     ),
@@ -81,6 +88,16 @@ _GUIDE: list[Section] = [
                 "is narrower than the limits, so good readings often fall outside it.",
             ),
             ("Chance", "How often a good reading would lie this far into a tail, on either side."),
+            (
+                "Risk",
+                "The chance that the next reading is out of tolerance, given the readings so far. "
+                "It is not the risk of JCGM 106, which is about the true value.",
+            ),
+            (
+                "Guard band",
+                "Acceptance limits for one reading. Inside them, a second reading with the same SD "
+                "is out of tolerance with at most the risk entered, both limits counted.",
+            ),
             (
                 "Assumptions",
                 "The readings are independent, and of one unchanging thing. An error that they all "
@@ -102,8 +119,8 @@ def _write_readings(sheet: Sheet) -> None:
     sheet.show_decimals("B8", "limit_decimals")
 
 
-def _write_noise(sheet: Sheet, inputs: Mapping[str, Input]) -> None:
-    sheet.put("L3:M3", "Optional: the noise, if you know it", styles.LABEL | {"bold": True})
+def _write_sd(sheet: Sheet, inputs: Mapping[str, Input]) -> None:
+    sheet.put("L3:M3", "Optional: the SD, if you know it", styles.LABEL | {"bold": True})
     labels = [checks.SD_LABELS[sheet.book.edition], "or CV", "Its degrees of freedom"]
     for row, (name, label) in enumerate(zip(("sd", "cv", "df"), labels, strict=True), 4):
         sheet.put(f"L{row}", label, styles.LABEL)
@@ -159,14 +176,31 @@ def _write_verdict(sheet: Sheet) -> None:
     sheet.formula("J5", "{verdict}", styles.VERDICT | large, cached=verdict)
     sheet.colour_verdicts("J5")
     [below] = prediction.engine("PIVOT_NEXT_DIST", _READINGS, _NEXT)
-    chance = _PLAIN | {"num_format": '[<0.0001]"under 0.01%";[<0.1]0.00%;0%'}
-    sheet.formula("J6", "{chance}", chance, cached=2 * min(below, 1 - below))
+    sheet.formula("J6", "{chance}", _PLAIN | _CHANCE, cached=2 * min(below, 1 - below))
     style = styles.LEFT | styles.WRAP | {"font_size": 9}
     sheet.formula("I7:J8", "{explanation}", style, cached=prediction.INSIDE)
 
 
+def _write_tolerance(sheet: Sheet, inputs: Mapping[str, Input]) -> None:
+    bold = _PLAIN | {"bold": True}
+    sheet.put("A9:B10", "Optional: a tolerance", styles.LABEL | {"bold": True})
+    sheet.put("D9:E9", "Tolerance", styles.LABEL)
+    sheet.put("D10", "Guard band, for a risk of", styles.LABEL)
+    add_input(sheet, "E10", inputs["risk"], RISK)
+    for column, side in zip("FG", tolerance.SIGNS, strict=True):
+        add_input(sheet, f"{column}9", inputs[f"{side}_tolerance"])
+        sheet.formula(f"{column}10", f"{{{side}_guard}}", bold)
+    sheet.show_decimals("F10:G10", "limit_decimals")
+    sheet.put("I9:I10", "Risk that the next is out of tolerance", styles.LABEL | styles.WRAP)
+    sheet.formula("J9:J10", "{risk_outside}", styles.FIGURE | _CHANCE)
+    sheet.highlight("J9:J10", "N({risk_outside})>{risk_level}", styles.NOTICE)
+    sheet.formula(
+        "L9:M10", "{guard_note}", styles.HELP | {"font_size": 9}, cached=tolerance.NONE_SET
+    )
+
+
 def _notices(sheet: Sheet, table: Table) -> list[Value]:
-    beside = sheet.reference(f"C{table.top}:M1048576")
+    beside = sheet.reference(f"C{table.top}:M{table.top + table.rows + ROWS}")
     misplaced = first_of(
         ("{overflow}>0", literal(_OVERFLOW.format(rows=table.rows, more=table.rows + ROWS))),
         (f"COUNTA({beside})>0", literal(_BESIDE)),
@@ -178,10 +212,17 @@ def _notices(sheet: Sheet, table: Table) -> list[Value]:
         (f"INDEX({{reading:all}},{len(_READINGS)})={_READINGS[-1]}", literal(_EXAMPLE)),
         ("AND({learned},{n}<5)", literal(notes.WIDE)),
     )
+    low = tolerance.breaks("lower", "MIN({reading:all})")
+    high = tolerance.breaks("upper", "MAX({reading:all})")
+    notice = first_of(
+        ('{want}<>""', "{want}"),
+        (scattered, literal(_SCATTERED)),
+        (f"AND({{n}}>0,OR({low},{high}))", literal(_OUTSIDE)),
+    )
     return [
         Value("misplaced", misplaced),
-        Value("alarm", "{fault}&{failure}"),
-        Value("notice", first_of(('{want}<>""', "{want}"), (scattered, literal(_SCATTERED)))),
+        Value("alarm", first_of(typed_over(sheet), otherwise="{fault}&{failure}")),
+        Value("notice", notice),
         Value("hint", hint),
     ]
 
@@ -189,20 +230,22 @@ def _notices(sheet: Sheet, table: Table) -> list[Value]:
 def quick_check(edition: Edition, rows: int | None) -> bytes:
     book = Book("quick_check", edition)
     fields = [NUMBERING, Field("typed", "Readings so far", _WIDTHS[1], styles.NUMBER)]
-    table = Table(fields, 10, ROWS if rows is None else rows, frozen=False)
+    table = Table(fields, 12, ROWS if rows is None else rows, frozen=False)
     table = replace(table, rows=max(table.rows, len(_READINGS)))
     limits = prediction.from_engine(_READINGS)
     inputs = {each.name: each for each in prediction.inputs(edition)}
 
     sheet = book.sheet("Check", _WIDTHS)
-    sheet.heights(32, 22, 22, 28, 28, 24, 24, 24, 36)
+    sheet.heights(28, 19, 22, 26, 26, 21, 21, 26, 22, 22, 32)
     sheet.put("A1:M1", _TITLE, styles.TITLE)
     sheet.put("A2:M2", _PROMISE, styles.SUBTITLE | {"valign": "top"})
     _write_readings(sheet)
     _write_limits(sheet, inputs, limits)
     _write_verdict(sheet)
-    _write_noise(sheet, inputs)
-    write_notice(sheet, "A9:M9", _EXAMPLE)
+    _write_sd(sheet, inputs)
+    _write_tolerance(sheet, inputs)
+    notices = _notices(sheet, table)
+    write_notice(sheet, "A11:M11", _EXAMPLE)
     table.write(sheet, {"typed": _READINGS})
     sheet.show_decimals(table.cells("typed"), "reading_decimals", never_round=True)
     rule = {"validate": "decimal", "criteria": ">=", "value": -1e100}
@@ -210,13 +253,14 @@ def quick_check(edition: Edition, rows: int | None) -> bytes:
         table.cells("typed"), rule | {"error_message": "A reading must be a number."}
     )
     sheet.xlsx.set_selection(table.top, 1, table.top, 1)
-    plot.draw(sheet, f"D{table.top}", (sum(_WIDTHS[3:]) - 12, 330))
+    plot.draw(sheet, f"D{table.top}", (sum(_WIDTHS[3:]) - 12, 284))
     table.print_entries(sheet, 20, "To print others, select them.", "M")
     add_about(book, _TITLE, _GUIDE)
 
     add_columns(book, "Workings", prediction.columns(), table.rows)
     plotted = plot.add_plot(book, _READINGS, _NEXT, limits, table.rows)
     extent = table.values("typed", len(_READINGS))
-    add_values(book, [*prediction.values(edition), *plotted, *_notices(sheet, table), *extent])
+    judged = [*prediction.values(edition), *tolerance.add_tolerance(book)]
+    add_values(book, [*judged, *plotted, *notices, *extent])
     add_numerals(book)
     return book.finish()

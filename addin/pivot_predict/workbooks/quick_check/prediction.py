@@ -8,6 +8,8 @@ from pivot_predict.workbooks.decimals import decimals_in, limit_decimals
 from pivot_predict.workbooks.formulas import first_of, literal, sentence
 from pivot_predict.workbooks.inputs import CV, Input, Rule
 from pivot_predict.workbooks.numerals import UNREADABLE, typed_number
+from pivot_predict.workbooks.quick_check import tolerance
+from pivot_predict.workbooks.quick_check.formulas import as_argument, beyond, in_units, quantile
 from pivot_predict.workbooks.settings import ACTION, LEVELS, WARNING, noise_text, stated_sd
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Column, Value
@@ -26,7 +28,10 @@ NO_SCATTER = (
 )
 INSIDE = "Inside the warning limits: it agrees with the readings so far."
 _TYPE_NEXT = "Type the next reading in the cream cell above."
-_NOT_A_NUMBER = "Reading No. {entry} is not a usable number. Correct it, or delete it."
+_NOT_A_NUMBER = (
+    "Reading No. {entry} is not a usable number. Correct it. This sheet takes no non-detects."
+)
+_OUT_OF_TOLERANCE = "{side} tolerance. Hold the result. Check the entry, then repeat."
 _NOT_POSITIVE = "A CV cannot describe a reading of zero or less. Correct it, or use an SD."
 _TOO_LARGE = "The limits are too wide to calculate. Check the readings, or enter the SD or the CV."
 _CONFLICTS = [
@@ -46,6 +51,7 @@ def inputs(edition: Edition) -> list[Input]:
         checks.DEGREES,
         WARNING,
         ACTION,
+        *tolerance.INPUTS,
     ]
 
 
@@ -77,25 +83,19 @@ def density(x: str) -> str:
 def _below(edition: Edition, x: str) -> str:
     """The probability that the next reading is at most x."""
     if edition == "addin":
-        return f"PIVOT_NEXT_DIST({{reading:all}},{x},TRUE,{{noise}})"
-    t = _standardised(x)
-    return f'IF({{sd_df}}="",NORM.S.DIST({t},TRUE),T.DIST({t},{{sd_df}},TRUE))'
+        return f"PIVOT_NEXT_DIST({{reading:all}},{as_argument(x)},TRUE,{{noise}})"
+    return beyond(f"(-{_standardised(x)})")
 
 
 def _by_formulas() -> dict[str, str]:
-    def in_units(y: str) -> str:
-        return f"IF({{proportional}},EXP({y}),{y})"
-
     found = {
         "mean": "AVERAGE({on_scale:all})",
-        "sd_df": 'IF({stated}="",{n}-1,IF({df}="","",{df}+{n}-1))',
-        "sd_used": 'IF({sd_df}="",{stated},SQRT((N({df})*N({stated})^2+{squares})/{sd_df}))',
         "spread": "{sd_used}*SQRT(1+1/{n})",
         "found_expected": in_units("{mean}"),
     }
     for prefix, level, _ in INTERVALS:
         scale = "{sd_used}/SQRT({n})" if prefix == "mean_" else "{spread}"
-        reach = f"{checks.factor(f'{{{level}_level}}', '{sd_df}')}*{scale}"
+        reach = f"{quantile(f'((1-{{{level}_level}})/2)')}*{scale}"
         found[f"found_{prefix}lower"] = in_units(f"{{mean}}-{reach}")
         found[f"found_{prefix}upper"] = in_units(f"{{mean}}+{reach}")
     return found
@@ -128,6 +128,7 @@ def _readings() -> list[Value]:
         (f"OR({ties},{{squares}}=0)", literal(NO_SCATTER)),
     )
     stated = stated_sd("{sd}", "{cv}", '""')
+    pooled = "SQRT((N({df})*N({stated})^2+{squares})/{sd_df})"
     return [
         Value("proportional", '{cv}<>""'),
         Value("stated", f'IF({{refusal}}="",{stated},"")'),
@@ -137,6 +138,8 @@ def _readings() -> list[Value]:
         Value("fault", fault),
         Value("want", want),
         Value("usable", 'AND({n}>0,{fault}="",{want}="")'),
+        Value("sd_df", 'IF({stated}="",{n}-1,IF(ISNUMBER({df}),{df}+{n}-1,""))'),
+        Value("sd_used", f'IF({{sd_df}}="",{{stated}},IFERROR({pooled},""))'),
         Value("scatter", 'IF(AND({n}>1,{fault}=""),STDEV.S({reading:all}),"")'),
     ]
 
@@ -144,7 +147,8 @@ def _readings() -> list[Value]:
 def _verdict(edition: Edition) -> list[Value]:
     """`{next}` is the typed reading as `typed_number` reads it."""
     if edition == "addin":
-        arguments = '{reading:all},{next},{noise},"",{warning_level},{action_level}'
+        levels = "{warning_level},{action_level}"
+        arguments = f'{{reading:all}},{as_argument("{next}")},{{noise}},"",{levels}'
         checked = f'PIVOT_NEXT_CHECK({arguments})&""'
         invalid = f'IFERROR(PIVOT_WHY("PIVOT_NEXT_CHECK",{arguments}),"")'
     else:
@@ -155,13 +159,19 @@ def _verdict(edition: Edition) -> list[Value]:
             otherwise='"OK"',
         )
         invalid = '""'
+    broken = {
+        side: f'AND({{fault}}="",{tolerance.breaks(side, "{next}")})' for side in ("lower", "upper")
+    }
     verdict = first_of(
         (f"{{next}}={UNREADABLE}", '"INVALID"'),
+        (f"OR({broken['lower']},{broken['upper']})", '"ACTION"'),
         ('OR({next}="",NOT({ready}))', '""'),
         otherwise=f'IFERROR({checked},"INVALID")',
     )
     explanation = first_of(
         (f"{{next}}={UNREADABLE}", literal("The next reading is not a usable number. Correct it.")),
+        (broken["lower"], literal(_OUT_OF_TOLERANCE.format(side="Below the lower"))),
+        (broken["upper"], literal(_OUT_OF_TOLERANCE.format(side="Above the upper"))),
         ("NOT({ready})", '""'),
         ('{next}=""', literal(_TYPE_NEXT)),
         ("AND({proportional},{next}<=0)", literal(_NOT_POSITIVE)),
@@ -173,7 +183,8 @@ def _verdict(edition: Edition) -> list[Value]:
         ("{next}>{upper}", literal(notes.ABOVE_WARNING)),
         otherwise=literal(notes.BELOW_WARNING),
     )
-    below = f'IF(OR({{verdict}}="",{{verdict}}="INVALID"),"",{_below(edition, "{next}")})'
+    judged = 'AND({ready},ISNUMBER({next}),{verdict}<>"INVALID")'
+    below = f'IF({judged},{_below(edition, "{next}")},"")'
     held = f"{_below(edition, '{mean_upper}')}-{_below(edition, '{mean_lower}')}"
     return [
         Value("verdict", verdict),
@@ -194,7 +205,7 @@ def values(edition: Edition) -> list[Value]:
         why = f'IFERROR(IF({asked}&""="OK",{why},{asked}),{why})'
     every = ",".join(f"{{found_{name}}}" for name in shown)
     return [
-        *checks.settings_values(edition, inputs(edition), *_CONFLICTS),
+        *checks.settings_values(edition, inputs(edition), *_CONFLICTS, *tolerance.CONFLICTS),
         *_readings(),
         *(Value(name, f'IF({{usable}},IFERROR({x},""),"")') for name, x in found.items()),
         Value("ready", f"COUNT({every})={len(shown)}"),
