@@ -69,7 +69,7 @@ def _beside(readings: ArrayLike, values: Floats, name: str) -> Floats:
     return values[used]
 
 
-def _vouched(result: float) -> float:
+def _finite(result: float) -> float:
     if not math.isfinite(result):
         raise DomainError(
             "The result cannot be computed to full accuracy. Check the readings, the noise and "
@@ -167,7 +167,7 @@ def trend_reach(
     [past] = as_times(times=times)
     trend = _trend(readings, past, noise)
     try:
-        return like(times, _vouched(trend.reaches(as_finite(tolerance, "tolerance"), level)))
+        return like(times, _finite(trend.reaches(as_finite(tolerance, "tolerance"), level)))
     except NeverError:
         return None
 
@@ -200,7 +200,7 @@ def risk(
     """The chance that the next reading is out of tolerance. Either limit may be None."""
     coming = None if next_noise is None else as_noise(next_noise, "next_noise")
     predicted = next_reading(*as_readings(readings, noise), coming)
-    return _vouched(float(risk_outside(predicted, _tolerance(lower, upper))))
+    return _finite(float(risk_outside(predicted, _tolerance(lower, upper))))
 
 
 @np.errstate(all="ignore")

@@ -21,7 +21,8 @@ def save(sheet, folder, name, height):
 def main():
     with start_office(extension=False) as office, tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        with opened(office, folder, Quick, "formulas", 16) as sheet:
+        with opened(office, folder, Quick, "formulas", 14) as sheet:
+            sheet.book.write("F9", [[12.345, 12.349]])
             save(sheet, folder, "quick-check", 800)
         with opened(office, folder, Pairs, "formulas", 4) as sheet:
             save(sheet, folder, "duplicate-check-en", 600)

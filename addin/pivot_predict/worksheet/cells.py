@@ -3,7 +3,6 @@
 import datetime
 import math
 import numbers
-import struct
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -165,20 +164,14 @@ def as_range(value: Cell | Range) -> Range:
 
 
 def _if_whole(cell: Any) -> float:
+    """xlwings' codes for errors are whole numbers too, but larger."""
     return float(cell) if type(cell) is int and abs(cell) < 2**30 else math.nan
 
 
 def numbers_among(cells: Sequence[Any]) -> Floats:
-    """At speed, the cells that are simply numbers. NaN marks those that need a closer look."""
-    try:
-        values = np.frombuffer(struct.pack(f"{len(cells)}d", *cells)).copy()
-    except (struct.error, OverflowError):  # blanks or text among them
-        values = np.array([cell if type(cell) is float else _if_whole(cell) for cell in cells])
-    for row in np.flatnonzero((values == 0) | (values == 1)).tolist():
-        if isinstance(cells[row], (bool, np.bool_)):
-            values[row] = np.nan
-    values[np.isinf(values) | ((values >= _STATUS + 2000) & (values < _STATUS + 2100))] = np.nan
-    return values
+    """The cells that are finite numbers as they stand. NaN marks the others, which need `plain`."""
+    values = np.array([cell if type(cell) is float else _if_whole(cell) for cell in cells], float)
+    return np.where(np.isinf(values), np.nan, values)
 
 
 def number(cell: Cell, name: str) -> float:

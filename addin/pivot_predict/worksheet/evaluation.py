@@ -124,7 +124,7 @@ def _read_other(argument: Argument, value: Cell | Range, rows: _Rows | None) -> 
     return None  # beside a Lead that is itself at fault
 
 
-def _unvouched() -> DomainError:
+def _inaccurate() -> DomainError:
     return DomainError(
         "The result cannot be computed to full accuracy: it is infinite, or the values are too "
         "large, too small or too far apart. Check the readings, the noise and their units."
@@ -139,7 +139,7 @@ def _cell(value: Any, explain: bool) -> Cell:
     if math.isfinite(value):
         return float(value)
     if explain:
-        raise _unvouched()
+        raise _inaccurate()
     return "#NUM!"
 
 
@@ -181,13 +181,13 @@ def _spread(
 def _explain_row(
     body: Callable[..., Any], values: list[Any], shape: tuple[int, int], row: int
 ) -> None:
-    """Run one row alone, where a body says in words what among many rows is just NaN."""
+    """Run one row alone: among many rows a fault is just NaN, but alone it raises its reason."""
     alone = [value.at(row, shape) if isinstance(value, Column) else value for value in values]
     try:
         if faults := [value for value in alone if isinstance(value, PivotError)]:
             raise min(faults, key=precedence)
         _single(body(*alone), explain=True)
-        raise _unvouched()
+        raise _inaccurate()
     except PivotError as fault:
         raise DomainError(f"In cell {row + 1} of the range: {fault}") from None
 

@@ -34,7 +34,7 @@ class Each(Kind):
 
     Rows that read as floats reach the body together as one array, as do the scales of rows that
     read as `Scaled` noise of one kind. Rows with any other value are grouped by that value.
-    `accepts` says at speed which plain numbers `read` would take, and `numeric` what it would
+    `accepts` says of a whole array which numbers `read` would take, and `numeric` what it would
     make of them. `skim` may read text more quickly than `read`, or return None. With
     `blank_is_unused`, a blank within a range gives a blank result, though one alone is refused.
     """

@@ -1,8 +1,6 @@
 """From cells to the values that the statistics take."""
 
 from collections.abc import Sequence
-from itertools import compress, count, repeat
-from operator import is_not
 from typing import Any
 
 import numpy as np
@@ -119,14 +117,9 @@ def _reading_in(cell: Cell, name: str, is_first: bool) -> float:
 def numbers_in_use(given: Range, name: str) -> tuple[Floats, Ints]:
     """The numbers and their rows, past blanks and a heading. Other text is never dropped."""
     cells = given.cells
-    if cells[-1] is None:  # perhaps a whole column, nearly all blank
-        rows = np.fromiter(compress(count(), map(is_not, cells, repeat(None))), np.intp)
-        values = numbers_among([cells[row] for row in rows.tolist()])
-    else:
-        rows, values = np.arange(len(cells)), numbers_among(cells)
+    rows = np.array([row for row, cell in enumerate(cells) if cell is not None], np.intp)
+    values = numbers_among([cell for cell in cells if cell is not None])
     doubtful = np.flatnonzero(np.isnan(values))
-    if not len(doubtful):
-        return values, rows
     places = rows[doubtful].tolist()
     for at, row, cell in zip(doubtful, places, plain_cells(cells, places, name), strict=True):
         if cell is not None and not (row == 0 and isinstance(cell, str) and is_heading(cell)):

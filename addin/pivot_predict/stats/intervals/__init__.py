@@ -1,1 +1,1 @@
-"""Limits for several future readings, without a noise model, and under drift."""
+"""Limits for several future readings, without a noise model, under drift, and for counts."""

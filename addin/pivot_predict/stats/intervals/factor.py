@@ -1,7 +1,8 @@
 """The exact factor K for which mean ± K · s holds at least k of the next m normal readings.
 
-The limits fail when the reach W exceeds K · S, where S = s / σ is √(χ² / df). W is tabulated once;
-each trial K then costs one short integral, P(fail) = E[P(W > K · S)].
+The limits fail when the distance W exceeds K · S, where S = s / σ is √(χ² / df). W is tabulated
+once; each trial K then costs one short integral, P(fail) = E[P(W > K · S)]. K is the factor of
+Fertig and Mann (Technometrics 19, 1977) for one limit, and Odeh (Technometrics 32, 1990) for two.
 """
 
 import math
@@ -14,18 +15,18 @@ from scipy import special
 
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.errors import DomainError
+from pivot_predict.stats.intervals.distance import Distance, SymmetricDistance
 from pivot_predict.stats.intervals.piecewise import Piecewise, UnsettledError
-from pivot_predict.stats.intervals.reach import Reach, SymmetricReach
 
 _RULES = [leggauss(points) for points in (14, 20, 32, 48, 72)]
-_AS_GOOD_AS_KNOWN = 1e14  # degrees of freedom
+_LARGEST_DF = 1e14  # above this, the SD counts as known
 
 
 @dataclass(frozen=True)
 class _Failure:
     """The chance that limits fail, for any factor."""
 
-    reach: Reach
+    distance: Distance
     density: Piecewise
     beyond: Piecewise
     df: float
@@ -34,9 +35,9 @@ class _Failure:
 
     def _over_s(self, factor: float, rule: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
         """Nodes and weights for a mean over S, on panels that resolve both S and W."""
-        if self.df > _AS_GOOD_AS_KNOWN:
+        if self.df > _LARGEST_DF:
             return np.ones(1), np.ones(1)
-        cuts = np.log(self.reach.to_w(self.beyond.edges) / factor)
+        cuts = np.log(self.distance.to_w(self.beyond.edges) / factor)
         edges = np.union1d(self.log_s, cuts[(self.log_s[0] < cuts) & (cuts < self.log_s[-1])])
         half = np.diff(edges)[:, None] / 2
         y = edges[:-1, None] + half * (1 + rule[0])
@@ -46,21 +47,21 @@ class _Failure:
     def chance(self, factor: float, rule: tuple[Floats, Floats]) -> tuple[float, float]:
         """P(W > K · S), and how fast it falls as K rises."""
         s, weights = self._over_s(factor, rule)
-        x = self.reach.to_x(factor * s)
-        stretch = 1 / factor if isinstance(self.reach, SymmetricReach) else s
+        x = self.distance.to_x(factor * s)
+        stretch = 1 / factor if isinstance(self.distance, SymmetricDistance) else s
         density = self.density(x) * (self.density.edges[0] < x) * (x < self.density.edges[-1])
         return float(weights @ self.beyond(x)), float(weights @ (density * stretch))
 
-    def rough_factor(self, score: float) -> float:
+    def first_guess(self, score: float) -> float:
         """The largest W / S among pairs whose normal scores lie at a distance `score` from 0."""
         x, angle = self.beyond.edges, np.linspace(0, 2 * math.pi, 64)
         w_scores = -special.ndtri(np.clip(self.beyond(x), 1e-300, 1 - 1e-16))
-        w = self.reach.to_w(np.interp(score * np.cos(angle), w_scores, x))
+        w = self.distance.to_w(np.interp(score * np.cos(angle), w_scores, x))
         return float(np.max(w / np.exp(np.interp(score * np.sin(angle), self.scores, self.log_s))))
 
 
 def _log_s_quantiles(df: float, scores: Floats) -> Floats:
-    half, tail = min(df, _AS_GOOD_AS_KNOWN) / 2, special.ndtr(-np.abs(scores))
+    half, tail = min(df, _LARGEST_DF) / 2, special.ndtr(-np.abs(scores))
     gamma = np.where(scores < 0, special.gammaincinv(half, tail), special.gammainccinv(half, tail))
     return np.asarray(np.log(gamma / half) / 2)
 
@@ -72,7 +73,7 @@ def _solve(failure: _Failure, alpha: float, unit: float) -> float:
     The root that one quadrature rule gives is accepted when the next, finer rule confirms it.
     """
     wanted = -special.ndtri(alpha)
-    t = np.arcsinh(failure.rough_factor(wanted) / unit)
+    t = np.arcsinh(failure.first_guess(wanted) / unit)
     for rule in _RULES:
         low, high = -np.inf, np.inf
         for trial in range(60):
@@ -96,12 +97,12 @@ def factor(mean_sd: float, df: float, m: int, k: int, level: float, two_sided: b
     """K, where the mean's SD is `mean_sd` times a reading's (1 / √n), and s has `df`."""
     alpha = 1 - level
     depth = float(-special.ndtri(1e-13 * alpha))
-    reach = (SymmetricReach if two_sided else Reach)(mean_sd, m, k)
+    distance = (SymmetricDistance if two_sided else Distance)(mean_sd, m, k)
     scores = np.linspace(-depth, depth, 13)
     try:
         with np.errstate(all="ignore"):
             failure = _Failure(
-                reach, *reach.tabulate(depth), df, scores, _log_s_quantiles(df, scores)
+                distance, *distance.tabulate(depth), df, scores, _log_s_quantiles(df, scores)
             )
             return _solve(failure, alpha, 1e-20 if two_sided else math.hypot(mean_sd, m**-0.5))
     except UnsettledError:

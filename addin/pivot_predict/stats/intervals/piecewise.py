@@ -8,11 +8,11 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from pivot_predict.stats.arrays import Floats
+from pivot_predict.stats.engine.chebyshev import transform
 
 _TERMS = 20
 _MOST_PANELS = 500
-_NODES = chebyshev.chebpts1(_TERMS)
-_TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, _TERMS - 1)).T
+_NODES, _TO_SERIES = transform(_TERMS)
 _TO_AREA_ABOVE = -chebyshev.chebint(np.eye(_TERMS), lbnd=1).T
 
 
@@ -42,7 +42,7 @@ class Piecewise:
                 raise UnsettledError
             middle = (left + right) / 2
             values = function(middle[:, None] + np.outer(right - middle, _NODES))
-            series = values @ _TO_SERIES
+            series = values @ _TO_SERIES.T
             good = np.abs(series[:, -2:]).sum(axis=1) <= tolerance(values.max(axis=1))
             starts.append(left[good])
             parts.append(series[good])

@@ -1,7 +1,8 @@
 """Limits with no noise model: order statistics of the readings so far.
 
 If all n + m readings are independent draws from one continuous distribution, every ordering of
-them is equally likely, and the level is a count of orderings.
+them is equally likely, and the level is a count of orderings (Danziger and Davis, Annals of
+Mathematical Statistics 35, 1964).
 """
 
 import math

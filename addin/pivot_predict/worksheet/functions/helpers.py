@@ -29,7 +29,7 @@ Width = Annotated[
         blank_is_unused=True,
     ),
 ]
-Freedom = Annotated[
+Df = Annotated[
     tuple[float | None],
     Each(
         "Degrees of freedom: for t, or for an SD or CV estimated earlier.",
@@ -57,7 +57,7 @@ Dfs = Annotated[
 
 
 @worksheet_function(example=("t", 0.3, 4))
-def PIVOT_NOISE(family: Family, width: Width, df: Freedom = (None,)) -> str:
+def PIVOT_NOISE(family: Family, width: Width, df: Df = (None,)) -> str:
     """Noise text built from cells, which works with any decimal separator."""
     return spell_noise(family, *width, *df)
 

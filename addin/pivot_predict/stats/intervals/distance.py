@@ -1,4 +1,4 @@
-"""The reach W: how far from the baseline's mean a limit must lie to hold k of m future readings.
+"""The distance W: how far from the baseline's mean a limit must lie to hold k of m future readings.
 
 In units of the true SD, let Z be the error of that mean. Limits at distance w hold a share
 
@@ -50,7 +50,7 @@ def _log_peak_area(log_f: Callable[[Floats], Floats], low: Floats, high: Floats)
 
 
 @dataclass(frozen=True)
-class Reach:
+class Distance:
     """For one limit. `mean_sd` is the SD of Z; W is tabulated against x, which here is w itself."""
 
     mean_sd: float
@@ -119,7 +119,7 @@ class Reach:
         return density, Piecewise(beyond.edges, beyond.series / total)
 
 
-class SymmetricReach(Reach):
+class SymmetricDistance(Distance):
     """For a pair of limits. x is log w, and Z counts by its size alone."""
 
     def to_x(self, w: Floats) -> Floats:
