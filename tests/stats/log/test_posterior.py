@@ -12,8 +12,8 @@ from scipy.special import ndtr
 
 from pivot_predict import udfs
 from pivot_predict.stats.engine.location import predictive
-from pivot_predict.stats.log.posterior.running import RunningPosterior
-from pivot_predict.stats.log.posterior.shape import RowNoise
+from pivot_predict.stats.log.models.posterior.running import RunningPosterior
+from pivot_predict.stats.log.models.posterior.shape import RowNoise
 from pivot_predict.stats.noise.convert import as_noise
 
 LEVELS = [0.00135, 0.025, 0.5, 0.975, 0.99865]

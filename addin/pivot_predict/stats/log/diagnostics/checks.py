@@ -36,7 +36,9 @@ from pivot_predict.stats.predictive.scales import additive, prior_on_scale
 from pivot_predict.stats.verdicts import ALARMS
 
 LEAST_DF = 5
-NOTABLE_RATIO = 1.25  # of two SDs
+NOTABLE_WANDER = 0.9  # up to here, the limits hold on real controls
+# Of the observed SD to the stated one. Assigned SDs are often a little generous, on purpose.
+TOO_NARROW, TOO_WIDE = 1.25, 2 / 3
 NOTABLE_MISSES = 2.0  # times the share that should lie outside the warning limits
 _MOST_STEPS = 500  # that are scored under noise of another shape
 
@@ -113,7 +115,7 @@ class Diagnosis:
         if not (found := self._latest_change(Shape.STEADY_DRIFT, Shape.UNEVEN_DRIFT)):
             return TOO_FEW if self._few else PASSED
         lot, change, size = found
-        text = f"From {{}} to {{}}, the readings drift {size}. Find the cause."
+        text = f"From {{}} to {{}}, the level drifts {size}. Find the cause."
         if self._settings.model == "previous":
             text += " The previous model passes any slow change, so set tolerances."
         elif change.shape is Shape.STEADY_DRIFT:
@@ -149,12 +151,10 @@ class Diagnosis:
         if not self.wander >= WANDER_Z / math.sqrt(len(self._errors)):
             return PASSED
         alike = f"Neighbouring readings are alike (lag-1 autocorrelation {self.wander:.2f})"
-        if max(wander_of(lot.errors) for lot in self._lots) < MOST_WANDER:
+        if min(self.wander, max(wander_of(lot.errors) for lot in self._lots)) < NOTABLE_WANDER:
             changed = any(lot.change for lot in self._lots) and self._settings.model == "level"
             cause = "because the level changes" if changed else "as is usual for a control"
             return Finding(Status.OK, f"{alike}, {cause}.")
-        if self.wander < MOST_WANDER:
-            return Finding(Status.OK, f"{alike}, as is usual for a control.")
         return doubtful(
             f"{alike}, by more than the limits allow for. Find what moves them together. If they "
             "are repeats within a run, log one mean for each run."
@@ -261,12 +261,12 @@ class Diagnosis:
             text += f"noise gives {pair.ppf(np.array([0.75]))[0]:.3g}"
         if df < LEAST_DF / 2:
             return TOO_FEW
-        if least > NOTABLE_RATIO**2 and special.fdtrc(df, stated_df, least) < CHANCE / 2:
+        if least > TOO_NARROW**2 and special.fdtrc(df, stated_df, least) < CHANCE / 2:
             return doubtful(
                 f"{text}. Check the stated figure and its unit. If they are right, find the cause "
                 "of the extra scatter."
             )
-        if most < NOTABLE_RATIO**-2 and special.fdtr(df, stated_df, most) < CHANCE / 2:
+        if most < TOO_WIDE**2 and special.fdtr(df, stated_df, most) < CHANCE / 2:
             return doubtful(
                 f"{text}, so the limits are too wide and can miss a real change. Check the stated "
                 "figure and its unit, or state the lab's own."
@@ -304,7 +304,7 @@ class Diagnosis:
         )
 
     def _unlucky_share(self, n: float) -> float:
-        """Outside limits frozen after n readings, if their mean and SD both erred as 1 in 100 do."""
+        """Outside limits frozen after n readings whose mean and SD both erred as 1 in 100 do."""
         settings, error = self._settings, -special.ndtri(0.01)
         if settings.model == "trend":
             return 1.0  # a frozen line leaves the readings in the end

@@ -26,10 +26,6 @@ class Status(Enum):
     DOUBTFUL = auto()
 
 
-def row_of_readings(index: int) -> str:
-    return f"row {index + 1} of the readings"
-
-
 @dataclass(frozen=True)
 class Finding:
     """`text` has a {} for each of `rows`, which only the caller can name as the user sees them."""
@@ -38,11 +34,14 @@ class Finding:
     text: str = ""
     rows: tuple[int, ...] = ()
 
-    def message(self, row_name: Callable[[int], str] = row_of_readings) -> str:
-        text = self.text.format(*map(row_name, self.rows))
+    def message(self, row_name: Callable[[int], str] | None = None) -> str:
+        text = self.text.format(*map(row_name or self._place_in_column, self.rows))
         if self.status is Status.OK:
             return f"OK. {text}" if text else "OK"
         return f"Not checked: {text}" if self.status is Status.NOT_CHECKED else text
+
+    def _place_in_column(self, index: int) -> str:
+        return f"row {index + 1}" + (" of the readings" if index == self.rows[-1] else "")
 
 
 PASSED = Finding(Status.OK)

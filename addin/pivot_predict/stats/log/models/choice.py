@@ -21,12 +21,16 @@ def model_for(rows: Rows, settings: Settings) -> type[Normal]:
     _check_shapes(shaped, settings)
     _check_target(rows, settings)
     _check_freeze(noises, settings)
-    prior = settings.target_sigma and additive(settings.target_sigma)
-    if shaped or not (prior is None or (isinstance(prior, NormalNoise) and prior.known)):
+    if shaped or has_shaped_prior(settings):
         from pivot_predict.stats.log.models.any_noise import AnyNoise  # slow to load
 
         return AnyNoise
     return Normal
+
+
+def has_shaped_prior(settings: Settings) -> bool:
+    prior = settings.target_sigma and additive(settings.target_sigma)
+    return not (prior is None or (isinstance(prior, NormalNoise) and prior.known))
 
 
 def _check_tolerances(rows: Rows) -> None:

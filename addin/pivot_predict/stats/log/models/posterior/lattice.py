@@ -13,8 +13,8 @@ import numpy as np
 
 from pivot_predict.stats.arrays import Bools, Floats
 from pivot_predict.stats.engine.quadrature import blocks
-from pivot_predict.stats.log.posterior import panels
-from pivot_predict.stats.log.posterior.shape import RowNoise, Shape
+from pivot_predict.stats.log.models.posterior import panels
+from pivot_predict.stats.log.models.posterior.shape import RowNoise, Shape
 
 Reading = tuple[float, RowNoise]
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.interpolate import PPoly
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.densities.base import Density, quiet
-from pivot_predict.stats.log.posterior import panels
+from pivot_predict.stats.log.models.posterior import panels
 
 Intervals = list[tuple[float, float]]
 
@@ -40,6 +40,7 @@ class Shape:
         self.density, self.kinks = density, np.array(density.kinks)
         self.median = 0.0 if density.symmetric else float(density.rough(np.array([0.5]), False)[0])
         self.marks = self._marks()
+        self._quantiles: dict[tuple[float, ...], list[float]] = {}
         gaps = np.diff(self.marks)
         # A panel no wider than this has nodes enough to see what the density does at that mark.
         self.widest = 4 * np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps))
@@ -57,6 +58,31 @@ class Shape:
             ladder = ladder[np.convolve(felt, np.ones(5))[2:-2] > 0]
         marks = np.unique(np.concatenate([points, self.kinks, ladder]))
         return np.asarray(marks[np.diff(marks, prepend=-np.inf) > 1e-13 * density.scale])
+
+    @cached_property
+    def sd(self) -> float:
+        """Half the width of the central 68%, since heavy tails can make the true SD infinite."""
+        lower, upper = self.quantiles((float(ndtr(-1)), float(ndtr(1))))
+        return (upper - lower) / 2
+
+    def quantiles(self, probabilities: tuple[float, ...]) -> list[float]:
+        if probabilities not in self._quantiles:
+            below = np.array(probabilities)
+            tails = np.minimum(below, 1 - below)
+            errors = np.where(below < 0.5, self.density.ppf(tails), self.density.isf(tails))
+            self._quantiles[probabilities] = errors.tolist()
+        return self._quantiles[probabilities]
+
+    @quiet
+    def z(self, error: float) -> float:
+        """The normal score; ±inf if the error cannot occur."""
+        table, side = self.table, 1 if error >= self.median else -1
+        if not any(low < error < high for low, high in self.support):
+            return side * math.inf
+        area = abs(float(table.curves(np.interp(error, table.edges, table.curves.x))[0]))
+        if area > 1e-4:
+            return -side * float(ndtri(area))
+        return float(self.density.score(np.array([error]))[0])
 
     @cached_property
     def mirrored(self) -> "Shape":

@@ -22,9 +22,9 @@ from scipy.special import ndtri_exp
 
 from pivot_predict.stats.arrays import Bools, Floats
 from pivot_predict.stats.densities.base import quiet
-from pivot_predict.stats.log.posterior import panels
-from pivot_predict.stats.log.posterior.lattice import Lattice, Reading, Weighed
-from pivot_predict.stats.log.posterior.shape import Intervals, RowNoise
+from pivot_predict.stats.log.models.posterior import panels
+from pivot_predict.stats.log.models.posterior.lattice import Lattice, Reading, Weighed
+from pivot_predict.stats.log.models.posterior.shape import Intervals, RowNoise
 
 TOLERANCE = 2e-7  # of the limits' width
 # A panel's estimate is of its worst point. Its integral errs some fifty times less, as measured.
