@@ -13,7 +13,6 @@ from pivot_predict.stats.numerals import quoted
 from pivot_predict.worksheet.cells import Cell
 
 _MOST_LOGS = 5000
-_ENOUGH = 2000  # readings, to see that labels differ
 _UPPER_QUARTILE = 1.15  # of |z|, for normal noise
 _BLANK_SAMPLE = re.compile(r"\bbl(?:an)?k|blind|blanc", re.IGNORECASE)
 
@@ -56,15 +55,15 @@ def separating(
     values: Floats,
     times: Floats,
 ) -> Iterator[tuple[str, str]]:
-    """The columns that part one group's readings, each with two of its labels.
+    """The columns that part one group's readings, in the order given and each with two of its labels.
 
     A candidate has its cells, and whether its heading alone says that it names different things.
     """
     read = ~np.isnan(values)
-    groups = [group[read[group]][-_ENOUGH:] for group in groups]
+    groups = [group[read[group]] for group in groups]
     waiting = {
         name: (*numbered(filled_down(cells)), is_named)
-        for name, (cells, is_named) in sorted(candidates.items(), key=lambda each: not each[1][1])
+        for name, (cells, is_named) in candidates.items()
     }
     # One column's effect may hide another's, so look again within each that is found.
     while found := next(_first_separating(waiting, groups, values, times), None):
@@ -81,7 +80,7 @@ def _first_separating(
 ) -> Iterator[tuple[str, str]]:
     for name, (codes, labels, is_named) in candidates.items():
         for group in groups:
-            if not 1 < len(set(codes[group].tolist())) <= max(len(group) / 2, 2 * is_named):
+            if not 1 < len(np.unique(codes[group])) <= min(len(group) - 1 + is_named, _MOST_LOGS):
                 continue
             parts = split(group, codes)
             texts = [labels[codes[part[0]]] for part in parts]

@@ -8,6 +8,7 @@ import numpy as np
 
 from pivot_predict.cli.groups import logs_by, numbered, separating, split
 from pivot_predict.cli.order import Timeline
+from pivot_predict.files.columns import dated_columns
 from pivot_predict.files.contents import Kind
 from pivot_predict.files.entries import Entries, Reader
 from pivot_predict.files.headings import key, role_of, unit_in
@@ -22,7 +23,7 @@ from pivot_predict.stats.numerals import quoted
 from pivot_predict.worksheet.cells import Cell
 
 _CONTINUED = ("lot", "target", "sigma")
-_PARTS = ""  # stands for a column's name, where the heading comes again
+_PARTS, _STEMS = "tables", "names in "  # stand for columns, where --by could name none
 # These follow from a reading, so they part the good from the bad and not one log from another.
 _OUTCOME = re.compile(
     r"ok|pass(?:ed)?|fail(?:ed)?|accept(?:ed)?|approved|reject(?:ed)?|true|false|yes|no|good|bad"
@@ -46,6 +47,8 @@ def read_logs(table: Table, request: Request) -> tuple[list[Entries], list[str]]
     if not request.pools:
         _refuse_pooling(reader, entries, [*groups.values()], values, timeline)
     logs = arranged(entries, groups, timeline)
+    if timeline and timeline.moved and "date" not in request.named:
+        _refuse_other_dates(reader, timeline, [*groups.values()])
     for cells, column in zip(keys, reader.keys, strict=True):
         if blank := [row for row, cell in zip(entries.rows, cells, strict=True) if cell == ""]:
             reader.notices.append(
@@ -112,6 +115,26 @@ def _only_unit(log: Entries) -> str:
     )
 
 
+def _refuse_other_dates(reader: Reader, timeline: Timeline, groups: list[Ints]) -> None:
+    """A sample's date and its analysis's may give different orders. A plain "Date" settles it."""
+    table, date = reader.table, reader.chosen["date"]
+    beside = [each for each in range(table.width) if each != date and table.is_joined(each, date)]
+    is_plain = role_of(table.heading(date)) and key(table.heading(date)).split()[1:] in (
+        [],
+        ["time"],
+    )
+    is_plain = is_plain and len(key(table.heading(date))) <= len("timestamp")
+    for column in [] if is_plain else dated_columns(table, beside)[0]:
+        other = Timeline(reader.cells(column), reader.rows, table.name(column), reader.request)
+        for group in groups:
+            times = other.times[group[np.lexsort((other.times[group], timeline.times[group]))]]
+            if (times[1:] < times[:-1]).any():
+                raise UnreadableError(
+                    "Its dates give the readings different orders. "
+                    f"Add --date {table.name(date)} or --date {table.name(column)}."
+                )
+
+
 def _refuse_pooling(
     reader: Reader, entries: Entries, groups: list[Ints], values: Floats, timeline: Timeline | None
 ) -> None:
@@ -124,12 +147,19 @@ def _refuse_pooling(
         lots = numbered(filled_down(columns["lot"]))[0]
         groups = [part for group in groups for part in split(group, lots)]
     times = timeline.times if timeline else np.zeros(len(values))
-    found = dict(separating(dict(_label_columns(reader)), groups, values, times))
-    if _PARTS in found:
-        raise UnreadableError(
-            f"The heading comes again, and the tables at {found[_PARTS]} hold different things. "
-            "Give each a sheet or a file of its own, or add --by none to judge them as one log."
+    candidates = sorted(
+        _label_columns(reader), key=lambda each: (not each[1][1], _STEMS in each[0])
+    )
+    found = dict(separating(dict(candidates), groups, values, times))
+    if found and not (first := next(iter(found))).startswith(('"', "column")):
+        what = (
+            "heading comes again, and the tables at" if first == _PARTS else f"{first} that start"
         )
+        raise UnreadableError(
+            f"The {what} {found[first]} hold different things. Give each kind a label in a column "
+            "of its own, and name that with --by. Or add --by none to judge them together."
+        )
+    found = {name: labels for name, labels in found.items() if name.startswith(('"', "column"))}
     if found:
         differ = "; ".join(f"{name} has {labels}" for name, labels in found.items())
         options = " ".join(
@@ -139,6 +169,11 @@ def _refuse_pooling(
             f"The readings are of different things: {differ}. Add {options} for one log each, "
             f"or {'a further ' * bool(reader.keys)}--by none to judge them together."
         )
+
+
+def _stem(label: Cell) -> str:
+    """What QC-001 and QC-002 have in common."""
+    return text_of(label).rstrip("0123456789").rstrip(" -_#")
 
 
 def _label_columns(reader: Reader) -> Iterator[tuple[str, tuple[list[Cell], bool]]]:
@@ -156,7 +191,9 @@ def _label_columns(reader: Reader) -> Iterator[tuple[str, tuple[list[Cell], bool
             if unit_in(heading) or not all(text.isdigit() for text in texts - {""}):
                 continue  # another measurement
         if 2 * sum(map(bool, map(_OUTCOME.fullmatch, texts))) < len(texts - {""}):
-            yield table.name(column), (reader.cells(column), is_named)
+            yield table.name(column), (cells := reader.cells(column), is_named)
+            if 1 < len(set(map(_stem, texts))) <= len(texts) / 2:
+                yield _STEMS + table.name(column), (list(map(_stem, cells)), False)
     if again := [
         table.row_number(at) for at, why in reader.margins.items() if why == HEADING_AGAIN
     ]:

@@ -10,6 +10,7 @@ from pivot_predict.files.headings import key, role_of
 from pivot_predict.files.request import NONE, Request
 from pivot_predict.files.sheet import text_of
 from pivot_predict.files.table import Table, cell_at
+from pivot_predict.logs.words import MISSING
 from pivot_predict.stats.errors import TooFewError, UnreadableError
 from pivot_predict.stats.numerals import number_in
 
@@ -78,6 +79,8 @@ def _unit(table: Table, free: list[int], reading: int) -> dict[str, int]:
     end = next(column for column in measured if column > reading)
     headed = _headed(table, free, "unit")
     found = [column for column in headed if reading < column < end]
+    if reading + 1 in found and table.kinds[reading + 1][Kind.TEXT]:
+        return {"unit": reading + 1}
     if not found and len(headed) == 1:
         about = key(table.heading(headed[0])).split()[:-1]
         is_main = len(measured) <= 2 or role_of(table.heading(reading)) == "reading"
@@ -91,11 +94,15 @@ def _unit(table: Table, free: list[int], reading: int) -> dict[str, int]:
 def _headed(table: Table, columns: list[int], *roles: str) -> list[int]:
     """The columns with such a heading and something under it, however seldom."""
     headed = [column for column in columns if role_of(table.heading(column)) in roles]
-    return [each for each in headed if table.kinds[each] or any(map(text_of, table.cells(each)))]
+    return [
+        each
+        for each in headed
+        if any(text_of(cell).lower() not in MISSING for cell in table.cells(each))
+    ]
 
 
-def _dates(table: Table, free: list[int], named: int | None) -> dict[str, int]:
-    """The date, and any parts of it that have columns of their own."""
+def dated_columns(table: Table, free: list[int]) -> tuple[list[int], list[int]]:
+    """Those with days, the likeliest first, and those with clock times alone."""
     dated = [each for each in free if 2 * table.kinds[each][Kind.DATE] > table.kinds[each].total()]
     clocks = [
         column
@@ -113,6 +120,12 @@ def _dates(table: Table, free: list[int], named: int | None) -> dict[str, int]:
     days.sort(
         key=lambda each: (not role_of(table.heading(each)), len(key(table.heading(each)).split()))
     )
+    return days, clocks
+
+
+def _dates(table: Table, free: list[int], named: int | None) -> dict[str, int]:
+    """The date, and any parts of it that have columns of their own."""
+    days, clocks = dated_columns(table, free)
     parts = {key(table.heading(column)): column for column in free}
     if named is not None or days:
         found = {"date": days[0] if named is None else named}
@@ -154,7 +167,8 @@ def measured_columns(table: Table) -> list[int]:
 def _reading(table: Table, taken: set[int]) -> int:
     free = [column for column in range(table.width) if column not in taken]
     measured = [column for column in measured_columns(table) if column in free]
-    measured = [column for column in measured if table.heading(column)] or measured
+    usual = [column for column in measured if 2 * table.kinds[column].total() > len(table.sample)]
+    measured = [column for column in measured if table.heading(column)] or usual or measured
     # A column headed "Value" with no number in it is still the one meant.
     familiar = [column for column in free if role_of(table.heading(column)) == "reading"]
     familiar = [column for column in familiar if table.kinds[column][Kind.NUMBER]] or [

@@ -6,6 +6,7 @@ from itertools import compress
 from typing import Any
 
 from pivot_predict.files.columns import choose_columns
+from pivot_predict.files.contents import Kind
 from pivot_predict.files.dates import as_text
 from pivot_predict.files.doubts import refuse_shifted_cells, refuse_unclear_table, refuse_unsaved
 from pivot_predict.files.headings import role_of, unit_in
@@ -18,7 +19,7 @@ from pivot_predict.files.table import Table, cell_at
 from pivot_predict.files.uncertainty import coverage_factors, is_in_percent
 from pivot_predict.logs.words import MISSING, excludes, non_detect
 from pivot_predict.stats.errors import UnreadableError
-from pivot_predict.stats.numerals import numeral, quoted
+from pivot_predict.stats.numerals import number_in, numeral, quoted
 from pivot_predict.worksheet.cells import Cell
 
 _NUMERIC = ("reading", "target", "sigma")
@@ -46,8 +47,11 @@ class Reader:
         self.keys = [table.column("--by", name) for name in request.keys]
         self.chosen = choose_columns(table, request, self.keys)
         reading = self.chosen["reading"]
-        taken = {*self.keys, *self.chosen.values()} - {self.chosen.get("comment")}
+        taken = {*self.keys, *self.chosen.values()}
+        taken -= set(map(self.chosen.get, ("comment", "operator")))  # as in "Operator: <"
         self.qualifiers = find_qualifiers(table, reading, taken, request.qualifier)
+        if self.chosen.get("operator") in self.qualifiers:
+            del self.chosen["operator"]
         self.margins = find_margins(table, self.chosen | dict(zip(["by"], self.keys, strict=False)))
         refuse_shifted_cells(table, reading, self.margins)
         self._kept = self._rows_to_keep()
@@ -159,7 +163,9 @@ class Reader:
         for column in range(table.width):
             if table.kinds[column] and column not in (*self.chosen.values(), *self.keys):
                 role = role_of(table.heading(column))
-                if role in _OPTIONS:
+                if role in _OPTIONS and (
+                    _OPTIONS[role] == "--lot" or table.kinds[column][Kind.NUMBER]
+                ):
                     yield f"{table.name(column)} is not used. {_OPTIONS[role]} can name it."
                 elif role == "date" and "date" not in self.chosen.keys() | self.request.named:
                     yield f"{table.name(column)} is not read as dates. The first row is the oldest."
@@ -182,13 +188,19 @@ def _join_dates(cells: dict[str, list[Cell]]) -> None:
         parts = zip(cells.pop("year"), cells.pop("month"), cells["date"], strict=True)
         cells["date"] = ["-".join(map(text_of, date)) if all(date) else None for date in parts]
     if clocks := cells.pop("time", None):
-        days = zip(cells["date"], map(as_text, filled_down(cells["date"])), clocks, strict=True)
+        days = zip(
+            cells["date"], map(_day_as_text, filled_down(cells["date"])), clocks, strict=True
+        )
         cells["date"] = [
             f"{today.removesuffix(' 00:00:00')} {clock}"
             if clock and isinstance(today, str)
             else day
             for day, today, clock in days
         ]
+
+
+def _day_as_text(cell: Cell) -> Cell:
+    return as_text(number_in(text_of(cell)) or cell)
 
 
 def _label(cell: Cell) -> Cell:

@@ -36,7 +36,7 @@ _PATTERNS = {
     "outcome": "(?:.* )?(?:status|verdict|outcome|pass|fail|accept(?:ed)?|valid|alarms?|errors?)",
     "unit": "(?:.* )?(?:units?|uom|units? (?:code|of measure))|einheit|unite|unidad",
     "series": "(?:(?:qc|control|reference) )?(?:analyte?|element|param(?:eter)?|constituent"
-    f"|determinand|assay|material|level|control){_NUMBERED}|test(?: name| code)?",
+    f"|determinand|assay|material|level|control){_NUMBERED}|test(?:(?: short)? name| code)?",
     "action_taken": "action taken|corrective actions?|massnahme",
     "reviewer": "reviewer|(?:reviewed|checked|approved) by",
     "target": "(?:target|nominal|expected|certified|assigned|reference)(?: value)?|sollwert",
