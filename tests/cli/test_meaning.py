@@ -88,6 +88,11 @@ def test_labels_that_make_no_difference_are_seldom_asked_about(run):
     assert asked <= 1
 
 
+def test_a_label_may_be_respelt(logs):
+    labels = ["Fé", " fé.", "Fe\u0301", "\uff26é"]
+    assert len(logs("--by", "Metal", content=table(Metal=labels, Result=LOW[:4]))) == 1
+
+
 def test_columns_and_labels_combine(logs):
     content = table(CRM=["A", "B"] * 8, Cu=TWO_THINGS, Zn=TWO_THINGS[::-1])
     found = logs("--column", "Cu", "--column", "Zn", "--by", "CRM", content=content)

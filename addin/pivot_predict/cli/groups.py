@@ -1,6 +1,7 @@
 """Which rows make one log. What are plainly different things are never pooled unasked."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
@@ -18,12 +19,13 @@ _BLANK_SAMPLE = re.compile(r"\bbl(?:an)?k|blind|blanc", re.IGNORECASE)
 
 
 def numbered(cells: Sequence[Cell]) -> tuple[Ints, list[str]]:
-    """Each row's label as an index into the labels. Neither spaces nor letter case count."""
+    """Each row's label as an index into the labels. Spaces, case and a full stop don't count."""
     firsts: dict[str, tuple[int, str]] = {}
     index = {}
     for cell in dict.fromkeys(cells):
         text = " ".join(text_of(cell).split())
-        index[cell] = firsts.setdefault(text.casefold(), (len(firsts), text))[0]
+        spelling = unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
+        index[cell] = firsts.setdefault(spelling, (len(firsts), text))[0]
     codes = np.fromiter(map(index.__getitem__, cells), np.intp, len(cells))
     return codes, [text for _, text in firsts.values()]
 
