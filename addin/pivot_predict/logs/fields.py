@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pivot_predict.stats.log.settings import SETTINGS, Holds, Setting
 
-__all__ = ["COLUMNS", "SETTINGS", "Column", "Holds", "Setting"]
+__all__ = ["COLUMNS", "LIMIT_COLUMNS", "SETTINGS", "Column", "Holds", "Setting"]
 
 
 @dataclass(frozen=True)
@@ -36,3 +36,19 @@ _COLUMNS = (
     Column("reviewer", "Reviewer", "For the record."),
 )
 COLUMNS = {column.name: column for column in _COLUMNS}
+
+_LIMIT_COLUMNS = (
+    Column("analyte", "Analyte", "As in the entries."),
+    Column("level", "Level", "Blank means any level."),
+    Column("lot", "Lot", "Blank means any lot."),
+    Column("since", "From", "The first day that it applies. Blank means always.", Holds.DATE),
+    Column("target", "Target", "A certified or assigned value. Blank is learned.", Holds.NUMBER),
+    Column("sigma", "SD or CV", "Such as 0.2 or 3%. Blank is learned.", Holds.NOISE),
+    Column("tolerance", "Tolerance ±", "Either side of the target, such as 0.5 or 10%."),
+    Column("lower_tolerance", "Lower tolerance", "The lowest acceptable reading.", Holds.NUMBER),
+    Column("upper_tolerance", "Upper tolerance", "The highest acceptable reading.", Holds.NUMBER),
+    COLUMNS["decimals"],
+    Column("reason", "Reason", "Why these limits were set."),
+    Column("approver", "Approved by", "For the record."),
+)
+LIMIT_COLUMNS = {column.name: column for column in _LIMIT_COLUMNS}

@@ -1,8 +1,9 @@
 """One log as people type it, with its results. Files, workbooks and reports all go through this."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -64,6 +65,12 @@ class Series:
             columns["reading"] = [None] * (1 + max(map(len, self.entries.values()), default=0))
         settings = read_settings(self.settings)
         return judge_entries(read_entries(columns, settings, where, may_be_headed=False), settings)
+
+    def with_results(self, judged: Judged) -> Self:
+        """The same series, as it was judged among others."""
+        series = replace(self)
+        vars(series)["judged"] = judged
+        return series
 
     @property
     def basis(self) -> Basis:

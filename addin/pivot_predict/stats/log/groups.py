@@ -29,6 +29,13 @@ def continued(values: Floats, group: Ints) -> Floats:
     return np.append(values, np.nan)[latest(~np.isnan(values), group)]
 
 
+def continued_by_lot(values: Floats, lot: Ints, series: Ints) -> Floats:
+    """A blank continues the lot's own value. A new lot starts with the series' latest."""
+    values, starts = values.copy(), first_rows(lot)
+    values[starts] = continued(values, series)[starts]
+    return continued(values, lot)
+
+
 def first_rows(group: Ints) -> Ints:
     """The first row of each group."""
     return np.unique(group, return_index=True)[1]

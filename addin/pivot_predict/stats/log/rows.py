@@ -9,7 +9,7 @@ import numpy as np
 from pivot_predict.stats.arrays import Floats, Ints
 from pivot_predict.stats.log.constants import LARGEST, SD_PER_RESOLUTION
 from pivot_predict.stats.log.entries import CLEARED, Entries, Kind
-from pivot_predict.stats.log.groups import continued, first_rows, latest, numbered
+from pivot_predict.stats.log.groups import continued, continued_by_lot, first_rows, latest, numbered
 from pivot_predict.stats.log.resolution import decimal_places
 from pivot_predict.stats.log.settings import Settings
 from pivot_predict.stats.noise.kinds import LEARNED, Additive, Noise, NormalNoise, ProportionalNoise
@@ -95,13 +95,10 @@ def prepare(entries: Entries, settings: Settings) -> Rows:
     lot = numbered(series, _labels(entries.lot, series))
 
     def in_force(column: Floats | None, default: float | None = None) -> Floats:
-        """A blank continues the lot's own value. A new lot starts with the series' latest."""
         otherwise = np.nan if default is None else default
         if column is None:
             return np.full(size, otherwise, float)
-        column, starts = column.copy(), first_rows(lot)
-        column[starts] = continued(column, series)[starts]
-        column = continued(column, lot)
+        column = continued_by_lot(column, lot, series)
         return np.where(np.isnan(column) | (column == CLEARED), otherwise, column)
 
     noises = (*entries.noises, LEARNED)
