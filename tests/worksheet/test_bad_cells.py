@@ -92,6 +92,6 @@ def test_a_number_typed_as_text_gives_the_same_result(function, place):
             return list(map(typed, cell))
         return f" {cell:.10f} ".replace(".", ",") if type(cell) in (int, float) else cell
 
-    original = [*function.example, *[None] * 8][place]
+    original = [*function.example, *[None] * len(function.arguments)][place]
     result = check(function, with_cell(function, place, typed(original)))
     assert difference(result, function.call(*function.example), 0) is None
