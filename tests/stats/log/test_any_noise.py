@@ -29,6 +29,26 @@ def test_without_wander_the_next_limits_are_those_of_pivot_next(noise):
     assert last[2:4] == pytest.approx(interval, abs=1e-6 * np.ptp(interval))
 
 
+@pytest.mark.parametrize("target", [None, 10.3])
+def test_limits_for_a_coarse_display_are_those_of_pivot_next(target):
+    noise, readings = "normal(0.2) + resolution(1)", [10, 10, 11, 10, 10, 10, 11, 10]
+    log = judge(readings, noise, target=target)
+    for row in range(1, len(readings)):
+        coming = predict(readings[:row], noise, target=target)
+        expected = [*coming.interval(0.95), *coming.interval(0.9973)]
+        assert limits(log, row)[[1, 3, 0, 4]] == pytest.approx(expected, abs=2e-6)
+
+
+def test_a_coarse_display_that_flickers_keeps_the_levels():
+    lots, size, generator = 150, 6, np.random.default_rng(0)
+    true = generator.uniform(10, 11, lots).repeat(size)
+    readings = (true + 0.2 * generator.normal(size=lots * size)).round()
+    log = judge(readings, "normal(0.2) + resolution(1)", lot=np.arange(lots).repeat(size))
+    outside = (readings < log.lower) | (readings > log.upper)
+    assert np.array_equal(outside, np.isin(log.verdict, ["WARNING", "ACTION"]))
+    assert outside[log.n > 0].mean() <= 0.05
+
+
 def test_wander_widens_the_limits_as_it_does_under_normal_noise():
     readings = np.sin(np.arange(80) / 4) + 0.3 * errors(1.0, 80)
     shaped, normal = judge(readings, stats.norm(0, 1)), judge(readings, 1.0)

@@ -70,13 +70,28 @@ class Rounded(Remapped):
         return self.before_rounding()
 
     def _widened(self, limit: Floats, tail: float | Floats, outward: int) -> Floats:
-        """The limit, or the next value beyond it that can be shown, if its tail holds too much."""
-        step = outward * self.step
-        last = self.origin + step * np.floor((limit - self.origin) / step)
-        beyond = (self._unrounded.sf if outward > 0 else self._unrounded.cdf)(last + step / 2)
-        shown = np.where(beyond > (1 + _EXCESS) * tail, last + step, last)
-        # A reading of 10.1 + 0.1 must count as inside a limit of 10.2, whichever way it rounds.
-        slack = 4 * _EPSILON * (np.abs(shown) + np.abs(self.origin))
-        shown = np.where(np.abs(shown) < slack, 0.0, shown + outward * slack)
-        widened = (np.maximum if outward > 0 else np.minimum)(limit, shown)
-        return np.where(np.isfinite(limit), np.where(np.isnan(beyond), np.nan, widened), limit)
+        beyond = self._unrounded.sf if outward > 0 else self._unrounded.cdf
+        return widened(limit, tail, outward, self.step, self.origin, beyond)
+
+
+def widened(
+    limit: Floats,
+    tail: Values,
+    outward: Values,
+    step: Values,
+    origin: Values,
+    area_beyond: Callable[[Floats], Floats],
+) -> Floats:
+    """The limit, or the next value beyond it that can be shown, if its tail holds too much.
+
+    `outward` is 1 for an upper limit and −1 for a lower; the area is that before rounding.
+    """
+    step = outward * step
+    last = origin + step * np.floor((limit - origin) / step)
+    beyond = area_beyond(last + step / 2)
+    shown = last + step * (beyond > (1 + _EXCESS) * tail)
+    # A reading of 10.1 + 0.1 must count as inside a limit of 10.2, whichever way it rounds.
+    slack = 4 * _EPSILON * (np.abs(shown) + np.abs(origin))
+    shown = np.where(np.abs(shown) < slack, 0.0, shown + outward * slack)
+    moved = np.where(outward * (shown - limit) > 0, shown, limit)
+    return np.where(np.isfinite(limit) & np.isnan(beyond), np.nan, moved)

@@ -28,6 +28,7 @@ from pivot_predict.stats.log.diagnostics.finding import (
     not_checked,
 )
 from pivot_predict.stats.log.diagnostics.lots import Lot, lots_of
+from pivot_predict.stats.log.entries import Kind
 from pivot_predict.stats.log.models.fits import lag_one
 from pivot_predict.stats.log.result import Judged
 from pivot_predict.stats.noise.kinds import NormalNoise
@@ -55,8 +56,7 @@ class Diagnosis:
     def __init__(self, judged: Judged) -> None:
         self._judged, self._rows, self._settings = judged, judged.rows, judged.settings
         self._all_lots = lots_of(judged)
-        latest = self._all_lots[-1].every_row[-1:] if self._all_lots else ()
-        last = int(latest[0]) if len(latest) else -1
+        last = int(np.append(-1, np.flatnonzero(self._rows.kind == Kind.NUMBER))[-1])
         self._noise = additive(self._rows.noises[self._rows.noise[last]])
         self._scale = self._rows.scales[self._rows.scale[last]]
         self.spread_name = "CV" if self._scale else "SD"
@@ -278,7 +278,8 @@ class Diagnosis:
         rows = self._rows
         latest = rows.noise[self._lots[-1].every_row[-1]]
         alike = (lot.every_row[rows.noise[lot.every_row] == latest] for lot in self._lots)
-        return np.abs(np.concatenate([np.diff(rows.y[each])[::2] for each in alike]))[-_MOST_STEPS:]
+        steps: Floats = np.concatenate([np.diff(rows.y[each])[::2] for each in alike])
+        return np.abs(steps[-_MOST_STEPS:])
 
     def _coverage(self) -> Finding:
         log, settings, count = self._judged.log, self._settings, int(self._scored.sum())

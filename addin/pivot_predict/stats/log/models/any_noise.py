@@ -2,16 +2,19 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from scipy.special import ndtri
 
+from pivot_predict.stats.arrays import Bools, Floats
+from pivot_predict.stats.engine.sums import add
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.log.constants import GROSS_T, REVIEW_LEVEL, REVIEWS, SD_PER_RESOLUTION
 from pivot_predict.stats.log.models.base import Prediction
 from pivot_predict.stats.log.models.choice import has_shaped_prior
 from pivot_predict.stats.log.models.normal import Normal
+from pivot_predict.stats.log.models.posterior import running
 from pivot_predict.stats.log.models.posterior.lattice import Reading
 from pivot_predict.stats.log.models.posterior.running import RunningPosterior
 from pivot_predict.stats.log.models.posterior.shape import RowNoise
@@ -19,9 +22,26 @@ from pivot_predict.stats.log.rows import Row
 from pivot_predict.stats.log.settings import Settings
 from pivot_predict.stats.noise.kinds import Additive, Noise, NormalNoise
 from pivot_predict.stats.noise.scale import LogScale
+from pivot_predict.stats.predictive.pair import terms_of
+from pivot_predict.stats.predictive.rounded import display_step, unrounded, widened
 from pivot_predict.stats.predictive.scales import prior_on_scale
 
 Joined = tuple[Row, float]  # with the value that it gave, which may be clipped
+_OUTWARD = np.array([-1.0, 1.0, -1.0, 1.0])  # of the warning and action limits
+
+
+class AboutTarget:
+    """With an exact target, the error is known too."""
+
+    def __init__(self, target: float, noise: RowNoise, probabilities: tuple[float, ...]) -> None:
+        self.centre, self._noise = target, noise
+        self.quantiles = [target + noise.scale * e for e in noise.shape.quantiles(probabilities)]
+
+    def z(self, y: float) -> float:
+        return self._noise.shape.z((y - self.centre) / self._noise.scale)
+
+    def areas(self, x: Floats, upper: Bools, noise: RowNoise) -> Floats:
+        return noise.shape.table.areas((x - self.centre) / noise.scale, upper)
 
 
 class ShapedPrediction:
@@ -31,13 +51,28 @@ class ShapedPrediction:
         self, centre: float, noise: RowNoise, limits: Sequence[float], z: Callable[[float], float]
     ) -> None:
         self.centre, self.limits, self._z = centre, limits, z
+        self._scores: Sequence[float] = ()  # of the limits, once rounding has moved them
         self.sd = self.scale = noise.scale * noise.shape.sd
         self._scored = math.nan, math.nan
 
     def z(self, y: float) -> float:
         if y != self._scored[0]:
-            self._scored = y, self._z(y)
+            z = self._z(y)
+            # A reading within a limit that was moved scores no more than the limit does.
+            for limit, score in zip(self.limits[1:], self._scores, strict=False):
+                if z / score > 1 and (limit - y) * score >= 0:
+                    z = score
+            self._scored = y, z
         return self._scored[1]
+
+    def allow_for_display(
+        self, step: float, origin: float, tails: Floats, areas: Callable[[Floats, Bools], Floats]
+    ) -> None:
+        """Move the limits as `PIVOT_NEXT_INTERVAL` does. `areas` are those before rounding."""
+        limits, upper = np.array(self.limits[1:]), _OUTWARD > 0
+        moved = widened(limits, tails, _OUTWARD, step, origin, lambda x: areas(x, upper))
+        self.limits = [self.limits[0], *moved.tolist()]
+        self._scores = (-_OUTWARD * ndtri(tails)).tolist()
 
 
 class AnyNoise(Normal):
@@ -47,6 +82,7 @@ class AnyNoise(Normal):
         super().__init__(settings, carried)
         warning, action = self.tails
         self._probabilities = 0.5, warning, 1 - warning, action, 1 - action
+        self._limits_tails = np.repeat(self.tails, 2)
         self._shaped = has_shaped_prior(settings)
 
     def restart(self) -> None:
@@ -61,23 +97,33 @@ class AnyNoise(Normal):
         if not self._is_shaped(row):
             return super().predict(row, floor, more_df)
         uncertainty, noise = self._settings.target_sigma, self._noise(row, row.noise, floor)
-        if math.isnan(target := row.target):
-            prior = None
-        elif uncertainty is not None and not more_df:
-            prior = _prior(target, uncertainty, row.scale)
-        else:  # with an exact target, the error is known too
-            shape, scale = noise
-            limits = [target + scale * error for error in shape.quantiles(self._probabilities)]
-            known = ShapedPrediction(target, noise, limits, lambda y: shape.z((y - target) / scale))
-            self._predicted = None if more_df else known
-            return known
+        found: running.Prediction | AboutTarget | None
+        if math.isnan(row.target):
+            found = self._from_posterior(row, noise, None)
+        elif uncertainty is None or more_df:
+            found = AboutTarget(row.target, noise, self._probabilities)
+        else:
+            found = self._from_posterior(row, noise, _prior(row.target, uncertainty, row.scale))
+        if not found:
+            return None
+        predicted = ShapedPrediction(found.centre, noise, found.quantiles, found.z)
+        if display := _display(row.noise):
+            last = self._readings[-1][0] if self._readings else None
+            origin = last.y if last and last.noise.known and _display(last.noise) else 0.0
+            areas = partial(found.areas, noise=display[1])
+            predicted.allow_for_display(display[0], origin, self._limits_tails, areas)
+        if not more_df:  # among non-detects, a low number is not rare
+            self._predicted = predicted
+        return predicted
+
+    def _from_posterior(
+        self, row: Row, noise: RowNoise, prior: Reading | None
+    ) -> running.Prediction | None:
         self._posterior = self._posterior or self._posterior_of(self._readings, row)
-        found = self._posterior.predict(noise, 1 / self.fit.inflation, prior)
+        found = self._posterior.predict(noise, 1 / self.fit.inflation, prior, row.y)
         if prior and not found:  # readings that the target rules out must not silence it
-            found = self._posterior_of([], row).predict(noise, 1, prior)
-        if found:
-            self._predicted = ShapedPrediction(found.centre, noise, found.quantiles, found.z)
-        return self._predicted
+            return self._posterior_of([], row).predict(noise, 1, prior)
+        return found
 
     def add(self, row: Row, y: float) -> bool:
         """A reading just past a wall of the noise is close in SDs, but would move the limits for
@@ -155,6 +201,15 @@ class AnyNoise(Normal):
 @lru_cache(maxsize=256)
 def _row_noise(noise: Additive) -> RowNoise:
     return RowNoise.of(noise.density)
+
+
+@lru_cache(maxsize=256)
+def _display(noise: Additive) -> tuple[float, RowNoise] | None:
+    """If the noise has a resolution() part: its step, and the noise before rounding."""
+    if not (step := display_step(terms := terms_of(noise, 1.0))):
+        return None
+    parts = (part.scaled(float(scale)) for part, scale in unrounded(terms, step))
+    return float(step), RowNoise.of(add(*parts))
 
 
 @lru_cache(maxsize=64)

@@ -21,6 +21,7 @@ Reading = tuple[float, RowNoise]
 _MAX_ROUNDS = 200  # of quartering; 4²⁰⁰ is beyond any ratio of widths that occurs
 _MAX_PANELS = 20_000
 _FEW_PANELS = 200  # are not worth thinning
+_THINNED_AT = (64, 512, 4096)  # readings, by which θ has left most earlier panels behind
 _CACHED = 20_000  # values at a time, so that arrays stay in the processor's cache
 _STEEP = 12.0  # a fall in the log across one panel, beyond which its nodes may miss its top
 _FEW_KINKS = 3  # in a panel, which is then cut at them instead of quartered
@@ -40,7 +41,7 @@ class Lattice:
         self._readings: defaultdict[Shape, list[tuple[float, float]]] = defaultdict(list)
         self._ends = -math.inf, math.inf
         self._finest = math.inf  # of the noises' scales
-        self._most_panels = _FEW_PANELS
+        self._count, self._most_panels = 0, _FEW_PANELS
         # The edges that keep every reading in sight, so that a distant mode can take over.
         self._skeleton = self.edges = np.empty(0)
         self.nodes = self.logs = np.empty((len(panels.NODES), 0))
@@ -55,6 +56,9 @@ class Lattice:
             self._lay(self._joined(self.edges, marks))
         self._readings[noise.shape].append((x, noise.scale))
         self.logs += noise.log_likelihood(x, self.nodes)
+        self._count += 1
+        if self._count in _THINNED_AT:
+            self._most_panels = 1
 
     def look_at(self, x: float, noise: RowNoise) -> None:
         """Bring a prior, or a reading that has not joined, into sight."""

@@ -34,6 +34,7 @@ _MAX_STEPS = 200
 
 _GAUSS_NODES, _GAUSS_WEIGHTS = (leggauss(5)[0] + 1) / 2, leggauss(5)[1] / 2
 _BLEND = np.array([1 - _GAUSS_NODES, _GAUSS_NODES])
+_ANYWHERE: Intervals = [(-math.inf, math.inf)]
 _BODY = np.array([0.16, 0.5, 0.84])
 _normal_score = NormalDist().inv_cdf
 
@@ -47,7 +48,7 @@ class RunningPosterior:
         self.lattice = Lattice()
         self.reference = math.nan  # θ is kept as an offset from this: readings may be near 1e7
         self.corrections = [0.0] * len(probabilities)  # to the last row's first guesses, in widths
-        self._room: Intervals = [(-math.inf, math.inf)]
+        self._room = _ANYWHERE
         self._poles: list[tuple[float, float]] = []  # the θ and α of those at the room's ends
         self._empty = True
 
@@ -68,11 +69,16 @@ class RunningPosterior:
 
     @quiet
     def predict(
-        self, noise: RowNoise, weight: float = 1.0, prior: Reading | None = None
+        self,
+        noise: RowNoise,
+        weight: float = 1.0,
+        prior: Reading | None = None,
+        likely: float = math.nan,
     ) -> "Prediction | None":
         """The next reading, which has this noise; None if it has no distribution.
 
         The readings' likelihood is raised to `weight`. Under a prior, θ = target + its noise.
+        The `likely` reading changes no limit, but its score then comes at little cost.
         """
         room, poles = self._room, self._poles
         if prior is None and self._empty:
@@ -92,11 +98,13 @@ class RunningPosterior:
         for end in (room[0][0], room[-1][1]) if len(poles) > 1 else ():
             if sum(power for theta, power in poles if self._same(theta, end)) > 0.999:
                 return None  # ∫ distance^−α diverges from α = 1, as for two arcsines
-        prediction = Prediction(self, noise, weight, prior, room)
+        prediction = Prediction(self, noise, weight, prior, room, likely - self.reference)
         return prediction if prediction.quantiles else None
 
     def narrowed(self, room: Intervals, x: float, noise: RowNoise) -> Intervals:
         """What a reading leaves of the room, but for slivers that rounding alone could open."""
+        if noise.shape.support == _ANYWHERE:
+            return room
         return [
             (lower, upper)
             for a, b in room
@@ -126,10 +134,11 @@ class Prediction:
         weight: float,
         prior: Reading | None,
         room: Intervals,
+        likely: float,
     ) -> None:
         self._posterior, self._lattice, self._room = posterior, posterior.lattice, room
         self._noise, self._weight, self._priors = noise, weight, [prior] if prior else []
-        self._table = table = noise.shape.table
+        table = noise.shape.table
         scores = [-2, 0, 2, *map(_normal_score, posterior.probabilities)]
         low, median, high, *errors = np.interp(scores, table.scores, table.errors).tolist()
         self._noise_width = noise.scale * (high - low)
@@ -147,7 +156,8 @@ class Prediction:
         ]
         width = self._width
         starts = [x + width * more for x, more in zip(guesses, posterior.corrections, strict=True)]
-        if found := self._search(starts):
+        self._area_below: dict[float, float] = {}
+        if found := self._search(starts, [] if math.isnan(likely) else [likely]):
             posterior.corrections = [(x - g) / width for x, g in zip(found, guesses, strict=True)]
             self.quantiles = [posterior.reference + x for x in found]
 
@@ -155,10 +165,8 @@ class Prediction:
     def z(self, x: float) -> float:
         """The normal score of a reading; ±inf if it is ruled out."""
         x -= self._posterior.reference
-        upper = x > self._centre + self._noise.scale * self._noise.shape.median
-        [area], _ = self._tails([x], [upper])
-        if area > 0.5:
-            area, upper = 1 - area, not upper
+        below = self._area_below.get(x) or self._tails([x], [False], self._noise)[0][0]
+        area, upper = min(below, 1 - below), below > 0.5
         if not self._posterior.narrowed(self._room, x, self._noise):
             score = -math.inf
         elif area > self._posterior.least_tail / 10:
@@ -166,6 +174,11 @@ class Prediction:
         else:
             score = float(ndtri_exp(self._far_log_area(x, upper)))
         return -score if upper else score
+
+    def areas(self, x: Floats, upper: Bools, noise: RowNoise) -> Floats:
+        """Below each x, or above it, for a reading with another noise."""
+        offsets = x - self._posterior.reference
+        return np.array(self._tails(offsets.tolist(), upper.tolist(), noise)[0])
 
     def _log_weight(self) -> Floats:
         logs = self._weight * self._lattice.logs
@@ -202,9 +215,11 @@ class Prediction:
         if mean**2 < square < (3 * self._detail) ** 2:
             self._centre, self._spread = self._centre + mean, math.sqrt(square - mean**2)
 
-    def _tails(self, x: list[float], upper: list[bool]) -> tuple[list[float], list[float]]:
+    def _tails(
+        self, x: list[float], upper: list[bool], noise: RowNoise
+    ) -> tuple[list[float], list[float]]:
         """The area below each x, or above it, and the density there."""
-        table, scale, edges = self._table, self._noise.scale, self._edges
+        table, scale, edges = noise.shape.table, noise.scale, self._edges
         points = np.array(x)
         cuts = np.empty((len(x), len(edges) + len(table.edges)))
         cuts[:, : len(edges)] = edges
@@ -214,10 +229,10 @@ class Prediction:
         row, piece = ((lower >= edges[0]) & (higher <= edges[-1])).nonzero()
         ends = np.array([lower[row, piece], higher[row, piece]])
         # Each piece lies within one panel of θ and one of the error: find where, in both.
-        theta = np.interp(ends, edges, self._density.x)
+        theta = np.interp(ends, edges, np.arange(float(len(edges))))
         errors = (points[row] - ends) / scale
         panel = table.edges[1:-1].searchsorted((errors[0] + errors[1]) / 2)
-        within = np.interp(errors, table.edges, table.curves.x)
+        within = np.interp(errors, table.edges, table.places)
         within = np.minimum(np.maximum(within, panel), panel + 1)  # whatever the rounding
         masses = self._density(theta.T @ _BLEND) * _GAUSS_WEIGHTS * (theta[1] - theta[0])[:, None]
         values = table.curves(within.T @ _BLEND)
@@ -226,18 +241,22 @@ class Prediction:
         areas, slopes = np.add.reduceat(pieces, row.searchsorted(range(len(x))), axis=1)
         return np.abs(areas).tolist(), (slopes / scale).tolist()
 
-    def _search(self, x: list[float]) -> list[float]:
+    def _search(self, x: list[float], readings: list[float]) -> list[float]:
         """Newton's method on the log of each tail area, kept within a bracket; [] if it fails."""
         probabilities, centre, width = self._posterior.probabilities, self._centre, self._width
-        reach = self._edges[[0, -1]] + self._noise.scale * self._table.edges[[0, -1]]
-        brackets = [reach.tolist() for _ in x]
+        noise, errors = self._noise, self._noise.shape.table.edges
+        reach = [float(self._edges[end] + noise.scale * errors[end]) for end in (0, -1)]
+        brackets = [reach.copy() for _ in x]
         # A step leaves an error of about step² / detail: the density is no rougher than θ's.
         close = max(TOLERANCE * width, math.sqrt(TOLERANCE * width * min(self._detail, width)) / 4)
         pending = list(range(len(x)))
-        for _ in range(_MAX_STEPS):
+        for turn in range(_MAX_STEPS):
             upper = [probabilities[i] > 0.5 for i in pending]
-            areas, densities = self._tails([x[i] for i in pending], upper)
-            for i, above, area, density in zip(pending[:], upper, areas, densities, strict=True):
+            points = [x[i] for i in pending] + readings
+            areas, densities = self._tails(points, upper + [False] * len(readings), noise)
+            if readings:
+                self._area_below[readings.pop()] = areas[-1]
+            for i, above, area, density in zip(pending[:], upper, areas, densities, strict=False):
                 wanted, bracket = min(probabilities[i], 1 - probabilities[i]), brackets[i]
                 if math.isnan(area):
                     return []
@@ -250,7 +269,7 @@ class Prediction:
                     pending.remove(i)
                 elif bracket[1] - bracket[0] < TOLERANCE * (width + abs(x[i] - centre)):
                     pending.remove(i)
-                elif bracket[0] < x[i] + step < bracket[1] and _ % 8 < 7:
+                elif bracket[0] < x[i] + step < bracket[1] and turn % 8 < 7:
                     x[i] += step
                 else:  # halving on an asinh scale is quick under heavy tails too
                     middle = sum(math.asinh((end - centre) / width) for end in bracket) / 2

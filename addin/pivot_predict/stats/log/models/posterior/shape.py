@@ -9,7 +9,7 @@ import numpy as np
 from scipy.interpolate import PPoly
 from scipy.special import ndtr, ndtri
 
-from pivot_predict.stats.arrays import Floats
+from pivot_predict.stats.arrays import Bools, Floats
 from pivot_predict.stats.densities.base import Density, quiet
 from pivot_predict.stats.log.models.posterior import panels
 
@@ -28,8 +28,14 @@ class AreaTable(NamedTuple):
     edges: Floats
     middle: int  # the number of panels below the median
     curves: PPoly  # F, less 1 above the median so that both tails keep their digits; and its slope
+    places: Floats  # of the edges, as the curves count them
     scores: Floats  # the normal score at each of `errors`, for rough quantiles
     errors: Floats
+
+    def areas(self, errors: Floats, upper: Bools) -> Floats:
+        """Below each error, or above it."""
+        places = np.interp(errors, self.edges, self.places)
+        return np.abs(self.curves(places)[:, 0] + ((places >= self.middle) * 1.0 - upper))
 
 
 class Shape:
@@ -43,7 +49,7 @@ class Shape:
         self._quantiles: dict[tuple[float, ...], list[float]] = {}
         gaps = np.diff(self.marks)
         # A panel no wider than this has nodes enough to see what the density does at that mark.
-        self.widest = 4 * np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps))
+        self.widest = 5 * np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps))
 
     def _marks(self) -> Floats:
         """The kinks and peaks, and a ladder from each peak out to where the tails are nothing."""
@@ -76,13 +82,12 @@ class Shape:
     @quiet
     def z(self, error: float) -> float:
         """The normal score; ±inf if the error cannot occur."""
-        table, side = self.table, 1 if error >= self.median else -1
+        errors, side = np.array([error]), 1 if error >= self.median else -1
         if not any(low < error < high for low, high in self.support):
             return side * math.inf
-        area = abs(float(table.curves(np.interp(error, table.edges, table.curves.x))[0]))
-        if area > 1e-4:
+        if (area := self.table.areas(errors, errors >= self.median)[0]) > 1e-4:
             return -side * float(ndtri(area))
-        return float(self.density.score(np.array([error]))[0])
+        return float(self.density.score(errors)[0])
 
     @cached_property
     def mirrored(self) -> "Shape":
@@ -145,6 +150,7 @@ class Shape:
             edges,
             int((~above).sum()),
             panels.polynomials(np.stack([powers, slopes], axis=2)),
+            np.arange(float(len(edges))),
             np.maximum.accumulate(scores.T.ravel()),
             panels.nodes_between(edges[:-1], edges[1:]).T.ravel(),
         )
