@@ -16,7 +16,7 @@ from xlsxwriter.utility import xl_col_to_name
 
 from pivot_predict.workbooks.formulas import can_be_shared
 
-ROW, ROW_ABOVE = "\0", "\1"  # stand for row numbers in the formulas of a FillDown
+ROW, ROW_ABOVE, ROW_BELOW = "\0", "\1", "\2"  # stand for row numbers in the formulas of a FillDown
 _SHEET = re.compile(r"xl/worksheets/sheet\d+\.xml")
 _CHART = re.compile(r"xl/charts/chart\d+\.xml")
 _NAME_ALONE = "".join(
@@ -70,7 +70,8 @@ class FillDown:
 
 
 def in_row(text: str, row: int) -> str:
-    return text.replace(ROW, str(row)).replace(ROW_ABOVE, str(row - 1))
+    text = text.replace(ROW_ABOVE, str(row - 1)).replace(ROW_BELOW, str(row + 1))
+    return text.replace(ROW, str(row))
 
 
 def finished(xlsx: bytes, fills: Mapping[int, FillDown]) -> bytes:

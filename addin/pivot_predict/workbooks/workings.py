@@ -2,8 +2,9 @@
 
     Column("mean", "IF({joins},{mean:above}+({reading}-{mean:above})/{n},{mean:above})", start=0)
 
-In a column's formula, another column is `{mean}` in the same row (on any sheet) or `{mean:above}`,
-and `{entry}` counts the rows from 1. From anywhere, it is `{mean:all}`, or `{mean:earlier}` and
+In a column's formula, another column is `{mean}` in the same row (on any sheet), or `{mean:above}`
+or `{mean:below}`. `{mean:before}` is all its cells above, from the starting value, and `{mean:after}`
+all below. `{entry}` counts the rows from 1. From anywhere, it is `{mean:all}`, or `{mean:earlier}` and
 `{mean:later}`, which leave out its last and its first row.
 """
 
@@ -13,13 +14,15 @@ from functools import partial
 
 from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 
+from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Book, Sheet
 from pivot_predict.workbooks.formulas import on_demand
-from pivot_predict.workbooks.package import ROW, ROW_ABOVE, FillDown, in_row
+from pivot_predict.workbooks.package import ROW, ROW_ABOVE, ROW_BELOW, FillDown, in_row
 from pivot_predict.worksheet.cells import Cell
 
-FIRST_ROW = 3  # under the names and the starting values
+FIRST_ROW = 4  # under the headings, their explanations and the starting values
 GAP = "#N/A"  # the cached value of NA(), which a chart leaves out
+_EXPLANATION = styles.SUBTITLE | styles.WRAP | {"font_size": 9, "valign": "top"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class Column:
     name: str
     formula: str
     start: Cell = None
+    heading: str = ""
+    explanation: str = ""
 
 
 def add_values(book: Book, values: Sequence[Value]) -> None:
@@ -72,13 +77,22 @@ def add_columns(
     letters = {column.name: xl_col_to_name(index) for index, column in enumerate(columns)}
     book.columns |= {name: f"{sheet.name}!{letter}" for name, letter in letters.items()}
     for index, column in enumerate(columns):
-        sheet.write(1, index, column.start, None)
+        heading = column.heading or column.name.replace("_", " ").capitalize()
+        sheet.write(0, index, heading, book.format(styles.HEADING))
+        sheet.write(1, index, column.explanation, book.format(_EXPLANATION))
+        sheet.write(2, index, column.start, None)
+    sheet.heights(34, 130)
+    sheet.xlsx.set_column_pixels(0, len(columns) - 1, 120)
+    sheet.xlsx.freeze_panes(2, 1)
 
     def fill() -> None:
         local = {x: f"{column}{ROW}" for x, column in book.columns.items() if x not in book.names}
         local["entry"] = f"(ROW()-{FIRST_ROW - 1})"
         for name, letter in letters.items():
-            local |= {name: f"{letter}{ROW}", f"{name}:above": f"{letter}{ROW_ABOVE}"}
+            above, below = f"{letter}{ROW_ABOVE}", f"{letter}{ROW_BELOW}"
+            local |= {name: f"{letter}{ROW}", f"{name}:above": above, f"{name}:below": below}
+            local[f"{name}:before"] = f"{letter}${FIRST_ROW - 1}:{above}"
+            local[f"{name}:after"] = f"{below}:{letter}${FIRST_ROW + rows}"
         formulas = [
             sheet.stored(on_demand(each.formula) if lazy else each.formula, local)
             for each in columns

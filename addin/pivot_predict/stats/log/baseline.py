@@ -1,7 +1,6 @@
 """The log's rules for one lot of one series, in the order of the manual."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import lru_cache
 from math import copysign, inf, isinf, isnan, nan
 
@@ -56,7 +55,7 @@ UNJUDGED: dict[int, tuple[str, str]] = {
     Kind.OUT_OF_RANGE: (INVALID, notes.OUT_OF_RANGE),
     Kind.NO_TIME: (INVALID, notes.NO_TIME),
 }
-_NUMBER, _NEXT = int(Kind.NUMBER), int(Kind.NEXT)  # plain ints are quicker to look up
+_BLANK, _NUMBER, _NEXT = Kind.BLANK, Kind.NUMBER, Kind.NEXT  # an enum's own look-up is slow
 
 
 @lru_cache(maxsize=64)
@@ -92,6 +91,9 @@ class Baseline:
 
     def judge(self, row: Row) -> tuple[tuple[float, ...], str, str]:
         """The row's n, five limits and z; its verdict; and its note."""
+        if row.kind == _BLANK:
+            self._opening = ""
+            return (nan,) * 7, "", ""
         n, z, remark = self.model.fit.n, nan, ""
         predicted, upper_only = self._predict(row)
         if row.kind != _NUMBER:
@@ -105,13 +107,13 @@ class Baseline:
             else:
                 verdict, note = LEARNING, self._why_no_limits(row)
             remark = self._learn(row, predicted, z, upper_only)
-        remark, self._opening = self._opening or remark or self._status(row, predicted), ""
+        remark = self._opening or remark or self._status(row, predicted, upper_only)
+        self._opening = ""
         expected, lower, upper, action_lower, action_upper = (
             predicted.limits if predicted else (nan,) * 5
         )
         if upper_only:
             expected = lower = action_lower = nan
-            remark = remark or notes.UPPER_ONLY
         if remark:
             note = f"{note} {remark}" if note else remark
         return (n, expected, lower, upper, action_lower, action_upper, z), verdict, note
@@ -240,7 +242,7 @@ class Baseline:
             return row.y if z == inf else None
         if not (isnan(row.target) or row.noise.known or upper_only):
             # The SD is learned about the baseline's own mean, whatever its bias from the target.
-            predicted = self.model.predict(replace(row, target=nan), self._floor(row))
+            predicted = self.model.without_target(row, predicted)
             if not predicted:
                 return None
             z = predicted.z(row.y)
@@ -264,7 +266,9 @@ class Baseline:
             return notes.RESTARTED
         return "" if clipped is not None and model.add(row, clipped) else notes.LEFT_OUT
 
-    def _status(self, row: Row, predicted: Prediction | None) -> str:
+    def _status(self, row: Row, predicted: Prediction | None, upper_only: bool) -> str:
+        if upper_only:
+            return notes.UPPER_ONLY
         if not predicted:
             return ""
         if self._paused:

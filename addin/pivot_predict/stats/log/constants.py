@@ -9,7 +9,7 @@ import math
 # Wander widens the limits once it is this many standard errors, each 1/√n, above zero (Bartlett
 # 1946). It must be plainer still to slacken the CUSUM, since a fresh step looks like wander.
 WANDER_Z, SLACK_WANDER_Z = 1.645, 2.326  # one-sided 5% and 1%
-MOST_WANDER = 0.8
+MOST_WANDER, MOST_UNBIASED_WANDER = 0.8, 0.9
 LEAST_WANDER_DF = 3  # with fewer, the limits would be too wide to catch even a typo
 
 # A gross reading is over GROSS_T predictive SDs out, and rarer than GROSS_Z normal ones.
@@ -41,4 +41,4 @@ COARSEST_STEP = 10  # units of the last decimal place: a larger change is no ste
 
 # (10.4 − 10) / 0.2 comes out a little above 2, so a score must pass a line by more than this.
 SCORE_ROUNDING = 1e-9
-LARGEST = 1e150  # of a reading or its reciprocal, so that every square can be held
+LARGEST = 1e100  # of a reading or its reciprocal, so that every square can be held

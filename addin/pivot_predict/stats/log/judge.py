@@ -30,7 +30,7 @@ def judge_entries(entries: Entries, settings: Settings) -> Judged:
             carried = before.pooled()
         return Baseline(model(settings, carried), settings, runs, row, is_first=before is None)
 
-    for row in rows.shown():
+    for row in rows:
         if (baseline := baselines.get(row.baseline)) is None:
             baseline = baselines[row.baseline] = started(row)
         latest[row.series] = baseline
@@ -51,7 +51,7 @@ def judge_entries(entries: Entries, settings: Settings) -> Judged:
 def _columns(
     rows: Rows, settings: Settings, numbers: np.ndarray, verdicts: list[str], remarks: list[str]
 ) -> Log:
-    shown = rows.kind >= Kind.NEXT
+    shown = rows.kind != Kind.HEADING
     table, texts = np.full((7, len(rows)), np.nan), np.full((2, len(rows)), "", object)
     table[:, shown], texts[0, shown], texts[1, shown] = numbers.reshape(-1, 7).T, verdicts, remarks
     table[1:6] = rows.in_units(table[1:6])

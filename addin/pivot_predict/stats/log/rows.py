@@ -67,11 +67,11 @@ class Rows:
     def __len__(self) -> int:
         return len(self.kind)
 
-    def shown(self) -> Iterator[Row]:
-        """The rows that get a verdict."""
+    def __iter__(self) -> Iterator[Row]:
+        """Every row but a heading."""
         noises = np.array([additive(noise) for noise in self.noises])
         scales = np.array(self.scales)
-        indexes = np.flatnonzero(self.kind >= Kind.NEXT)
+        indexes = np.flatnonzero(self.kind != Kind.HEADING)
         for start in range(0, len(indexes), _BLOCK):
             at = indexes[start : start + _BLOCK]
             own = {"index": at, "target": self.target_y[at]}
@@ -110,7 +110,7 @@ def prepare(entries: Entries, settings: Settings) -> Rows:
         if each:
             on, aimed = scale == number, (scale == number) & ~np.isnan(target)
             y[on], target_y[aimed] = each.forward(y[on]), on_scale(target[aimed], each, "target")
-    kind, baseline = _kinds(entries, settings, y, series), numbered(lot, scale)
+    kind, baseline = _kinds(entries, settings, y, series), _baselines(lot, scale)
     place = decimal_places(np.where(kind == Kind.NUMBER, entries.value, 0.0))
     return Rows(
         kind=kind,
@@ -157,6 +157,17 @@ def _scales(noises: Sequence[Noise]) -> tuple[list[LogScale | None], Ints]:
         key = f"{scale.knee or 0:.12g}" if scale else ""
         numbers.append(found.setdefault(key, (len(found), scale))[0])
     return [scale for _, scale in found.values()], np.array(numbers)
+
+
+def _baselines(lot: Ints, scale: Ints) -> Ints:
+    """One starts with each lot, and where its scale changes, as from an SD to a CV."""
+    if (scale == scale[0]).all():
+        return lot
+    order, starts = np.argsort(lot, kind="stable"), np.empty(len(lot), bool)
+    starts[order] = (np.diff(lot[order], prepend=-1) != 0) | (
+        np.diff(scale[order], prepend=-1) != 0
+    )
+    return numbered(latest(starts, lot))
 
 
 def _kinds(entries: Entries, settings: Settings, y: Floats, series: Ints) -> Ints:

@@ -1,132 +1,158 @@
-"""Formulas for what each row holds, before any reading is judged."""
-
-from collections.abc import Callable
-from dataclasses import replace
+"""What a logbook of one series gives the rules: see `workbooks/rules`."""
 
 from pivot_predict.stats.log.entries import Kind
-from pivot_predict.stats.log.rows import LARGEST
+from pivot_predict.workbooks.book import Book
 from pivot_predict.workbooks.formulas import first_of
-from pivot_predict.workbooks.numerals import number_in, trimmed, typed_number
-from pivot_predict.workbooks.workings import FIRST_ROW, Column, Value
-
-_RAW = "{reading:cell}"
-
-
-def word_for(kind: Kind) -> str:
-    """What `x` holds in a row of this kind."""
-    return f'"{kind.name}"'
+from pivot_predict.workbooks.numerals import typed_number
+from pivot_predict.workbooks.rules.order import in_force, label
+from pivot_predict.workbooks.rules.sheets import add_rules
+from pivot_predict.workbooks.rules.terms import entered, on_scale, word
+from pivot_predict.workbooks.settings import stated_sd
+from pivot_predict.workbooks.table import unused
+from pivot_predict.workbooks.workings import Column, Value
 
 
-def holds(*kinds: Kind, row: str = "") -> str:
-    """A condition on the kind of this row, or with `row=":above"` of the one above."""
-    x = f"{{x{row}}}"
-    tests = [
-        f"ISNUMBER({x})" if kind is Kind.NUMBER else f"({x}={word_for(kind)})" for kind in kinds
-    ]
-    return f"OR({','.join(tests)})" if len(tests) > 1 else tests[0]
+def _noise_columns(sd: str, cv: str) -> list[Column]:
+    """The noise of the Settings sheet, until a row states its own."""
 
+    def latest(name: str, heading: str, own: str, setting: str) -> Column:
+        formula = f"IF({{noise_typed}},{own},IF({{entry}}=1,{setting},{{{name}:above}}))"
+        return Column(name, formula, None, heading, "As last stated, on any lot.")
 
-def in_use(*columns: Column) -> list[Column]:
-    """The same columns, idle below the NEXT row."""
-    return [replace(each, formula=f'IF({{x}}="","",{each.formula})') for each in columns]
-
-
-def so_far(name: str, since: str = "{lot_start}") -> str:
-    """A column's cells from an earlier entry down to this row."""
-    return f"INDEX({{{name}:all}},{since}):{{{name}}}"
-
-
-def used(name: str) -> str:
-    """A column's cells as far as the NEXT row, so that no spare row need be calculated."""
-    return f"INDEX({{{name}:all}},1):INDEX({{{name}:all}},{{last}}+1)"
-
-
-def on_scale(x: str) -> str:
-    """A reading on the scale where its noise is normal."""
-    return f"IF({{proportional}},IF({{knee}},ASINH({x}/{{knee}}),LN({x})),{x})"
-
-
-def off_cv_scale(y: str) -> str:
-    return f"IF({{knee}},{{knee}}*SINH({y}),EXP({y}))"
-
-
-def off_scale(y: str) -> str:
-    return f"IF({{proportional}},{off_cv_scale(y)},{y})"
-
-
-def slope(y: str) -> str:
-    """What converts a small SD in the reading's units to the scale, near `y`."""
-    return f"IF({{proportional}},IF({{knee}},1/({{knee}}*COSH({y})),EXP(-{y})),1)"
-
-
-USED_ENTRIES = f"(ROW({used('given_time')})-{FIRST_ROW - 1})"
-NEXT_ROW = Value("next_row", 'IF({refusal}="",{last}+1,0)')
-VALUE = Column("value", f'IF({{entry}}<{{next_row}},{number_in(_RAW, bound=True)},"")')
-
-
-def _x(drifts: bool) -> str:
-    size = f"IF(ABS({{value}})<{1 / LARGEST:G},{{value}}<>0,ABS({{value}})>{LARGEST:G})"
-    sign = f'IFERROR(FIND(LEFT({trimmed(_RAW)}),"<≤>≥"),0)'
-    number = first_of(
-        ("{excluded}", word_for(Kind.EXCLUDED)),
-        (
-            f"IF(ISTEXT({_RAW}),{sign},0)",
-            f"IF({sign}<3,{word_for(Kind.BELOW)},{word_for(Kind.ABOVE)})",
+    learns_cv = 'AND({sd}="",LOWER(TRIM({learn}))="cv")'
+    return [
+        Column(
+            "noise_typed",
+            f"OR(ISNUMBER({sd}),ISNUMBER({cv}))",
+            heading="New SD",
+            explanation="Whether this row states an SD or a CV.",
         ),
-        (size, word_for(Kind.OUT_OF_RANGE)),
-        ("IF({logged},{value}<=0,FALSE)", word_for(Kind.NOT_POSITIVE)),
-        *([('{given_time}=""', word_for(Kind.NO_TIME))] if drifts else []),
-        otherwise="{value}",
-    )
-    error = f'IF(ISERROR({_RAW}),TRUE,AND(LEFT({_RAW})="#",EXACT({_RAW},UPPER({_RAW}))))'
-    return first_of(
-        ("ISNUMBER({value})", number),
-        ("{entry}>{next_row}", '""'),
-        ("{entry}={next_row}", word_for(Kind.NEXT)),
-        (f'IF(ISERROR({_RAW}),FALSE,{trimmed(_RAW)}="")', word_for(Kind.BLANK)),
-        ("{excluded}", word_for(Kind.EXCLUDED)),
-        (error, word_for(Kind.ERROR)),
-        otherwise=word_for(Kind.TEXT),
-    )
-
-
-def entry_columns(drifts: bool) -> list[Column]:
-    """`x` is the reading if it can be judged, and else the name of its Kind; "" below NEXT."""
-    reason = f"LOWER({trimmed('{exclusion:cell}')})"
-    given = "AND(" + ",".join(f'{reason}<>"{word}"' for word in ("", "false", "0", "no")) + ")"
-    return [
-        Column("excluded", f"IFERROR(IF({{exclusion:cell}}=FALSE,FALSE,{given}),FALSE)"),
-        VALUE,
-        Column("x", _x(drifts)),
+        latest("latest_is_cv", "Is a CV", f"ISNUMBER({cv})", f"OR(ISNUMBER({{cv}}),{learns_cv})"),
+        latest("latest_sd", "Stated SD", stated_sd(sd, cv, "0"), stated_sd("{sd}", "{cv}", "0")),
+        latest("latest_df", "Its df", "0", "N({df})"),
     ]
 
 
-def time_columns() -> list[Column]:
-    """Entry numbers if no row is dated."""
-    return [*typed_number("date"), Column("given_time", "IF({undated},{entry},{date_number})")]
+def _time_columns() -> list[Column]:
+    timed = f'AND({{given_time}}<>"",{{reading_kind}}<>{word(Kind.BLANK)})'
+    return [
+        Column(
+            "given_time",
+            "IF({undated},{entry},{date_number})",
+            heading="Time",
+            explanation="The date or, if no row has one, the entry's No.",
+        ),
+        Column(
+            "latest_time",
+            f'IF({timed},{{given_time}},IF({{entry}}=1,"",{{latest_time:above}}))',
+            heading="Latest time",
+            explanation="That of the latest entry that has one.",
+        ),
+        Column(
+            "coming_time",
+            f"""IF({{entry}}=1,"",IF({timed},
+            IF({{latest_time:above}}="","",2*{{given_time}}-{{latest_time:above}}),
+            {{coming_time:above}}))""",
+            heading="Coming time",
+            explanation="One last gap further on, for a NEXT row without a date.",
+        ),
+    ]
 
 
-def next_time(column: str, filled: str) -> list[Value]:
-    """An undated NEXT row is one last gap further on.
+def _entered_columns(drifts: bool, sd: str, cv: str) -> list[Column]:
+    target = [
+        *typed_number("target"),
+        Column("target_typed", "ISNUMBER({target})", None, "New target", "Whether one is typed."),
+        Column(
+            "latest_target",
+            'IF({target_typed},{target},IF({entry}=1,"",{latest_target:above}))',
+            heading="Target",
+            explanation="As last typed, on any lot.",
+        ),
+    ]
+    return [
+        Column(
+            "entered_kind",
+            first_of(
+                ("{entry}<{next_row}", "{reading_kind}"), ("{entry}={next_row}", word(Kind.NEXT))
+            ),
+            heading="Kind",
+            explanation="The same, with the NEXT row after the last reading and nothing below it.",
+        ),
+        Column("lot_label", label("{lot:cell}"), None, "Lot typed", "In lower case, trimmed."),
+        Column(
+            "lot_key",
+            'IF(AND({lot_label}="",{entry}>1),{lot_key:above},"lot "&{lot_label})',
+            heading="Lot",
+            explanation="A blank continues the lot above.",
+        ),
+        *_noise_columns(sd, cv),
+        *([*typed_number("date"), *_time_columns()] if drifts else target),
+    ]
 
-    `filled` is a condition on a cell `@` of the column: its row holds a reading of any kind.
+
+def _in_force_columns(drifts: bool) -> list[Column]:
+    def noise(name: str, heading: str, source: str) -> Column:
+        return in_force(name, "noise_typed", heading, "In force in this lot.", entered(source))
+
+    date = "INDEX({date:column},{at}+1)"
+    given, target = entered("given_time"), entered("latest_target")
+    coming = f'AND({given}="",{{at}}={{next_row}})'
+    return [
+        noise("proportional", "Noise is a CV", "latest_is_cv"),
+        noise("stated", "Stated SD", "latest_sd"),
+        noise("stated_df", "Stated df", "latest_df"),
+        Column(
+            "knee",
+            "IF(AND({proportional},{stated}>0),N({floor})/{stated},0)",
+            heading="Knee",
+            explanation="A CV's floor, divided by the CV.",
+        ),
+        Column(
+            "run",
+            f'IF({{westgard}},IF(ISNUMBER({date}),"day "&INT({date}),""),"")',
+            heading="Run",
+            explanation="For Westgard's rules, a day is a run.",
+        ),
+        *(
+            [
+                Column(
+                    "time", f"IF({coming},{entered('coming_time')},{given})", None, "Time", "Days."
+                )
+            ]
+            if drifts
+            else [
+                in_force("target_value", "target_typed", "Target", "In force in this lot.", target),
+                Column(
+                    "target_y",
+                    f'IF({{target_value}}="","",IFERROR({on_scale("{target_value}")},""))',
+                    heading="Target judged",
+                    explanation="The target or, under a CV, its logarithm.",
+                ),
+            ]
+        ),
+    ]
+
+
+def add_workings(
+    book: Book, rows: int, *, drifts: bool, lazy: bool, sd: str = '""', cv: str = '""'
+) -> list[Value]:
+    """The rules for `rows` entries and a NEXT row. Returns the values that they need.
+
+    `sd` and `cv` are formulas for what a row of the Entered sheet states of its own.
     """
-
-    def latest(name: str, up_to: str) -> Value:
-        def timed(cells: Callable[[str], str]) -> str:
-            return f"ISNUMBER({cells('given_time')})*({filled.replace('@', cells(column))})"
-
-        there = timed(lambda each: f"INDEX({{{each}:all}},{up_to})")
-        search = f"MAX({timed(used)}*({USED_ENTRIES}<={up_to})*{USED_ENTRIES})"
-        return Value(name, f"IF({up_to}<1,0,IF({there},{up_to},{search}))", array=True)
-
-    given, last, before = (
-        f"INDEX({{given_time:all}},{entry})"
-        for entry in ("{last}+1", "{last_timed}", "{timed_before}")
-    )
-    coming = f'IF({{timed_before}},2*{last}-{before},"")'
-    return [
-        latest("last_timed", "{last}"),
-        latest("timed_before", "({last_timed}-1)"),
-        Value("next_time", f"IF(ISNUMBER({given}),{given},{coming})"),
-    ]
+    was = "INDEX({position:all},{previous})"
+    book.names |= {
+        "previous": "({at}-1)",
+        "same_scale": f"""AND(INDEX({{proportional:all}},{was})={{proportional}},
+            INDEX({{knee:all}},{was})={{knee}})""",
+        "lower_bound": "{lower_tolerance}",
+        "upper_bound": "{upper_tolerance}",
+        "decimals_written": "{decimals}",
+    }
+    if drifts:
+        book.names["target_y"] = '""'
+    entered_columns = _entered_columns(drifts, sd, cv)
+    add_rules(book, entered_columns, _in_force_columns(drifts), rows + 1, drifts=drifts, lazy=lazy)
+    undated = [Value("undated", unused("date"))] if drifts else []
+    return [Value("next_row", 'IF({refusal}="",{last}+1,0)'), *undated]

@@ -52,6 +52,7 @@ def _two_columns(value: Cell | Range, name: str) -> tuple[Cells, Cells]:
 
 def _tolerances(value: Cell | Range, name: str) -> tuple[Cells, Cells]:
     if not (isinstance(value, Range) and value.shape[1] == 2):
+        unless_error(as_range(value).cells[0], name)
         raise UnreadableError(f"{name} must be two columns: the lower and the upper tolerance.")
     return (value.cells[0], value.cells[1]) if value.shape[0] == 1 else _two_columns(value, name)
 

@@ -38,6 +38,10 @@ class Model(ABC):
         """
 
     @abstractmethod
+    def without_target(self, row: Row, predicted: Prediction) -> Prediction | None:
+        """The same prediction about the baseline's own fit."""
+
+    @abstractmethod
     def add(self, row: Row, y: float) -> bool:
         """Let the row join with the value `y`. False if the noise rules that out."""
 

@@ -6,7 +6,13 @@ digits, and tied readings give exactly no scatter.
 
 import math
 
-from pivot_predict.stats.log.constants import LEAST_WANDER_DF, MOST_WANDER, SLACK_WANDER_Z, WANDER_Z
+from pivot_predict.stats.log.constants import (
+    LEAST_WANDER_DF,
+    MOST_UNBIASED_WANDER,
+    MOST_WANDER,
+    SLACK_WANDER_Z,
+    WANDER_Z,
+)
 
 
 def lag_one(steps: float, squares: float) -> float:
@@ -61,7 +67,7 @@ class Level:
         else:
             r = self.wander = min(r, MOST_WANDER)
             self.slack = r if z >= SLACK_WANDER_Z else 0.0
-            unbiased = min(r + (1 + 3 * r) / n, 0.9)  # Marriott and Pope (1954)
+            unbiased = min(r + (1 + 3 * r) / n, MOST_UNBIASED_WANDER)  # Marriott, Pope 1954
             self.inflation = min((1 + unbiased) / (1 - unbiased), n / (2 * parameters))
             df = int(n * (1 - r * r) / (1 + r * r)) - parameters
             self.df = max(df, min(LEAST_WANDER_DF, n - parameters))

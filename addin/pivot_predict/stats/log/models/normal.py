@@ -65,6 +65,12 @@ class Normal(Model):
         scale = sqrt(sd * sd + variance)
         return StudentPrediction(centre, scale, sd, df, self.tails) if scale > 0 else None
 
+    def without_target(self, row: Row, predicted: Prediction) -> Prediction | None:
+        centre, leverage = self.fit.at(row.time)
+        sd, df = predicted.sd, predicted.df
+        scale = sd * sqrt(1 + row.weight * leverage)
+        return StudentPrediction(centre, scale, sd, df, self.tails) if scale > 0 else None
+
     def add(self, row: Row, y: float) -> bool:
         self.fit.add(y, row.time, row.weight)
         self.members.append(row.index)

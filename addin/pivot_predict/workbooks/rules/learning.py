@@ -1,0 +1,203 @@
+"""Which readings join the baseline, and the review of the first. See `stats/log/baseline.py`."""
+
+from scipy.special import ndtr
+
+from pivot_predict.stats.log import constants as c
+from pivot_predict.stats.log.models.normal import KNOWN_DF
+from pivot_predict.stats.log.resolution import ROUNDING
+from pivot_predict.workbooks.formulas import first_of
+from pivot_predict.workbooks.rules.fits import Sums, wander_columns
+from pivot_predict.workbooks.rules.terms import before, column, slope
+from pivot_predict.workbooks.student import t_factor
+from pivot_predict.workbooks.workings import Column
+
+JOINS, CLIPPED, RESTARTS, LEFT_OUT, CLOSED = (
+    f'"{fate}"' for fate in ("joins", "clipped", "restarts", "left out", "closed")
+)
+
+
+def _resolution_columns() -> list[Column]:
+    was, zeros = before("decimals_seen"), "MAX(0,-INT(LOG10(ABS({value}))))"
+    counted = f"{zeros}+SUMPRODUCT(--(ROUND({{value}},{zeros}+{{places}})<>{{value}}))"
+    step = "ABS({value}-{last_number:above})"
+    written = "10^-MAX({decimals_seen},N({decimals_written}))"
+    coarsest = f"1.01*MAX(10^-{{decimals_seen}},{c.COARSEST_STEP}*{written})"
+    seen = f"IF(AND({{changes}}>=2,{{least_step}}<{coarsest}),{{least_step}},{written})"
+    changed = f"{step}>{ROUNDING:G}*ABS({{value}})"
+    return [
+        column("numbers", "Numbers", "The lot's so far.", f'{before("numbers")}+({{y}}<>"")'),
+        column(
+            "last_number",
+            "Last number",
+            "The latest numeric reading.",
+            f'IF({{y}}="",{before("last_number")},{{value}})',
+        ),
+        column(
+            "decimals_seen",
+            "Decimals",
+            "The most that a reading has had.",
+            f'IF({{y}}="",{was},IF(ROUND({{value}},{was})={{value}},{was},{counted}))',
+        ),
+        column(
+            "changes",
+            "Changes",
+            "How often a reading has differed from the one before.",
+            f'{before("changes")}+IF(OR({{y}}="",{{numbers}}<2),0,{changed})',
+        ),
+        column(
+            "least_step",
+            "Smallest change",
+            "The smallest of those changes.",
+            f"""IF({{changes}}=0,0,IF({{changes}}={{changes:above}},{{least_step:above}},
+            IF({{changes}}=1,{step},MIN({step},{{least_step:above}}))))""",
+        ),
+        column(
+            "seen_floor",
+            "Resolution / √6",
+            "The resolution is as set; else the last decimal place, or a small step seen twice.",
+            f"IF(OR({{set_floor}}>0,{{numbers}}=0),{{set_floor}},{seen}/SQRT(6))",
+        ),
+    ]
+
+
+def _gross_columns() -> list[Column]:
+    own = 'AND({target_y}<>"",NOT({known}),NOT({many}))'
+    rare = t_factor(f"{ndtr(-c.GROSS_Z):.15G}", "{df_used}")
+    size = "ABS({y}-{own_centre})/{own_spread}"
+    age = "{n}+{non_detects}"
+    return [
+        Column(
+            "own_centre",
+            f'IF({{t}}="","",IF({own},{{fitted}},{{centre}}))',
+            heading="Centre for learning",
+            explanation="The centre. While the SD is learned, a target does not count here.",
+        ),
+        Column(
+            "own_spread",
+            f'IF({{own_centre}}="","",IF({own},SQRT({{sd_used}}^2+{{se}}^2),{{spread}}))',
+            heading="SD for learning",
+            explanation="The SD of prediction about that centre.",
+        ),
+        column(
+            "gross",
+            "Gross",
+            f"1 or −1 if over {c.GROSS_T:g} of those SDs out, and rarer than a z of {c.GROSS_Z:g}.",
+            first_of(
+                ('{own_spread}=""', "{detected}+0"),
+                (f"{size}<={c.GROSS_T:g}", "0"),
+                ("AND({many},{y}<{own_centre})", "0"),
+                (f"IF({{known}},TRUE,{size}>{rare})", "SIGN({y}-{own_centre})"),
+                otherwise="0",
+            ),
+        ),
+        Column(
+            "fate",
+            first_of(
+                ('{y}=""', '""'),
+                ("OR({paused},{n}>={freeze_at})", CLOSED),
+                ("{gross}=0", JOINS),
+                (f"OR({{gross}}<>{before('last_gross')},{age}>={c.YOUNG},{{fixed}})", LEFT_OUT),
+                (f"AND({{known}},{age}<{c.FEW})", RESTARTS),
+                otherwise=CLIPPED,
+            ),
+            heading="Fate",
+            explanation="A gross reading stays out, unless it repeats while the baseline is young.",
+        ),
+        column(
+            "last_gross",
+            "Last was gross",
+            "The side of the latest reading, if it was left out or clipped.",
+            f"""IF({{y}}="",{before("last_gross")},
+            IF(OR({{fate}}={LEFT_OUT},{{fate}}={CLIPPED}),{{gross}},0))""",
+        ),
+        Column(
+            "used",
+            first_of(
+                (f"OR({{fate}}={JOINS},{{fate}}={RESTARTS})", "{y}"),
+                (f"{{fate}}<>{CLIPPED}", '""'),
+                ("{detected}", "{y}"),
+                otherwise=f"{{own_centre}}+{{gross}}*{c.GROSS_T:g}*{{own_spread}}",
+            ),
+            heading="Value used",
+            explanation="What joins the baseline, if anything does.",
+        ),
+        column(
+            "joined",
+            "Joined",
+            "How many have joined, those that a review took out included.",
+            f'IF({{fate}}={RESTARTS},1,{before("joined")}+({{used}}<>""))',
+        ),
+    ]
+
+
+def _review_columns(recent: Sums, whole: Sums, drifts: bool) -> list[Column]:
+    parameters = 1 + drifts
+    due = ",".join(f"{{joined}}={count}" for count in c.REVIEWS)
+    ready = f'{{used}}<>"",{{used}}={{y}},OR({due}),{{recent_size}}>{parameters}'
+    ready += ",{recent_time_squares}>0" * drifts
+    df = f"({{stated_df}}+{{carried_df}}+{{recent_size}}-{parameters})"
+    squares = "({stated_df}*{stated}^2+{carried_squares}+{recent_squares})"
+    floor = f"IF({{stated}}>0,{{set_floor}},{{seen_floor}})*{slope('{recent_mean}')}"
+    earlier = "({n}+1-{recent_size})"
+    ratio = f"MAX(0,{{squares_with}}-{{recent_squares}})/{earlier}/{{recent_variance}}"
+    chance = f"F.DIST.RT({ratio},{earlier},IF({{known}},{KNOWN_DF:.0f},INT({df})))"
+    wide = f"{{squares_with}}/({{n}}+1-{parameters})>{c.REVIEW_SD_RATIO**2:g}*{{recent_variance}}"
+    ends = ",".join(f"{{joined}}={count}" for count in c.SUSPECTS)
+    return [
+        column(
+            "recent_n",
+            "Recent n before",
+            "The recent readings judge the earlier ones when 5, 10 and 20 have joined.",
+            f"""IF(OR({{starts}},{{fate}}={RESTARTS},{{joined}}>{c.REVIEWS[-1]}),0,
+            IF({{recent_ends:above}},0,{{recent_size:above}}))""",
+        ),
+        *recent.columns(),
+        column(
+            "squares_with",
+            "Squares with it",
+            "The baseline's sum of squared residuals, once this reading has joined.",
+            whole.formulas()["squares"],
+        ),
+        column(
+            "recent_variance",
+            "Recent variance",
+            "At a review: the SD² that the recent readings give.",
+            f"""IF({{joined}}>{c.REVIEWS[-1]},0,IF(AND({ready}),
+            {{weight}}*MAX(IF({{known}},{{stated}},SQRT({squares}/{df})),{floor})^2,0))""",
+        ),
+        column(
+            "renewed",
+            "Renewed",
+            "The recent readings become the baseline: at a restart, or if the earlier ones double "
+            "the SD and fail Chow's test.",
+            f"""IF({{recent_variance}}=0,{{fate}}={RESTARTS},
+            IF({wide},{chance}<{c.REVIEW_LEVEL},FALSE))""",
+        ),
+        column(
+            "recent_ends",
+            "Recent ends",
+            "The recent readings start afresh after the 2nd, the 5th, a clipped one or a renewal.",
+            f'IF({{used}}="",FALSE,OR({ends},{{used}}<>{{y}},{{renewed}}))',
+        ),
+    ]
+
+
+def learning_columns(drifts: bool) -> list[Column]:
+    recent, whole = Sums("recent_", "{recent_n}", drifts), Sums("", "{n}", drifts)
+    last = {"used": "The latest value used."} | ({"time": "Its time."} if drifts else {})
+    return [
+        *_resolution_columns(),
+        *_gross_columns(),
+        *(
+            column(
+                f"last_{name}",
+                f"Last {name}",
+                explanation,
+                f'IF({{used}}="",{before(f"last_{name}")},{{{name}}})',
+            )
+            for name, explanation in last.items()
+        ),
+        *_review_columns(recent, whole, drifts),
+        *whole.columns(renewed_from=recent),
+        *wander_columns(1 + drifts),
+    ]

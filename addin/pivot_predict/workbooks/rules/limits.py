@@ -1,0 +1,301 @@
+"""A row's limits and score, from the baseline in the row above. See `models/normal.py`."""
+
+from pivot_predict.stats.log.constants import DETECTION_SDS, NON_DETECT_COUNT, NON_DETECT_SHARE
+from pivot_predict.stats.log.entries import Kind
+from pivot_predict.workbooks.formulas import first_of
+from pivot_predict.workbooks.rules.terms import (
+    before,
+    column,
+    entered,
+    holds,
+    in_units,
+    on_scale,
+    slope,
+    word,
+)
+from pivot_predict.workbooks.student import t_factor
+from pivot_predict.workbooks.workings import Column
+
+_UNDERFLOW = 1e-260
+
+
+def start_columns() -> list[Column]:
+    """What the settings and labels alone decide."""
+    new_scale = "{proportional}<>{scale_is_log:above},{knee}<>{scale_knee:above}"
+    carries = "IF(AND({carries},{previous}>0),{same_scale},FALSE)"
+    return [
+        Column("scale_is_log", "{proportional}", None, "CV", "Whether logarithms are judged."),
+        Column("scale_knee", "{knee}", None, "Knee", "A CV's floor, divided by the CV."),
+        Column(
+            "starts",
+            f"OR({{at}}={{lot_start}},{new_scale})",
+            heading="Starts",
+            explanation="A baseline starts with each lot, and where an SD gives way to a CV.",
+        ),
+        Column(
+            "known",
+            "AND({stated}>0,{stated_df}=0)",
+            heading="SD known",
+            explanation="Whether the SD or CV is stated, with no degrees of freedom.",
+        ),
+        Column(
+            "first_sd",
+            f"""IF({before("first_sd")}>0,{{first_sd:above}},
+            IF({{known}},MAX({{stated}},IF({{proportional}},0,{{set_floor}})),0))""",
+            heading="First known SD",
+            explanation="The baseline's first stated SD, which has a weight of 1.",
+        ),
+        Column(
+            "weight",
+            "IF({known},({first_sd}/MAX({stated},IF({proportional},0,{set_floor})))^2,1)",
+            heading="Weight",
+            explanation="1, unless the stated SD has changed: (first SD / this SD)².",
+        ),
+        Column(
+            "fixed",
+            'AND({target_y}<>"",{known},{target_sd}=0)',
+            heading="Fixed",
+            explanation="An exact target and a known SD give the limits, whatever the baseline.",
+        ),
+        Column(
+            "carried_from",
+            f"IF({{starts}},IF({carries},INDEX({{position:all}},{{previous}})+1,0),0)",
+            heading="Carried from",
+            explanation="Under Carry the SD over, the row in which the lot before stood, plus 1.",
+        ),
+    ]
+
+
+def _carried(name: str, heading: str) -> Column:
+    taken = f"IF({{carried_from}},N(INDEX({{pooled_{name}:before}},{{carried_from}})),0)"
+    explanation = "What earlier lots add, under Carry the SD over."
+    return column(f"carried_{name}", heading, explanation, before(f"carried_{name}", taken))
+
+
+def reading_columns(drifts: bool) -> list[Column]:
+    kind = entered("entered_kind")
+    cases = [("IF({proportional},AND({knee}=0,{value}<=0),FALSE)", word(Kind.NOT_POSITIVE))]
+    cases += [('{time}=""', word(Kind.NO_TIME))] * drifts
+    numeric = first_of(*cases, otherwise=word(Kind.NUMBER))
+    return [
+        Column("value", entered("reading"), None, "Reading", "Or a non-detect's limit."),
+        Column(
+            "kind",
+            f"IF({kind}={word(Kind.NUMBER)},{numeric},{kind})",
+            heading="Kind",
+            explanation="What the row holds. Spare rows are empty.",
+        ),
+        Column(
+            "y",
+            f'IF({holds(Kind.NUMBER)},{on_scale("{value}")},"")',
+            heading="Value judged",
+            explanation="The reading or, under a CV, its logarithm.",
+        ),
+        column("n", "n", "The readings in the baseline before this row.", before("size")),
+        _carried("squares", "Carried squares"),
+        _carried("df", "Carried df"),
+    ]
+
+
+def _fit_columns(drifts: bool) -> list[Column]:
+    if not drifts:
+        return [
+            column("fitted", "Mean before", "The baseline's mean.", 'IF({n}=0,"",{mean:above})'),
+        ]
+    lead = "({time}-{mean_time:above})"
+    return [
+        column(
+            "fitted",
+            "On the line",
+            "The baseline's straight line at this time.",
+            f"""IF({{n}}=0,"",IF(OR({{time_squares:above}}=0,{{time}}=""),"",
+            {{mean:above}}+{{slope:above}}*{lead}))""",
+        )
+    ]
+
+
+def _non_detect_columns() -> list[Column]:
+    count = "{non_detects:above}"
+    share = f"{count}>{NON_DETECT_SHARE}*({count}+{{numbers:above}})"
+    own = 'IF({fitted}<>"",{fitted},IF({n}>0,{mean:above},""))'
+    return [
+        column(
+            "many",
+            "Many non-detects",
+            f"At least {NON_DETECT_COUNT}, and over {NON_DETECT_SHARE:.0%}. Only upper limits apply.",
+            f"IF({before('non_detects')}<{NON_DETECT_COUNT},FALSE,AND({share},NOT({{fixed}})))",
+        ),
+        column(
+            "least_centre",
+            "Least centre",
+            "With many non-detects: their limit or, if none was stated, the mean of the numbers.",
+            f'IF({{many}},IF({{detection_limit:above}}="",{own},{{detection_limit:above}}),"")',
+        ),
+        column(
+            "anchor",
+            "Target used",
+            "The target or, with many non-detects, the greater of the mean and the least centre.",
+            first_of(
+                ('{target_y}<>""', "{target_y}"),
+                ('{least_centre}=""', '""'),
+                (f'{own}=""', "{least_centre}"),
+                otherwise=f"MAX({own},{{least_centre}})",
+            ),
+        ),
+    ]
+
+
+def prediction_columns(drifts: bool) -> list[Column]:
+    leverage = "1/{weights:above}" + "+({time}-{mean_time:above})^2/{time_squares:above}" * drifts
+    seen = f"IF({{stated}}>0,{{set_floor}},{before('seen_floor', '{set_floor}')})"
+    blank_sd = f'IF({{least_centre}}="",0,{in_units("{least_centre}")}/{DETECTION_SDS:g})'
+    near = 'N(IF({anchor}="",{fitted},{anchor}))'
+    squares = f"{{stated_df}}*{{stated}}^2+{before('pooled_squares', '{carried_squares}')}"
+    prior = f"({{target_sd}}*{slope('{anchor}')})^2"
+    return [
+        *_fit_columns(drifts),
+        *_non_detect_columns(),
+        column(
+            "floor_sd",
+            "Least SD",
+            "The resolution / √6. With many non-detects, at least a third of their limit.",
+            f"MAX({seen},{blank_sd})*{slope(near)}",
+        ),
+        column(
+            "sd_df",
+            "df of the SD",
+            "The stated degrees of freedom, plus the baseline's.",
+            f"{{stated_df}}+{before('pooled_df', '{carried_df}')}",
+        ),
+        column(
+            "sd_used",
+            "SD",
+            "As stated, as learned from the baseline, or pooled from both.",
+            first_of(
+                ("{known}", "MAX({stated},{floor_sd})"),
+                ("{sd_df}>0", f"MAX(SQRT(({squares})/{{sd_df}}),{{floor_sd}})"),
+                ("{many}", "{floor_sd}"),
+                otherwise="0",
+            ),
+        ),
+        column(
+            "df_used",
+            "df",
+            "The degrees of freedom of t. Empty for a known SD. Non-detects count if many.",
+            'IF({known},"",{sd_df}+IF({many},{non_detects:above},0))',
+        ),
+        column(
+            "se",
+            "SE of the fit",
+            "SD / √n for a mean, with n counted as fewer readings if they wander.",
+            f"""IF({{fitted}}="","",{{sd_used}}*SQRT({{weight}}*{{inflation:above}}*({leverage})))""",
+        ),
+        column(
+            "prior",
+            "Target's variance",
+            "The square of the target's uncertainty.",
+            f'IF(OR({{anchor}}="",{{target_sd}}=0),0,{prior})',
+        ),
+        column(
+            "centre",
+            "Centre",
+            "The baseline's fit, the target, or the two weighted by their precision.",
+            first_of(
+                ('{anchor}=""', "{fitted}"),
+                ('OR({prior}=0,{fitted}="")', "{anchor}"),
+                otherwise="{anchor}+({fitted}-{anchor})*{prior}/({prior}+{se}^2)",
+            ),
+        ),
+        column(
+            "spread",
+            "SD of prediction",
+            "√(SD² + the centre's variance). Empty while there are no limits.",
+            first_of(
+                ('OR({centre}="",{sd_used}=0)', '""'),
+                ('IF({many},OR({least_centre}="",NOT({watches_upper})),FALSE)', '""'),
+                ('{anchor}=""', "SQRT({sd_used}^2+{se}^2)"),
+                ('{fitted}=""', "SQRT({sd_used}^2+{prior})"),
+                otherwise="SQRT({sd_used}^2+{prior}*{se}^2/({prior}+{se}^2))",
+            ),
+        ),
+    ]
+
+
+def factor_columns() -> list[Column]:
+    """A t table for the Entered sheet. T.INV is slow, and this depends on no reading."""
+    return [
+        Column(
+            f"{level}_table",
+            f"-T.INV({{{level}_tail}},{{entry}})",
+            heading=f"t for {level}",
+            explanation="A table of Student's t. Its degrees of freedom are the row's No.",
+        )
+        for level in ("warning", "action")
+    ]
+
+
+def _factor(level: str) -> Column:
+    tabled = f"AND({{df_used}}=INT({{df_used}}),{{df_used}}<=ROWS({{{level}_table:all}}))"
+    formula = first_of(
+        ('{spread}=""', '""'),
+        ("{known}", f"{{{level}_z}}"),
+        (tabled, f"INDEX({{{level}_table:all}},{{df_used}})"),
+        otherwise=t_factor(f"{{{level}_tail}}", "{df_used}"),
+    )
+    explanation = "Student's t for that level, or the normal value for a known SD."
+    return Column(f"{level}_factor", formula, None, f"{level.capitalize()} factor", explanation)
+
+
+def _limit(name: str, heading: str, level: str, sign: str) -> Column:
+    hidden = "OR({many},NOT({watches_lower}))" if sign == "-" else "NOT({watches_upper})"
+    limit = in_units(f"({{centre}}{sign}{{{level}_factor}}*{{spread}})")
+    formula = f'IF({{spread}}="","",IF({hidden},"",IFERROR({limit},"")))'
+    explanation = f"Centre {sign} factor × SD of prediction, in the readings' unit."
+    return Column(name, formula, None, heading, explanation)
+
+
+def limit_columns() -> list[Column]:
+    t, df = "{t}", "{df_used}"
+    beta = f"BETA.DIST({df}/({df}+{t}^2),{df}/2,0.5,TRUE)/2"
+    # −2 ln(area) − ln 2π, by the leading terms of the tail's series (Abramowitz and Stegun §26.7).
+    depth = f"""{df}*LN(1+{t}^2/{df})+2*(GAMMALN({df}/2+1)-GAMMALN({df}/2+0.5))-LN({df}/{t}^2+1)
+        +LN(2)+2*{df}/({df}+2)/{t}^2"""
+    far = "SQRT({depth}-LN({depth}+2-LN({depth})))"
+    return [
+        _factor("warning"),
+        _factor("action"),
+        Column(
+            "expected",
+            f'IF({{spread}}="","",IF({{many}},"",{in_units("{centre}")}))',
+            heading="Expected",
+            explanation="The centre, in the readings' unit.",
+        ),
+        _limit("lower", "Lower warning", "warning", "-"),
+        _limit("upper", "Upper warning", "warning", "+"),
+        _limit("action_lower", "Lower action", "action", "-"),
+        _limit("action_upper", "Upper action", "action", "+"),
+        Column(
+            "t",
+            'IF(OR({y}="",{spread}=""),"",({y}-{centre})/{spread})',
+            heading="t",
+            explanation="(Value − centre) / SD of prediction.",
+        ),
+        Column(
+            "tail",
+            f'IF(OR({t}="",{{known}}),"",IF({df}=INT({df}),T.DIST.RT(ABS({t}),{df}),{beta}))',
+            heading="Tail area",
+            explanation="The chance of a reading further out on this side.",
+        ),
+        Column(
+            "depth",
+            f'IF({{tail}}="","",IF({{tail}}>{_UNDERFLOW:G},"",{depth}))',
+            heading="Tiny tail",
+            explanation="−2 ln(area) − ln 2π, for a typo whose area is too small to be held.",
+        ),
+        Column(
+            "z",
+            f'IF({{tail}}="",{t},SIGN({t})*IF({{depth}}="",-NORM.S.INV({{tail}}),{far}))',
+            heading="z",
+            explanation="The normal score with the same tail area.",
+        ),
+    ]

@@ -1,0 +1,91 @@
+"""The two hidden sheets of rules, and the values that they take from the settings."""
+
+from collections.abc import Sequence
+
+from pivot_predict.stats.log.settings import WESTGARD_RULES
+from pivot_predict.workbooks.book import Book
+from pivot_predict.workbooks.formulas import literal
+from pivot_predict.workbooks.inputs import chosen, number_or
+from pivot_predict.workbooks.numerals import replaced
+from pivot_predict.workbooks.rules import limits, order
+from pivot_predict.workbooks.rules.learning import learning_columns
+from pivot_predict.workbooks.rules.notes import NOTE_VALUES, note_columns
+from pivot_predict.workbooks.rules.verdicts import verdict_columns
+from pivot_predict.workbooks.workings import Column, Value, add_columns
+
+# What a template supplies for a row of the workings. An absent value is "".
+IN_FORCE = {
+    "proportional": "TRUE under a CV",
+    "knee": "the CV's floor over the CV, or 0",
+    "stated": "the stated SD on the noise's scale, or 0",
+    "stated_df": "its degrees of freedom, or 0",
+    "target_y": "the target, on that scale",
+    "lower_bound": "the lower tolerance",
+    "upper_bound": "the upper tolerance",
+    "decimals_written": "2 if readings are written as 7.00",
+    "previous": "the series' entry before this one, or 0",
+    "same_scale": "whether that entry had this row's scale",
+    "run": "a column: text that the rows of one analyte's run share",
+    "series": "a column, only where there are levels: a number for the series",
+    "time": "only under a trend",
+}
+
+
+def setting_values() -> list[Value]:
+    """From the inputs, which are named as the settings are."""
+    words = f'" "&{replaced("LOWER(TRIM({rules}))", {"-": "", ",": " "})}&" "'
+
+    def listed(word: str) -> str:
+        return f'ISNUMBER(FIND(" {word} ",{{rule_words}}))'
+
+    uses = {
+        f"uses_{rule.lower().replace('-', '_')}": listed(rule.lower().replace("-", ""))
+        for rule in WESTGARD_RULES
+    }
+    uses = {name: f"OR({listed('westgard')},{test})" for name, test in uses.items()}
+    either = f"OR({','.join(f'{{{name}}}' for name in uses)})"
+    uses["uses_r_4s"] = f"AND({{watches_upper}},{{watches_lower}},{uses['uses_r_4s']})"
+    sides = "({watches_upper}+{watches_lower})"
+    return [
+        Value("watches_upper", f"NOT({chosen('side', 'lower')})"),
+        Value("watches_lower", f"NOT({chosen('side', 'upper')})"),
+        *(Value(f"{x}_tail", f"(1-{{{x}_level}})/{sides}") for x in ("warning", "action")),
+        *(Value(f"{x}_z", f"-NORM.S.INV({{{x}_tail}})") for x in ("warning", "action")),
+        Value("rule_words", words),
+        Value("uses_cusum", f'OR(TRIM({{rules}})="",{listed("cusum")})'),
+        *(Value(name, formula) for name, formula in uses.items()),
+        Value("westgard", either),
+        Value("freeze_at", number_or("freeze", 1e9)),
+        Value("carries", chosen("carry_sd", "yes")),
+        Value("set_floor", "N({resolution})/SQRT(6)"),
+        Value("target_sd", "N({target_sigma})"),
+        Value("not_excluding", literal(order.NOT_EXCLUDING)),
+        *NOTE_VALUES,
+    ]
+
+
+def add_rules(
+    book: Book,
+    entered: Sequence[Column],
+    in_force: Sequence[Column],
+    rows: int,
+    *,
+    drifts: bool = False,
+    levels: bool = False,
+    lazy: bool = False,
+) -> None:
+    """`entered` and `in_force` are the template's own columns of the two sheets."""
+    links = [*order.link_columns(), *limits.factor_columns()]
+    add_columns(book, "Entered", [*order.reading_columns(), *entered, *links], rows, lazy=lazy)
+    workings = [
+        *order.order_columns(),
+        *in_force,
+        *limits.start_columns(),
+        *limits.reading_columns(drifts),
+        *limits.prediction_columns(drifts),
+        *limits.limit_columns(),
+        *verdict_columns(levels),
+        *learning_columns(drifts),
+        *note_columns(drifts),
+    ]
+    add_columns(book, "Workings", workings, rows, lazy=lazy)

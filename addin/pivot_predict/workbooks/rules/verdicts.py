@@ -1,0 +1,242 @@
+"""A row's verdict, and the run rules. See `stats/log/baseline.py` and `run_rules.py`."""
+
+from pivot_predict.stats.log import constants as c
+from pivot_predict.stats.log.entries import Kind
+from pivot_predict.stats.verdicts import (
+    ACTION,
+    CENSORED,
+    EXCLUDED,
+    FAIL,
+    INVALID,
+    LEARNING,
+    NEXT,
+    OK,
+    SHIFT,
+    WARNING,
+)
+from pivot_predict.workbooks.formulas import first_of, literal
+from pivot_predict.workbooks.rules.terms import before, column, holds, on_scale, slope
+from pivot_predict.workbooks.workings import Column
+
+_EPSILON = f"{c.SCORE_ROUNDING:G}"
+
+
+def _cusum(name: str, sign: str) -> Column:
+    head_start = f"{c.CUSUM_HEAD_START}*({sign}{{paused:above}}>0)"
+    start = f"IF({{starts}},0,IF({{renewed:above}},0,IF({{signal:above}},{head_start},{{{name}:above}})))"
+    return column(
+        name,
+        f"CUSUM {name}",
+        "The sum of z, less the slack, never below 0. It starts again after a signal.",
+        f'MAX(0,{start}+IF({{fed}}="",0,{sign}{{fed}}-{{slack}}))',
+    )
+
+
+def _cusum_columns() -> list[Column]:
+    limit = f"{c.CUSUM_LIMIT:g}+{_EPSILON}"
+    plain = f"{{correlation:above}}*SQRT({{n}})>={c.SLACK_WANDER_Z}"
+    was = before("paused")
+    return [
+        Column(
+            "fed",
+            f'IF({{z}}="","",IF({{many}},"",MAX(-{c.CUSUM_CLIP:g},MIN({c.CUSUM_CLIP:g},{{z}}))))',
+            heading="z for the run rules",
+            explanation=f"z, held within ±{c.CUSUM_CLIP:g}.",
+        ),
+        column(
+            "slack",
+            "CUSUM slack",
+            f"{c.CUSUM_SLACK}, plus the wander once that is plain.",
+            f"{c.CUSUM_SLACK}+IF({{n}}=0,0,IF({plain},{{wander:above}},0))",
+        ),
+        _cusum("high", "+"),
+        _cusum("low", "-"),
+        column(
+            "signal",
+            "CUSUM signal",
+            f"1 or −1 when a sum passes {c.CUSUM_LIMIT:g}.",
+            f"IF({{high}}>{limit},1,IF({{low}}>{limit},-1,0))",
+        ),
+        column(
+            "paused",
+            "Paused",
+            f"From {c.SETTLED} readings on, a signal pauses learning until its sum is 0 again.",
+            f"""IF({{signal}},{{signal}}*({{n}}>={c.SETTLED}),
+            IF(IF({was}>0,{{high}},{{low}})>0,{was},0))""",
+        ),
+    ]
+
+
+def _streak(sds: int) -> Column:
+    name = f"beyond_{sds}"
+    was = before(name)
+    formula = f"""IF({{westgard}},IF({{fed}}="",{was},
+        IF(ABS({{fed}})>{sds}+{_EPSILON},SIGN({{fed}})+{was}*({{fed}}*{was}>0),0)),0)"""
+    return column(name, f"In a row beyond {sds}", "For Westgard's rules; negative if low.", formula)
+
+
+def _westgard_columns(levels: bool) -> list[Column]:
+    def in_run(side: str, more: str = "") -> str:
+        return f'COUNTIFS({{far:all}},{side},{{at:all}},"<"&{{at}},{{run:all}},{{run}}{more})>0'
+
+    opposite = f'IF({{run}}="",{{far}}*{before("beyond_2")}<0,{in_run("-{far}")})'
+    across = in_run("{far}", ',{series:all},"<>"&{series}')
+    rules = [
+        ("AND({uses_2_2s},ABS({beyond_2})>=2)", "{note_rule_2_2s}"),
+        *[(f'IF(AND({{uses_2_2s}},{{far}},{{run}}<>""),{across},FALSE)', "{note_rule_2_2s_across}")]
+        * levels,
+        (f"IF(AND({{uses_r_4s}},{{far}}),{opposite},FALSE)", "{note_rule_r_4s}"),
+        ("AND({uses_4_1s},ABS({beyond_1})>=4)", "{note_rule_4_1s}"),
+        ("AND({uses_10_x},ABS({beyond_0})>=10)", "{note_rule_10_x}"),
+    ]
+    return [
+        *map(_streak, (2, 1, 0)),
+        Column(
+            "far",
+            'IF({fed}="",0,SIGN({beyond_2}))',
+            heading="Beyond 2",
+            explanation="1 or −1 if this reading is over 2 SD out, under Westgard's rules.",
+        ),
+        Column(
+            "broken",
+            f'IF({{westgard}},IF(OR({{fed}}="",{{out}}=0),"",{first_of(*rules)}),"")',
+            heading="Westgard rule",
+            explanation="The first of the chosen rules that this reading breaks.",
+        ),
+    ]
+
+
+def _shift() -> Column:
+    reach = f"({{action_z}}+{_EPSILON})*SQRT({{prior}})"
+    biased = f"""IF({{prior}}=0,FALSE,OR(AND({{watches_upper}},{{centre}}>{{anchor}}+{reach}),
+        AND({{watches_lower}},{{centre}}<{{anchor}}-{reach})))"""
+    waits = f'AND({{n}}<={c.CUSUM_WAITS},{{stated}}=0,{{target_y}}="")'
+    return Column(
+        "shift",
+        first_of(
+            ('{fed}=""', '""'),
+            (biased, "{note_biased}"),
+            ('{broken}<>""', "{broken}"),
+            ("{signal}=0", '""'),
+            (f"OR(NOT({{uses_cusum}}),{waits})", '""'),
+            ("{signal}>0", 'IF({watches_upper},{note_runs_high},"")'),
+            otherwise='IF({watches_lower},{note_runs_low},"")',
+        ),
+        heading="Shift",
+        explanation="What a run rule, or the target's own limits, have found.",
+    )
+
+
+def _censored_columns() -> list[Column]:
+    bound = f"IFERROR({on_scale('{value}')},-1E+300)"
+    lowest, highest = (f"{{centre}}{sign}{{action_factor}}*{{spread}}" for sign in "-+")
+    quantified = f"{c.QUANTIFICATION_SDS:g}*{{sd_used}}/{slope('{centre}')}"
+    return [
+        column(
+            "bound",
+            "Limit judged",
+            "A non-detect's or over-range result's limit, on the scale of the value judged.",
+            f'IF(OR({{y}}<>"",{{value}}=""),"",{bound})',
+        ),
+        column(
+            "beyond",
+            "Wholly beyond",
+            "Whether it lies beyond an action limit. A bare ND counts as below 10 SD.",
+            first_of(
+                ('OR({y}<>"",{spread}="")', "FALSE"),
+                (holds(Kind.ABOVE), f'AND({{watches_upper}},{{bound}}<>"",{{bound}}>={highest})'),
+                (f'OR(NOT({holds(Kind.BELOW)}),{{action_lower}}="")', "FALSE"),
+                ('{bound}=""', f"{quantified}<={{action_lower}}"),
+                otherwise=f"{{bound}}<={lowest}",
+            ),
+        ),
+        column(
+            "non_detects",
+            "Non-detects",
+            "Those of this lot that raised no alarm.",
+            f"{before('non_detects')}+IF({holds(Kind.BELOW)},1-{{beyond}},0)",
+        ),
+        column(
+            "detection_limit",
+            "Detection limit",
+            "The latest limit among them.",
+            f"""IF(AND({holds(Kind.BELOW)},NOT({{beyond}}),{{bound}}<>"",N({{bound}})>-1E+300),
+            {{bound}},{before("detection_limit", '""')})""",
+        ),
+        column(
+            "detected",
+            "First detection",
+            f"A number after {c.FEW} or more non-detects that state no limit, and nothing else.",
+            f"""IF({{many}},AND({{y}}<>"",{{least_centre}}="",{{watches_upper}},
+            {{non_detects}}>={c.FEW}),FALSE)""",
+        ),
+    ]
+
+
+def _breach() -> Column:
+    lower, upper = "{lower_bound}", "{upper_bound}"
+    too_low = f"""IF({holds(Kind.BELOW)},IF({{value}}="",{lower}>0,{{value}}<={lower}),
+        AND({{y}}<>"",{{value}}<{lower}))"""
+    too_high = f"""IF({holds(Kind.ABOVE)},AND({{value}}<>"",{{value}}>={upper}),
+        AND({{y}}<>"",{{value}}>{upper}))"""
+    return column(
+        "breach",
+        "Tolerance",
+        "What to say of a reading outside the tolerance.",
+        first_of(
+            (f'IF({lower}="",FALSE,{too_low})', "{note_below_tolerance}"),
+            (f'IF({upper}="",FALSE,{too_high})', "{note_above_tolerance}"),
+        ),
+    )
+
+
+def verdict_columns(levels: bool) -> list[Column]:
+    """With `levels`, 2-2s also looks across the levels of a run."""
+    watched = "IF({z}>0,{watches_upper},AND({watches_lower},NOT({many})))"
+    scored = [
+        (f"{{out}}>{{action_z}}+{_EPSILON}", ACTION),
+        ('{shift}<>""', SHIFT),
+        (f"{{out}}>{{warning_z}}+{_EPSILON}", WARNING),
+    ]
+    unscored = [
+        ("OR({beyond},{detected})", ACTION),
+        ('{y}<>""', LEARNING),
+        (holds(Kind.BLANK), ""),
+        (holds(Kind.NEXT), NEXT),
+        (f"OR({holds(Kind.BELOW)},{holds(Kind.ABOVE)})", CENSORED),
+        (holds(Kind.EXCLUDED), EXCLUDED),
+    ]
+
+    def ranked(cases: list[tuple[str, str]], otherwise: str) -> str:
+        return first_of(*((test, literal(x)) for test, x in cases), otherwise=literal(otherwise))
+
+    was = before("actions")
+    return [
+        Column(
+            "out",
+            f'IF({{z}}="",0,IF({watched},ABS({{z}}),0))',
+            heading="Watched z",
+            explanation="The size of z, or 0 on a side that is not watched.",
+        ),
+        *_cusum_columns(),
+        *_westgard_columns(levels),
+        _shift(),
+        *_censored_columns(),
+        _breach(),
+        column(
+            "verdict",
+            "Verdict",
+            "FAIL outranks ACTION, ACTION outranks SHIFT, and SHIFT outranks WARNING.",
+            first_of(
+                ('{breach}<>""', literal(FAIL)),
+                ('{z}<>""', ranked(scored, OK)),
+                otherwise=ranked(unscored, INVALID),
+            ),
+        ),
+        column(
+            "actions",
+            "ACTIONs in a row",
+            "Readings in a row beyond an action limit.",
+            f'IF({{z}}="",{was},IF({scored[0][0]},{was}+1,0))',
+        ),
+    ]
