@@ -49,6 +49,13 @@ def test_a_coarse_display_that_flickers_keeps_the_levels():
     assert outside[log.n > 0].mean() <= 0.05
 
 
+@pytest.mark.parametrize(("step", "tolerance"), [(0.0001, 1e-5), (0.05, 0.05)])
+def test_an_estimated_sd_is_pooled_though_a_small_part_is_added(step, tolerance):
+    noise, readings = f"normal(0.05, df=4) + resolution({step})", 0.4 * ZIGZAG
+    expected = predict(readings[:-1], noise).ppf([0.025, 0.975])
+    assert limits(judge(readings, noise), -1)[[1, 3]] == pytest.approx(expected, rel=tolerance)
+
+
 def test_wander_widens_the_limits_as_it_does_under_normal_noise():
     readings = np.sin(np.arange(80) / 4) + 0.3 * errors(1.0, 80)
     shaped, normal = judge(readings, stats.norm(0, 1)), judge(readings, 1.0)

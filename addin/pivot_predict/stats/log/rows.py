@@ -9,6 +9,7 @@ import numpy as np
 from pivot_predict.stats.arrays import Floats, Ints
 from pivot_predict.stats.log.constants import LARGEST, SD_PER_RESOLUTION
 from pivot_predict.stats.log.entries import CLEARED, Entries, Kind
+from pivot_predict.stats.log.estimates import poolable
 from pivot_predict.stats.log.groups import continued, continued_by_lot, first_rows, latest, numbered
 from pivot_predict.stats.log.resolution import decimal_places
 from pivot_predict.stats.log.settings import Settings
@@ -101,7 +102,11 @@ def prepare(entries: Entries, settings: Settings) -> Rows:
         column = continued_by_lot(column, lot, series)
         return np.where(np.isnan(column) | (column == CLEARED), otherwise, column)
 
-    noises = (*entries.noises, LEARNED)
+    # An uncertain target needs a known noise, so there an estimate within a sum stays a scaled t.
+    noises = (
+        *(entries.noises if settings.target_sigma else map(poolable, entries.noises)),
+        LEARNED,
+    )
     noise = in_force(entries.noise, len(entries.noises)).astype(np.intp)
     scales, scale_of_noise = _scales(noises)
     scale, target = scale_of_noise[noise], in_force(entries.target)

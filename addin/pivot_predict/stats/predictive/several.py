@@ -102,7 +102,7 @@ def true_value(readings: Floats, noise: Noise | ReadingNoises = LEARNED) -> Dist
     reference, offsets = _offsets(readings)
     if isinstance(noise, ShapedNoise) and noise.learned:
         return Shifted(learned_location(offsets, noise.density), reference)
-    if len(readings) > 1 and (split := _split_estimate(_one_if_alike(noise))):
+    if len(readings) > 1 and (split := split_estimate(_one_if_alike(noise))):
         return Shifted(Pooled(PooledScale(offsets, *split), lambda _, theta: theta), reference)
     return Shifted(location(offsets, _densities(noise), slack=rounding_of(readings)), reference)
 
@@ -136,7 +136,7 @@ def _from_normal(sample: NormalSample, theta: Target | None, coming: Additive) -
     sd, df = sample.sd()
     shared = coming == sample.noise  # one estimate of one SD, for the next reading too
     others: list[Density] = []
-    if (split := _split_estimate(coming)) and NormalNoise(*astuple(split[0])) == sample.noise:
+    if (split := split_estimate(coming)) and NormalNoise(*astuple(split[0])) == sample.noise:
         shared, others = True, split[1]
 
     def with_others(centre: float, scale: float) -> Distribution:
@@ -189,7 +189,7 @@ def _one_if_alike(noise: Noise | ReadingNoises) -> Noise | ReadingNoises:
     return noise
 
 
-def _split_estimate(noise: Noise | ReadingNoises) -> tuple[EstimatedNormal, list[Density]] | None:
+def split_estimate(noise: Noise | ReadingNoises) -> tuple[EstimatedNormal, list[Density]] | None:
     """If a sum has parts whose SD is an estimate: those as one, and the other parts.
 
     Several estimates are combined by the Welch–Satterthwaite formula (JCGM 100, G.4.1).
@@ -212,7 +212,7 @@ def _from_any(
         reference, offsets = _offsets(values)
         known = None if theta is None else theta.value - reference
         return lambda _: Shifted(learned_predictive(offsets, noise.density, known), reference)
-    if (split := _split_estimate(noise)) and len(values) >= (2 if theta is None else 1):
+    if (split := split_estimate(noise)) and len(values) >= (2 if theta is None else 1):
         return _pooled(values, *split, theta)
     if split and len(values) == 1 and isinstance(noise, ShapedNoise):
         first = Scaled(noise)
@@ -243,7 +243,7 @@ def _pooled(
     pooled = PooledScale(offsets, estimate, others, prior)
 
     def predict(coming: Additive) -> Distribution:
-        split = _split_estimate(ShapedNoise(coming.density))
+        split = split_estimate(ShapedNoise(coming.density))
         shared = split[1] if split and split[0] == estimate else None
 
         def given(sigma: float, posterior: Posterior) -> Numerical | Integrable:
