@@ -34,6 +34,10 @@ def result(book, formula):
     return book.value("H1")
 
 
+def near(expected):
+    return expected if isinstance(expected, str) else pytest.approx(expected, rel=1e-5)
+
+
 def engines(office):
     """The living engine processes in the session that the rig started this office in."""
     found = []
@@ -90,16 +94,23 @@ def test_single_verdict_can_be_compared_and_counted(book):
     assert result(book, '=(C1="ACTION") + COUNTIF(C1:C9, "ACTION")') == 2
 
 
-def test_verdicts_in_an_array_follow_edits_and_can_be_counted_as_the_manual_says(book):
+def test_verdicts_in_an_array_follow_edits_and_can_be_compared_beside_a_bad_row(book):
     book.write("B1", [[10], [20], ["abc"]])
     book.type_array("C1:C3", "=PIVOT_CHECK(10, 0.3, 0.4, B1:B3)")
     assert book.read("C1:C3") == [["OK"], ["ACTION"], ["#VALUE!"]]
+    assert result(book, '=IF(C2="ACTION", MATCH("ACTION", C1:C3, 0))') == 2
     book.write("B3", 30)
-    assert book.read("C1:C3") == [["OK"], ["ACTION"], ["ACTION"]]
-    assert result(book, '=SUMPRODUCT(--EXACT(C1:C3, "ACTION"))') == 2
-    assert result(book, '=C2&""="ACTION"') == 1
-    book.type_array("D1:D3", '=PIVOT_CHECK(10, 0.3, 0.4, B1:B3)&""')
-    assert result(book, '=COUNTIF(D1:D3, "ACTION")') == 2
+    assert result(book, '=COUNTIF(C1:C3, "ACTION")') == 2
+
+
+def test_verdicts_of_a_log_can_be_compared_as_the_manual_says(book):
+    book.write("A7", 500)
+    book.type_array("I1:Q7", "=PIVOT_LOG(A1:A7, 10)")
+    assert result(book, '=P7&""="ACTION"') == 1
+    assert result(book, '=SUMPRODUCT(--EXACT(P1:P7, "ACTION"))') == 1
+    assert result(book, '=INDEX(PIVOT_LOG(A1:A7, 10), 7, 8)="ACTION"') == 1
+    book.type_array("C1:C7", '=INDEX(PIVOT_LOG(A1:A7, 10), 0, 8)&""')
+    assert result(book, '=COUNTIF(C1:C7, "ACTION")') == 1
 
 
 def test_reference_to_a_blank_cell_means_the_default_where_zero_cannot_be_meant(book):
@@ -113,7 +124,37 @@ def test_zero_is_kept_where_it_can_be_meant(book):
     assert result(book, "=PIVOT_PREDICT(0, 0, 0.5, 0.975)") == pytest.approx(0.5 * 1.959964)
 
 
-def test_blank_reading_is_zero_unless_guarded(book):
+@pytest.mark.parametrize(
+    ("call", "blank", "zero"),
+    [
+        # mean + t(5) s √(1 + 1/6); and with a true value of 0, t(5) s
+        ("NEXT(A1:A6, 0.975, Z1, Z2, {})", 46.5676, 2.570582 * stdev(READINGS)),
+        ("CHECK(0.1, 0.3, 0.4, {})", "", "OK"),
+        ("CHECK({}, 0.3, 0.4, 0.1)", "", "OK"),
+        (
+            "RISK(10, {}, 20, 5, 5)",
+            NormalDist(10, 50**0.5).cdf(0),
+            2 * NormalDist(10, 50**0.5).cdf(0),
+        ),
+        ("Z(1, 0.3, 0.4, {})", "", -2),
+        ("NEXT_CHECK(A1:A6, {})", "", "WARNING"),
+    ],
+)
+def test_target_or_judged_reading_that_may_be_blank_is_an_error_with_a_way_out(
+    book, call, blank, zero
+):
+    name, _, arguments = call.format("Z3").partition("(")
+    assert result(book, f"=PIVOT_{name}({arguments}") == "#VALUE!"
+    way_out = 'IF(A2=0, A2&"", A2)'
+    assert way_out in result(book, f'=PIVOT_WHY("{name}", {arguments}')
+    guarded = "=PIVOT_" + call.format(way_out.replace("A2", "Z3"))
+    assert result(book, guarded) == near(blank)
+    book.write("Z3", 0)
+    for formula in (guarded, "=PIVOT_" + call.format('"0"')):
+        assert result(book, formula) == near(zero)
+
+
+def test_blank_starting_point_is_zero_unless_guarded(book):
     assert result(book, "=PIVOT_PREDICT(Z1, 0.3, 0.4, 0.5)") == 0
     assert result(book, '=PIVOT_PREDICT(IF(Z1="", "", Z1), 0.3, 0.4, 0.5)') == ""
 

@@ -4,6 +4,7 @@ import pytest
 import xlsxwriter
 from xlsxwriter.utility import xl_range
 
+from pivot_predict.hosts.libreoffice.blanks import refuses_zero
 from pivot_predict.worksheet.catalogue import FUNCTIONS
 from pivot_predict.worksheet.cells import ERRORS
 from tests import cases
@@ -43,8 +44,9 @@ class Sheet:
     def call(self, case):
         texts = [self.argument(value) for value in case["args"]]
         for index, argument in enumerate(FUNCTIONS[case["call"]].arguments[: len(texts)]):
-            if argument.zero_is_blank and case["args"][index] == 0:
-                texts[index] = "{0}"  # a lone 0 would be taken for a blank
+            unsure = argument.zero_is_blank or refuses_zero(FUNCTIONS[case["call"]], argument)
+            if unsure and case["args"][index] == 0:
+                texts[index] = "{0}"  # a lone 0 might be a blank
         return f"{case['call']}({','.join(texts)})"
 
     def case(self, case):

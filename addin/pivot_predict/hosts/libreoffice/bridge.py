@@ -37,6 +37,7 @@ ERROR_VALUES: dict[str, float] = {
     text: struct.unpack("<d", struct.pack("<Q", 0x7FF8 << 48 | code))[0]
     for text, code in _CODES.items()
 }
+_NAMES = {struct.pack("<d", value): text for text, value in ERROR_VALUES.items()}
 
 LONG_ROWS = 100_000
 SPARE_ROWS = 10_000  # so that an array formula entered below the last reading shows blanks
@@ -113,28 +114,35 @@ def implementation(interface: str, methods: Mapping[str, object]) -> object:
     return type("Implementation", (unohelper.Base, uno.getClass(interface)), dict(methods))()
 
 
+def as_text(cell: str | float) -> str:
+    """Text as it is, and an error by its name."""
+    return cell if isinstance(cell, str) else _NAMES[struct.pack("<d", cell)]
+
+
 class TextResults:
     """Results of the functions that give text, which are declared to return `any`, not rows.
 
-    Calc finds the text in an add-in's array unequal to the same text elsewhere, so as an array of
-    one, PIVOT_CHECK(…)="OK" would be FALSE. But pyuno cannot return rows as an `any`. They go as a
-    volatile result that answers once. Calc keeps each until the workbook closes, so equal results
-    share one.
+    Calc compares texts by their place in a pool. It pools an add-in's single text, and an array
+    declared as all text, but not the text in a mixed array (ScUnoAddInCall::SetResult), which then
+    equals nothing. So one bad row must not make the array mixed: its error goes as text.
+
+    pyuno cannot return rows as an `any`, so they go as a volatile result that answers once. Calc
+    keeps each until the workbook closes, so equal results share one.
     """
 
     def __init__(self) -> None:
-        self.held: dict[bytes, object] = {}
+        self.held: dict[object, object] = {}
 
     def deliver(self, rows: Any) -> object:
         import uno
 
         if len(rows) == len(rows[0]) == 1:
             return rows[0][0]
-        key = pickle.dumps(rows)  # errors are NaNs, which differ only in their bytes
+        key = tuple(tuple(map(as_text, row)) for row in rows)
 
         def add(source: object, listener: Any) -> None:
             event = uno.createUnoStruct("com.sun.star.sheet.ResultEvent")
-            event.Source, event.Value = source, uno.Any("[][]any", rows)
+            event.Source, event.Value = source, uno.Any("[][]string", key)
             listener.modified(event)
 
         def remove(*_: object) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
 from typing import Any, BinaryIO
 
+from pivot_predict.hosts.libreoffice.blanks import doubt, restored
 from pivot_predict.hosts.libreoffice.bridge import ERROR_VALUES, PROTOCOL
 from pivot_predict.worksheet.catalogue import FUNCTIONS, PIVOT_WHY, find
 from pivot_predict.worksheet.cells import ERRORS, Result
@@ -17,15 +18,13 @@ _FOR_CALC: dict[object, object] = (
 )
 
 
-def with_blanks(function: Function, cells: Sequence[Any]) -> list[Any]:
-    """Calc passes a reference to one blank cell as 0. Where 0 cannot be meant, it was a blank."""
-    if function is PIVOT_WHY and isinstance(cells[0], str) and (asked := find(cells[0])):
-        return [cells[0], *with_blanks(asked, cells[1:])]
-    restored = [
-        None if cell == 0 and argument.zero_is_blank else cell
-        for argument, cell in zip(function.arguments, cells, strict=False)
-    ]
-    return [*restored, *cells[len(restored) :]]
+def calculated(function: Function, cells: Sequence[Any]) -> Result:
+    if function is not PIVOT_WHY:
+        return "#VALUE!" if doubt(function, cells) else function.call(*restored(function, cells))
+    name, *passed = cells
+    if isinstance(name, str) and (asked := find(name)):
+        return doubt(asked, passed) or function.call(name, *restored(asked, passed))
+    return function.call(*cells)
 
 
 def calc_rows(result: Result) -> tuple[tuple[object, ...], ...]:
@@ -44,7 +43,7 @@ def calc_rows(result: Result) -> tuple[tuple[object, ...], ...]:
 
 def answer(name: str, cells: Sequence[Any]) -> tuple[tuple[object, ...], ...]:
     function = FUNCTIONS.get(name)  # the extension may be from another version
-    return calc_rows(function.call(*with_blanks(function, cells)) if function else "#NAME?")
+    return calc_rows(calculated(function, cells) if function else "#NAME?")
 
 
 def serve(requests: BinaryIO, answers: BinaryIO) -> None:
