@@ -1,10 +1,9 @@
 """Windows Python under Wine, with a freshly built wheel installed by Windows' pip in a venv.
 
-Python comes from conda-forge through rattler, conda's own library. The dependencies are resolved
-on every run, and the cached rig is made again whenever they, Wine or its set-up have changed.
+The dependencies are resolved on every run, and the cached rig is made again whenever they, Wine or
+its set-up have changed.
 """
 
-import asyncio
 import inspect
 import json
 import os
@@ -28,7 +27,7 @@ PYTHON = "3.11"
 UV = (sys.executable, "-m", "uv", "--quiet")
 
 
-def _host(*command, **options):
+def on_host(*command, **options):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
 
 
@@ -37,10 +36,12 @@ def windows_path(path):
 
 
 class Windows:
+    """A Wine prefix in `folder`, and the Python in it that runs pivot-predict."""
+
     def __init__(self, folder):
-        self.folder = folder
+        self.folder, self.drive = folder, folder / "prefix" / "drive_c"
         # A space and an accent, as in many a user's name.
-        self.venv = folder / "prefix" / "drive_c" / "Prüf labor" / "venv"
+        self.venv = self.drive / "Prüf labor" / "venv"
         self.python = self.venv / "Scripts" / "python.exe"
         self.environment = {
             **{name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ},
@@ -65,10 +66,22 @@ class Windows:
             subprocess.run(["wineserver", "--kill"], **quiet)  # of this prefix only
             subprocess.run(["wineserver", "--wait"], **quiet)
 
+    def make_like_windows_10(self):
+        random = self.drive / "windows" / "system32" / "bcryptprimitives.dll"
+        if not random.exists():  # RtlGenRandom does the same job, with the same arguments
+            random.write_bytes(forwarder_dll("ProcessPrng", "advapi32.SystemFunction036"))
+        self.run("winecfg", "-v", "win10")
+
+    def path(self, path):
+        """As Windows spells it. A program started by its Z: path would take that for its home."""
+        if not isinstance(path, Path) or not path.is_relative_to(self.drive):
+            return path
+        return str(PureWindowsPath("C:/", path.relative_to(self.drive)))
+
     def run(self, *command, check=True, typed=""):
         # Windows Python does not start when its output is a file, hence the pipes.
         run = subprocess.run(
-            ["wine", *command],
+            ["wine", *map(self.path, command)],
             env=self.environment,
             cwd=self.folder,
             input=typed,
@@ -87,15 +100,18 @@ class Windows:
         wheels = map(windows_path, Path(folder).glob("*.whl"))
         self.pip("install", "--no-index", "--no-deps", "--no-compile", "--force-reinstall", *wheels)
 
+    def appdata(self):
+        (roaming,) = self.drive.glob("users/*/AppData/Roaming")
+        return roaming.parent
+
     def addin(self):
-        (appdata,) = (self.folder / "prefix").glob("drive_c/users/*/AppData/Roaming")
-        return appdata / "Microsoft" / "Excel" / "XLSTART" / "pivot-predict.xlam"
+        return self.appdata() / "Roaming/Microsoft/Excel/XLSTART/pivot-predict.xlam"
 
     @contextmanager
-    def server(self, cwd, **variables):
+    def server(self, cwd, *libraries, **variables):
         client = windows_path(Path(__file__).with_name("wine_client.py"))
         with subprocess.Popen(
-            ["wine", self.python, "-E", "-P", client],
+            ["wine", self.path(self.python), "-E", "-P", client, *map(windows_path, libraries)],
             env=self.environment | variables,
             cwd=cwd,
             stdin=subprocess.PIPE,
@@ -134,41 +150,35 @@ def _pins():
     target = ("--python-platform", "x86_64-pc-windows-msvc", "--python-version", PYTHON)
     plain = ("--no-header", "--no-annotate", "--only-binary", ":all:")
     sources = (PROJECT / "pyproject.toml", "-")
-    return _host(*UV, "pip", "compile", "--refresh", *target, *plain, *sources, input="comtypes")
+    return on_host(*UV, "pip", "compile", "--refresh", *target, *plain, *sources, input="comtypes")
 
 
 def _set_up(folder, pins):
-    import rattler
-
-    async def fetch_python():
-        specs, platforms = [f"python={PYTHON}"], ["win-64", "noarch"]
-        records = await rattler.solve(["conda-forge"], specs, platforms=platforms)
-        windows = rattler.Subdir("win-64")
-        await rattler.install(records, folder / "python", platform=windows, show_progress=False)
-
-    asyncio.run(fetch_python())
+    fetch = PROJECT / "packaging" / "conda_python.py"
+    on_host(sys.executable, fetch, PYTHON, "win-64", folder / "python")
     with TemporaryDirectory() as wheels, Windows(folder).running() as windows:
-        target = ("--platform", "win_amd64", "--python-version", PYTHON, "--no-deps")
-        _host(sys.executable, "-m", "pip", "download", *target, "--dest", wheels, *pins.split())
-        random = folder / "prefix" / "drive_c" / "windows" / "system32" / "bcryptprimitives.dll"
-        if not random.exists():  # RtlGenRandom does the same job, with the same arguments
-            random.write_bytes(forwarder_dll("ProcessPrng", "advapi32.SystemFunction036"))
-        windows.run("winecfg", "-v", "win10")
+        target = ("--platform", "win_amd64", "--python-version", PYTHON, "--no-deps", "-qq")
+        on_host(sys.executable, "-m", "pip", "download", *target, "--dest", wheels, *pins.split())
+        windows.make_like_windows_10()
         windows.run(folder / "python" / "python.exe", "-m", "venv", r"C:\Prüf labor\venv")
         windows.install(wheels)
+
+
+def require_wine():
+    require(shutil.which("wine") and platform.machine() == "x86_64", "needs Wine on x86_64")
 
 
 @contextmanager
 def windows():
     """The rig, to oneself, with the working tree's wheel in it."""
-    require(shutil.which("wine") and platform.machine() == "x86_64", "needs Wine on x86_64")
+    require_wine()
     pins = _pins()
     recipe = (
-        _host("wine", "--version", stderr=subprocess.DEVNULL) + pins + inspect.getsource(_set_up)
+        on_host("wine", "--version", stderr=subprocess.DEVNULL) + pins + inspect.getsource(_set_up)
     )
     with FileLock(ROOT / "wine-in-use.lock"), TemporaryDirectory() as wheel:
         folder = cached("wine", lambda folder: _set_up(folder, pins), recipe)
-        _host(*UV, "build", "--wheel", "--out-dir", wheel, PROJECT)
+        on_host(*UV, "build", "--wheel", "--out-dir", wheel, PROJECT)
         with Windows(folder).running() as rig:
             rig.install(wheel)
             yield rig

@@ -7,10 +7,12 @@ because pywin32 would send every cell error as "argument omitted".
 import ctypes
 import json
 import sys
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import product
 from pathlib import Path
 from unittest.mock import Mock, patch
+
+sys.path += sys.argv[1:]  # where comtypes is, for a Python that lacks it
 
 from comtypes import COMError
 from comtypes.automation import (
@@ -61,6 +63,24 @@ def parameters(module, name, arguments):
     return DISPPARAMS(rgvarg=packed, cArgs=len(values))
 
 
+@contextmanager
+def excel_that_shows(result, why):
+    """A stand-in for Excel's objects, which checks that it is used as a user's Excel would be."""
+    from pivot_predict.hosts.report import Finding
+
+    excel, worked = Mock(Hwnd=0), Finding(True, "")
+    cells = {"A1": Mock(Value2=result), "A2": Mock(Value2=why)}
+    excel.Workbooks.Add().Worksheets().Range = cells.get
+    # Wine cannot start a server for a second time in one process, so that step is passed over.
+    passed = patch("pivot_predict.hosts.excel.windows.doctor._server_trial", lambda _: worked)
+    with passed, patch("win32com.client.DispatchEx", return_value=excel):
+        yield
+    assert excel.AutomationSecurity == 2  # msoAutomationSecurityByUI
+    assert excel.Workbooks.Open.call_args.args[0].endswith(r"XLSTART\pivot-predict.xlam")
+    assert cells["A1"].Formula == "=PIVOT_PREDICT(10, 0.3, 0.4, 0.975)"
+    excel.Quit.assert_called_once()
+
+
 class Client:
     def load(self, path):
         try:
@@ -89,6 +109,11 @@ class Client:
             raise
         return result.value
 
+    def stop(self):
+        """As when Excel closes, but so that the server has surely gone on return."""
+        with suppress(COMError):
+            self.crash()
+
     def crash(self):
         """The server ends itself in mid-call."""
         (method,) = self.server.GetIDsOfNames("Exec")
@@ -96,14 +121,26 @@ class Client:
 
     def findings(self, action, circumstance="nullcontext()"):
         """Install, uninstall or doctor, within the context that `circumstance` evaluates to."""
-        from pivot_predict.hosts.excel import setup
-        from pivot_predict.hosts.report import HostError
+        from pivot_predict.cli.hosts import attempt
 
-        try:
-            with eval(circumstance, {"nullcontext": nullcontext, "patch": patch}):
-                return [vars(finding) for finding in getattr(setup, action)()]
-        except HostError as error:
-            return [{"ok": False, "what": str(error), "fix": ""}]
+        names = {"nullcontext": nullcontext, "patch": patch, "excel": excel_that_shows}
+        with eval(circumstance, names):
+            return [vars(finding) for finding in attempt(action, "excel", if_present=False)]
+
+    def open_window(self, kind):
+        """A window of this class, such as Excel's XLMAIN, until `close_window`."""
+        import win32gui
+
+        described = win32gui.WNDCLASS()
+        described.lpszClassName, described.lpfnWndProc = kind, {}
+        self.window = win32gui.CreateWindow(
+            win32gui.RegisterClass(described), "", 0, 0, 0, 9, 9, 0, 0, 0, None
+        )
+
+    def close_window(self):
+        import win32gui
+
+        win32gui.DestroyWindow(self.window)
 
     def imported(self):
         """The VBA and the wizard's help that xlwings' Import Functions would give a workbook."""

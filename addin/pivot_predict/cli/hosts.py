@@ -38,7 +38,7 @@ def uninstall(host: str | None) -> None:
 @click.command(short_help="Test the add-in, and say how to fix what fails.")
 @_HOST
 def doctor(host: str | None) -> None:
-    """Make a real call through Excel's server or LibreOffice, and say how to fix what fails."""
+    """Make a real call in Excel or LibreOffice, and say how to fix what fails."""
     run("doctor", host, FAULT_FOUND)
 
 
@@ -48,17 +48,25 @@ def setup_of(host: str) -> ModuleType:
 
 def run(action: str, chosen: str | None, status: int) -> None:
     """One host's failure does not keep the other from its turn."""
-    hosts = [chosen] if chosen else [host for host in HOSTS if setup_of(host).present()]
     findings = []
-    for host in hosts:
-        click.secho(HOSTS[host], bold=True)
-        try:
-            found = getattr(setup_of(host), action)()
-        except HostError as error:
-            found = [Finding(False, str(error))]
-        findings += show(found)
+    for host in [chosen] if chosen else HOSTS:
+        if found := attempt(action, host, if_present=not chosen):
+            click.secho(HOSTS[host], bold=True)
+            findings += show(found)
     if not all(finding.ok for finding in findings or show([NO_HOST])):
         sys.exit(status)
+
+
+def attempt(action: str, host: str, *, if_present: bool) -> list[Finding]:
+    try:
+        setup = setup_of(host)
+        return [] if if_present and not setup.present() else getattr(setup, action)()
+    except HostError as error:
+        return [Finding(False, str(error))]
+    except (ImportError, OSError) as error:  # a damaged package, or a DLL that a policy refuses
+        from pivot_predict.hosts.advice import not_running
+
+        return [not_running(error)]
 
 
 def show(findings: list[Finding]) -> list[Finding]:

@@ -67,11 +67,15 @@ def test_text_in_vba_stays_text(text):
     assert vba.literal(text).count("\n") < 25
 
 
-def test_wizard_gets_its_help_once_a_workbook_is_in_view(excel):
-    described, in_view = [], False
+@pytest.mark.parametrize("needs", ["nothing", "the add-in in view", "a workbook"])
+def test_wizard_gets_its_help_once_and_the_addin_is_hidden_again(excel, needs):
+    described, activated = [], False
+
+    def hidden():
+        return excel.app.run("ThisWorkbook.Hidden")
 
     def macro_options(macro, description, category, arguments):
-        if not in_view:
+        if {"the add-in in view": hidden(), "a workbook": not activated}.get(needs):
             raise VBARuntimeError(1004, "Cannot edit a macro on a hidden workbook.")
         described.append((macro, description, category, getattr(arguments, "items", [])))
 
@@ -80,14 +84,19 @@ def test_wizard_gets_its_help_once_a_workbook_is_in_view(excel):
     # The interpreter has no WithEvents, so Activated raises the event while it is listened for.
     source = excel.modules["ThisWorkbook"].replace("WithEvents ", "")
     source += "Sub Activated()\nIf Not host Is Nothing Then host_WorkbookActivate Me\nEnd Sub\n"
+    # Nor has its workbook an IsAddin, so a variable stands in.
+    source = source.replace("ThisWorkbook.IsAddin = ", "inView = Not ")
+    source = source.replace("Private host", "Private inView As Boolean, host")
+    source += "Function Hidden()\nHidden = Not inView\nEnd Function\n"
     excel.app.workbook.name = "pivot-predict.xlam"
     excel.app.add_module(source, name="ThisWorkbook", kind="document")
     excel.app.run("ThisWorkbook.Workbook_Open")
-    assert described == []
+    assert bool(described) == (needs != "a workbook")
 
-    in_view = True
+    activated = True
     for _ in range(2):
         excel.app.run("ThisWorkbook.Activated")
+    assert hidden()
     assert described == [
         (f"'pivot-predict.xlam'!{name}", f.help, "pivot-predict", [a.help for a in f.arguments])
         for name, f in FUNCTIONS.items()

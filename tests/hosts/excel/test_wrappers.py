@@ -3,7 +3,6 @@
 from datetime import datetime, timedelta
 
 import pytest
-from pyopenvba.exceptions import VBARuntimeError
 
 from pivot_predict import udfs
 from pivot_predict.worksheet.catalogue import FUNCTIONS
@@ -99,26 +98,12 @@ def test_range_in_pieces_is_refused_rather_than_partly_read(excel):
     assert "A1:A3,A5 is in several pieces" in excel.call("PIVOT_WHY", "PIVOT_NEXT", pieces, 0.5)
 
 
-def type_mismatch(*_):
-    raise VBARuntimeError(13, "Type mismatch")
-
-
-@pytest.mark.parametrize(
-    ("index", "shown"),
-    [
-        (lambda array, place: array.items[place - 1], "x" * 300),
-        (lambda array, place: array.items[place - 1][:255], "x" * 252 + "..."),
-        (type_mismatch, "x" * 252 + "..."),
-    ],
-    ids=["takes it", "cuts it", "refuses it"],
-)
-def test_long_text_in_an_array_is_shortened_only_if_excel_cannot_take_it(
-    excel, server, monkeypatch, index, shown
-):
+def test_long_text_is_cut_in_an_array_and_whole_alone(excel, server, monkeypatch):
     excel.call("PIVOT_VERSION")
     monkeypatch.setattr(server, "call", lambda *_: [[1, "x" * 300], [2, "y" * 255]])
-    excel.offer("Index", index)
-    assert excel.call("PIVOT_LOG", 1) == [[1, shown], [2, "y" * 255]]
+    assert excel.call("PIVOT_LOG", 1) == [[1, "x" * 252 + "..."], [2, "y" * 255]]
+    monkeypatch.setattr(server, "call", lambda *_: "x" * 300)
+    assert excel.call("PIVOT_NOISE_TABLE", 1) == "x" * 300
 
 
 def fail_once(monkeypatch, server, method, error):

@@ -4,6 +4,7 @@ import os
 import site
 import sys
 import venv
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -153,12 +154,18 @@ def test_untested_version_is_accepted_with_advice(tmp_path, monkeypatch):
     assert "untested" in finding.fix
 
 
-def test_refusal_by_libreoffice_is_passed_on(tmp_path, monkeypatch):
+def test_refusal_by_libreoffice_is_passed_on_and_the_extension_kept_to_add_by_hand(
+    tmp_path, monkeypatch
+):
     unopkg = mock_office(tmp_path, monkeypatch).with_name("unopkg")
     unopkg.write_text("#!/bin/sh\necho 'ERROR: the lock file exists' >&2; exit 1\n")
     unopkg.chmod(0o755)
-    with pytest.raises(HostError, match=r"Close every LibreOffice window.*the lock file exists"):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    with pytest.raises(HostError, match=r"the lock file exists.*Tools > Extensions") as raised:
         setup.install()
+    assert str(raised.value).endswith(str(tmp_path / "pivot-predict.oxt"))
+    assert "bridge.py" in zipfile.ZipFile(tmp_path / "pivot-predict.oxt").namelist()
 
 
 def test_missing_libreoffice_is_reported(tmp_path, monkeypatch):

@@ -11,11 +11,14 @@ ADDIN_NAME = "pivot-predict.xlam"
 UDFS = "pivot_predict.udfs"
 # With these, neither an environment variable nor the workbook's folder can supply a module.
 ISOLATED = ("-E", "-P")
+# Importing xlwings imports these if it can, which would double the wait for the first result.
+WITHOUT_EXTRAS = "import sys; sys.modules.update(matplotlib=None, pandas=None, PIL=None)"
+_SERVE = f"{WITHOUT_EXTRAS}; import xlwings; xlwings.serve('$(CLSID)')"  # the DLL fills in CLSID
 
 
 @dataclass(frozen=True)
 class Installation:
-    """The DLLs are xlwings', for Excel of 32 and of 64 bits. Python's own bits need not match."""
+    """The DLLs are xlwings', for Excel of 32 and of 64 bits."""
 
     version: str
     command: str
@@ -41,5 +44,4 @@ def this_installation() -> Installation:
     names = (f"xlwings{bits}-{xlwings.version}.dll" for bits in (32, 64))
     dlls = (str(Path(sys.prefix, recorded.get(name, name)).resolve()) for name in names)
     python = Path(sys.executable).with_name("pythonw.exe")
-    serve = "import xlwings; xlwings.serve('$(CLSID)')"  # the DLL fills in the class's id
-    return Installation(__version__, f'"{python}" {" ".join(ISOLATED)} -c "{serve}"', *dlls)
+    return Installation(__version__, f'"{python}" {" ".join(ISOLATED)} -c "{_SERVE}"', *dlls)

@@ -7,7 +7,6 @@ from pathlib import Path
 from statistics import NormalDist
 
 import xlsxwriter
-from python_calamine import CalamineWorkbook
 
 from pivot_predict.hosts.libreoffice.program import Program
 
@@ -26,6 +25,8 @@ class Answers:
 
 def call_through(program: Program, environment: Mapping[str, str]) -> Answers | None:
     """None if the workbook did not even load. An open LibreOffice takes the job over."""
+    from python_calamine import CalamineWorkbook  # a DLL, which installing can do without
+
     with tempfile.TemporaryDirectory() as folder:
         asked, answered = Path(folder, "pivot-predict.xlsx"), Path(folder, "answered")
         with xlsxwriter.Workbook(asked) as workbook:

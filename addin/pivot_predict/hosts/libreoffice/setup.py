@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from pivot_predict.hosts.advice import install_again, restore
 from pivot_predict.hosts.libreoffice.bridge import NO_ENGINE
 from pivot_predict.hosts.libreoffice.probe import CALL, EXPECTED, Answers, call_through
 from pivot_predict.hosts.libreoffice.program import (
@@ -24,7 +25,7 @@ from pivot_predict.version import __version__
 TOO_OLD = 7, 4  # it does not find an add-in's functions by the names in an .xlsx file
 TESTED = 25, 2
 UPGRADE = "LibreOffice {}.{} or later".format(*TESTED)
-REINSTALL = "Close LibreOffice, then run: pivot-predict install libreoffice"
+REINSTALL = install_again("LibreOffice")
 NOT_FOUND = Finding(
     False,
     "LibreOffice was not found.",
@@ -67,10 +68,17 @@ def install() -> list[Finding]:
     program = find_program()
     if not (found := fitness(program)).ok or program is None:
         raise HostError(f"{found.what} {found.fix}")
+    add_signpost()
     with tempfile.TemporaryDirectory() as folder:
         write_extension(extension := Path(folder, "pivot-predict.oxt"))
-        program.unopkg("add", "--force", extension)
-    add_signpost()
+        try:
+            program.unopkg("add", "--force", extension)
+        except HostError as error:
+            kept = shutil.copy(extension, Path.home())
+            by_hand = (
+                f"Or add it by hand: in LibreOffice, choose Tools > Extensions > Add, and {kept}"
+            )
+            raise HostError(f"{error} {by_hand}") from error
     users = f"every user who may run {sys.executable}" if is_root() else "you"
     done = f"The PIVOT_ functions, version {__version__}, are installed for {users}."
     return [found, Finding(True, done, "If LibreOffice is open, close it and start it again.")]
@@ -128,7 +136,7 @@ def checks(program: Program | None) -> Iterator[Finding]:
             False,
             "LibreOffice did not open a test workbook.",
             "Close every LibreOffice window, check that Calc is installed and starts, and run "
-            "this again. If it still fails, run: pivot-predict install libreoffice",
+            f"this again. If it still fails: {REINSTALL}",
         )
 
 
@@ -149,5 +157,5 @@ def verdict(answers: Answers) -> Finding:
         return Finding(False, other, REINSTALL)
     if not (isinstance(answers.result, float) and math.isclose(answers.result, EXPECTED)):
         wrong = f"{CALL} gave {answers.result or 'an error'}, but should give {EXPECTED:.6f}."
-        return Finding(False, wrong, "Install the pivot-predict package again.")
+        return Finding(False, wrong, restore())
     return Finding(True, f"A real call works: {CALL} gives {answers.result:.6f}.")

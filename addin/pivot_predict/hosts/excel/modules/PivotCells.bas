@@ -133,15 +133,7 @@ End Function
 ' In some versions of Excel, one long text in an array turns the whole result into #VALUE!.
 Private Function Fitted(ByVal words As String) As String
     Fitted = words
-    If Len(words) <= SHORT_TEXT Then Exit Function
-    If Not SurvivesInArray(words) Then Fitted = Left(words, SHORT_TEXT - 3) & "..."
-End Function
-
-' Found by handing Excel such an array, since no list says which versions take one.
-Private Function SurvivesInArray(ByVal words As String) As Boolean
-    On Error GoTo Refused
-    SurvivesInArray = Application.Index(Array(words), 1) = words
-Refused:
+    If Len(words) > SHORT_TEXT Then Fitted = Left(words, SHORT_TEXT - 3) & "..."
 End Function
 
 Private Function ErrorOrText(ByVal words As String) As Variant

@@ -11,7 +11,7 @@ End Function
 
 Private Function WithoutAddIn(ByVal functionName As String) As Variant
     If functionName = "$why" Then
-        WithoutAddIn = "The pivot-predict add-in is not loaded. Close Excel, and run: pivot-predict install excel"
+        WithoutAddIn = "The pivot-predict add-in is not loaded. Close Excel, and run pivot-predict-setup.exe or: pivot-predict install excel"
     Else
         WithoutAddIn = CVErr(xlErrName)
     End If

@@ -50,18 +50,24 @@ Private Sub StartServer()
     ' Once the DLL is loaded by its full path, the Declare finds it by name.
     If LoadLibraryW(StrPtr(dll)) = 0 Then Err.Raise PIVOT_UNAVAILABLE, , "Cannot load " & dll & "."
     XLPyDLLActivateAuto started, Built_command(), STOP_SERVER
-    If XLPyDLLActivateAuto(started, Built_command(), START_SERVER) <> 0 Then Err.Raise PIVOT_UNAVAILABLE, , CStr(started)
+    If XLPyDLLActivateAuto(started, Built_command(), START_SERVER) <> 0 Then Err.Raise PIVOT_UNAVAILABLE, , OneLine(CStr(started))
     ' Arguments go by position, so another version's functions might misread them.
     found = Request(started, "PIVOT_VERSION", Array())
     If found <> Built_version() Then Err.Raise PIVOT_UNAVAILABLE, , "The add-in is version " & Built_version() & ", but Python has " & found & "."
     Set server = started
     Exit Sub
 Failed:
-    failure = "The add-in could not start. " & FirstLine(Err.Description) & " For the fix, run: pivot-predict doctor excel"
+    failure = "The add-in could not start. " & FirstLine(Err.Description) & " For the fix, choose Check my installation in the Start menu, or run: pivot-predict doctor excel"
     nextStart = DateAdd("s", SECONDS_BETWEEN_STARTS, Now)
     Err.Raise PIVOT_UNAVAILABLE, , failure
 End Sub
 
+' The DLL gives the cause, such as "Access is denied", on its second line.
+Private Function OneLine(ByVal message As String) As String
+    OneLine = Trim(Replace(Replace(message, vbCr, ""), vbLf, " "))
+End Function
+
+' The rest of an exception is Python's traceback.
 Private Function FirstLine(ByVal message As String) As String
     FirstLine = Left(message, InStr(message & vbLf, vbLf) - 1)
 End Function

@@ -4,16 +4,17 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
+from pivot_predict.hosts.advice import restore
 from pivot_predict.hosts.excel.addin import build_addin
 from pivot_predict.hosts.excel.installation import ADDIN_NAME, Installation, this_installation
+from pivot_predict.hosts.excel.interpreter import refusal
 from pivot_predict.hosts.excel.windows import registry
 from pivot_predict.hosts.report import Finding, HostError
 
 assert sys.platform == "win32"
-
-REINSTALL_XLWINGS = f'"{sys.executable}" -m pip install --force-reinstall xlwings'
 
 
 def addin_path() -> Path:
@@ -36,7 +37,9 @@ def install() -> list[Finding]:
                 draft.unlink(missing_ok=True)
     done = f"Installed the Excel add-in, version {installation.version}, as {path}."
     next_step = "Start Excel (again, if it is open), and type =PIVOT_VERSION() in a cell."
-    return [Finding(True, done, next_step), *registry.obstacles()]
+    # There may be an exception to a rule, which only a trial in Excel shows.
+    cautions = (replace(rule, ok=True) for rule in registry.defender_rules())
+    return [Finding(True, done, next_step), *registry.obstacles(), *cautions]
 
 
 def uninstall() -> list[Finding]:
@@ -50,12 +53,8 @@ def uninstall() -> list[Finding]:
 
 def _refuse_unusable(installation: Installation) -> None:
     python = installation.python
-    if "WindowsApps" in Path(sys.base_prefix).parts:
-        raise HostError(
-            "This Python is from the Microsoft Store. Windows diverts what it writes to a private "
-            "folder, where Excel would not find the add-in. Install pivot-predict in a Python "
-            "from python.org."
-        )
+    if reason := refusal():
+        raise HostError(reason)
     # xlwings' DLL takes its command line in the ANSI code page, and reads $(...) as a variable.
     if str(python).encode("mbcs", "replace").decode("mbcs") != str(python) or "$(" in str(python):
         raise HostError(
@@ -64,11 +63,10 @@ def _refuse_unusable(installation: Installation) -> None:
         )
     if not python.exists():
         raise HostError(
-            f"{python} is missing, and Excel needs it to run Python without a window. "
-            "Repair Python, or install pivot-predict in a Python from python.org."
+            f"{python} is missing, and Excel needs it to run Python without a window. {restore()}"
         )
     if missing := installation.missing_dll():
-        raise HostError(f"xlwings' {missing} is missing. To restore it, run: {REINSTALL_XLWINGS}")
+        raise HostError(f"xlwings' {missing} is missing. {restore('xlwings')}")
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from pivot_predict.hosts.excel.installation import UDFS, Installation
+from pivot_predict.hosts.excel.windows.application import described
 from pivot_predict.hosts.report import HostError
 
 assert sys.platform == "win32"
@@ -32,21 +33,21 @@ def started(installation: Installation) -> Iterator[Any]:
         # Imported late: a broken pywin32 is one of the faults to report.
         import pythoncom
 
-        dll = ctypes.WinDLL(installation.dll64 if sys.maxsize > 2**32 else installation.dll32)
+        dll = ctypes.WinDLL(installation.dll64)
     except (ImportError, OSError) as error:
         raise HostError(str(error)) from error
 
     def activate(mode: int) -> int | None:
         result = _Variant()
         if dll.XLPyDLLActivateAuto(ctypes.byref(result), installation.command.encode("mbcs"), mode):
-            raise HostError(ctypes.wstring_at(result.pointer).splitlines()[0])
+            raise HostError(" ".join(ctypes.wstring_at(result.pointer).split()))
         return ctypes.c_void_p(result.pointer).value
 
     try:
         yield pythoncom.ObjectFromAddress(activate(_START), pythoncom.IID_IDispatch)
     except pythoncom.com_error as error:
-        described = error.excepinfo[2] if error.excepinfo else error.strerror
-        raise HostError(str(described).splitlines()[0]) from error
+        # The rest is Python's traceback.
+        raise HostError(described(error).strip().partition("\n")[0]) from error
     finally:
         activate(_STOP)
 
