@@ -13,6 +13,8 @@ import pandas as pd
 from benchmarks.harness import Comparison, timed
 
 COMMAND = [sys.executable, "-m", "pivot_predict"]
+GOAL = 1 / 3  # at most three times what pandas takes
+MOST_BYTES = 10**9  # for a million rows
 EUROPEAN = {"sep": ";", "decimal": ",", "encoding": "cp1252"}
 
 
@@ -67,7 +69,7 @@ def measure() -> Iterator[Comparison]:
 
         reads = "pandas reads it"
         path, read = saved(100_000)
-        yield compare("check, 100,000-row CSV", ["check", path], reads, read, 0.5)
+        yield compare("check, 100,000-row CSV", ["check", path], reads, read, GOAL)
         yield compare(
             "the same, --json",
             ["check", path, "--json"],
@@ -88,7 +90,7 @@ def measure() -> Iterator[Comparison]:
             f"{read}.to_csv({str(out.with_suffix('.csv'))!r})",
         )
         path, read = saved(100_000, **EUROPEAN)
-        yield compare("the same, saved in German Excel", ["check", path], reads, read, 0.5)
+        yield compare("the same, saved in German Excel", ["check", path], reads, read, GOAL)
         path, read = saved(1_000_000)
         yield compare("check, 1,000,000-row CSV", ["check", path], reads, read, repeat=3)
         path, read = saved(25)

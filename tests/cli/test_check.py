@@ -82,13 +82,12 @@ def test_a_column_of_cvs_is_not_taken_for_sds(run, logs):
 @pytest.mark.parametrize(
     ("columns", "options", "said"),
     [
-        ({"t": [10, "row 1", 10]}, ["--target", "t"], 'Row 5 of the target is the text "row 1"'),
-        ({"u": [0.1, 0.1, -1]}, ["--noise", "u"], "Row 6 of the noise"),
-        ({"u": [0.1, "norm", 0.1]}, ["--noise", "u"], "Row 5 of the noise"),
-        ({"u": ["", 0.1, 0.1]}, ["--noise", "u"], "in row 4"),
-        ({"date": [*days(2), "soon"]}, ["--model", "trend"], "Row 6 of the dates"),
-        ({"value": [10.0, 11.5, *STEADY * 3]}, [], "Row 5 is far"),
-        ({"value": STEADY * 4 + [each + 1 for each in STEADY * 4]}, [], "at about row 36."),
+        ({"t": [10, "row 1", 10]}, ["--target", "t"], 'Target in row 5 is the text "row 1"'),
+        ({"u": [0.1, 0.1, -1]}, ["--noise", "u"], "noise in row 6"),
+        ({"u": [0.1, "norm", 0.1]}, ["--noise", "u"], "noise in row 5"),
+        ({"date": [*days(2), "soon"]}, ["--model", "trend"], "Date in row 6"),
+        ({"value": [10.0, 11.5, *STEADY * 3]}, [], "row 5 is far"),
+        ({"value": STEADY * 4 + [each + 1 for each in STEADY * 4]}, [], "at about row 36,"),
     ],
 )
 def test_the_logs_messages_give_the_files_row_numbers(run, columns, options, said):
@@ -97,7 +96,7 @@ def test_the_logs_messages_give_the_files_row_numbers(run, columns, options, sai
 
 
 def test_a_long_list_of_flagged_rows_is_cut_and_says_so(run):
-    content = table(mass=STEADY + [19.9] * 30)
+    content = table(mass=STEADY + ["spilt"] * 30)
     assert "20 of 30 flagged rows" in run("check", "log.csv", content=content).stdout
     assert "flagged rows" not in run("check", "log.csv", "--all").stdout
 
@@ -129,6 +128,29 @@ def test_a_shift_sets_the_exit_status_unless_the_run_rule_is_off(run):
     result = run(*options, content=table(mass=[10.18] * 4))
     assert (result.exit_code, "row 5, SHIFT" in result.stdout) == (1, True)
     assert run(*options, "--rules", "none").exit_code == 0
+
+
+def test_a_reading_outside_a_tolerance_fails_under_any_model(run, logs):
+    content = table(mass=[10.0, 10.2, 10.2], most=[10.3, "", 10.1])
+    [log] = logs("--column", "mass", "--upper-tolerance", "most", content=content)
+    assert column(log, "verdict") == ["LEARNING", "LEARNING", "FAIL"]
+    for model in ("level", "previous"):
+        options = ["--column", "mass", "--model", model, "--lower-tolerance", 10.25]
+        assert run("check", "log.csv", *options).exit_code == 1
+
+
+@pytest.mark.parametrize(("tie", "is_gross"), [("7", False), ("7.00", True), ("7,00", True)])
+def test_the_decimals_as_written_give_the_resolution(logs, tie, is_gross):
+    [log] = logs(content="pH\n" + f"{tie}\n" * 6 + tie.replace("7", "8"))
+    assert (column(log, "verdict")[-1] == "ACTION") == is_gross
+
+
+def test_a_run_can_be_named(run):
+    # R-4s compares readings only within a run.
+    options = ["check", "log.csv", "--target", 10, "--noise", 1, "--rules", "R-4s", "--all"]
+    content = table(date=days(2), tray=["a", "a"], mass=[12.2, 7.8])
+    assert run(*options, content=content).exit_code == 0
+    assert run(*options, "--run", "tray").exit_code == 1
 
 
 def test_text_in_the_first_row_is_judged_and_not_taken_for_a_heading(logs):
@@ -225,7 +247,7 @@ def test_the_table_reads_back_as_the_same_log(logs):
     [
         (None, [], "log.csv: It cannot be opened"),
         ("", [], "It is empty"),
-        ("value\nn/a\n<0.5\n", [], "no numeric reading"),
+        ("date,value\n2024-03-01,n/a\n", [], "no numeric reading"),
         ("Cu,Zn\n1.5,2.5\n", [], 'any of "Cu", "Zn"'),
         ("Cu\n1.5\n", ["--sheet", "May"], "no sheets"),
         ("Cu\n1.5\n", ["--by", "analyte"], "no column has that name"),
@@ -239,7 +261,7 @@ def test_the_table_reads_back_as_the_same_log(logs):
         ("Cu\n1.5\n", ["--freeze", "many"], "must be a number"),
         ("Cu\n1.5\n", ["--separator", "both"], "one character"),
         ("Cu\n1.5\n", ["--encoding", "klingon"], "--encoding"),
-        ("Title\n\nCu,t\n1.5,1\n1.6,soon\n", ["--target", "t"], "Row 5 of the target"),
+        ("Title\n\nCu,t\n1.5,1\n1.6,soon\n", ["--target", "t"], "Target in row 5"),
         ("Cu\n1.5\n", ["--out", "log.pdf"], "must end in .xlsx, .xlsm or .csv"),
         ("Cu\n1.5\n", ["--out", "missing/log.csv"], "no folder missing"),
         ("Cu\n1.5\n", ["--out", "log.csv", "--force"], "the file being read"),

@@ -35,7 +35,7 @@ def refusal(run):
         ("QC Level", [1, 2] * 8, ALIKE),
         ("Kind", ["QC"] * 15 + ["Method blank"], [*ALIKE[:-1], 0.01]),
         ("Well", ["W1", "W2"] * 8, [cell for each in STEADY for cell in (each, "ND")]),
-        ("ID", ["QC", "a", "QC", "b", "W", "c", "W", "d"] + ["QC", "W", *"efghij"], MIXED),
+        ("ID", list("QaQbWcWdQWefghij"), MIXED),
         ("Code", ["QC", "LCS"] * 7 + ["QC", "other"], TWO_THINGS),
     ],
 )

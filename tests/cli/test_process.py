@@ -69,7 +69,7 @@ def test_an_interruption_is_not_taken_for_a_verdict(run, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("pivot_predict.cli.check.judge", interrupt)
+    monkeypatch.setattr("pivot_predict.cli.check.findings", interrupt)
     assert run("check", EXAMPLE).exit_code == 130
 
 

@@ -23,12 +23,12 @@ def logs_and_notices(content, column=None, named=None, **options):
 
 
 def read(content, column=None, named=None, **options):
-    [log], _ = logs_and_notices(content, column, named, **options)
-    return log
+    logs, _ = logs_and_notices(content, column, named, **options)
+    return logs[()]
 
 
 def readings(content, column=None, **options):
-    cells = read(content, column, **options).columns["reading"]
+    cells = read(content, column, **options).entries["reading"]
     return [cell for cell in cells if cell is not None]
 
 

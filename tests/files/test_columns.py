@@ -13,7 +13,7 @@ LOG = """
 
 def test_the_usual_columns_are_recognised_and_named():
     entries = read(LOG)
-    assert entries.columns == {
+    assert entries.entries == {
         "date": pytest.approx([45293 + 8 / 24, 45293 + 14.5 / 24, 45294 + 8 / 24], abs=1e-9),
         "operator": ["Ann", "Bo", "Ann"],
         "lot": ["L1", "L1", "L2"],
@@ -26,7 +26,7 @@ def test_the_usual_columns_are_recognised_and_named():
 
 
 def test_options_override_or_decline_a_recognised_column():
-    columns = read(LOG, "temp", {"lot": "analyst", "date": "None", "exclusion": "none"}).columns
+    columns = read(LOG, "temp", {"lot": "analyst", "date": "None", "exclusion": "none"}).entries
     assert columns["reading"] == [21.5, 21.7, 21.4]
     assert columns["lot"] == ["Ann", "Bo", "Ann"]
     assert not {"date", "time", "exclusion"} & columns.keys()
@@ -67,13 +67,13 @@ def test_an_empty_value_column_is_not_replaced_by_another():
 @pytest.mark.parametrize("heading", ["Batch", "Run ID", "Sequence", "Analytical batch", "batch_no"])
 def test_a_batch_is_a_run_and_never_a_lot(heading):
     content = f"{heading},Cu\n" + "".join(f"B{row // 6},{row // 6}0.{row}\n" for row in range(12))
-    assert read(content).columns.keys() == {"run", "reading"}
+    assert read(content).entries.keys() == {"run", "reading"}
 
 
 def test_one_exclusion_in_a_long_log_is_found():
     lines = ["Cu,exclude", *["10.5,"] * 1000]
     lines[778] = "99,typo"
-    assert read("\n".join(lines)).columns["exclusion"].index("typo") == 777
+    assert read("\n".join(lines)).entries["exclusion"].index("typo") == 777
 
 
 @pytest.mark.parametrize(
@@ -86,15 +86,15 @@ def test_one_exclusion_in_a_long_log_is_found():
     ],
 )
 def test_the_date_of_the_reading_is_told_from_other_dates(content):
-    assert read(content).columns["date"] == [45366]
+    assert read(content).entries["date"] == [45366]
 
 
 def test_elapsed_time_is_the_time_of_a_trend_only():
     content = "day,Cu\n0,10.1\n7,10.3\n28,10.9\n"
-    assert read(content, trend=True).columns["date"] == [0, 7, 28]
-    assert "date" not in read(content).columns
+    assert read(content, trend=True).entries["date"] == [0, 7, 28]
+    assert "date" not in read(content).entries
 
 
 def test_a_column_of_percentages_is_noise_in_proportion():
     entries = read("Cu,u\n10.1,2%\n10.3,2.5 %\n", named={"sigma": "u"})
-    assert entries.columns["sigma"] == ["2%", "2.5%"]
+    assert entries.entries["sigma"] == ["2%", "2.5%"]

@@ -18,8 +18,8 @@ GERMAN = "Datum;Prüfer;Wert (µg/L)\n01.02.2024;Müller;10,2\n02.02.2024;José;
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_any_usual_encoding_and_line_end_gives_the_same_entries(encoding, line_end):
     entries = read(GERMAN.replace("\n", line_end).encode(encoding))
-    assert entries.columns["reading"] == [10.2, 9.85]
-    assert entries.columns["operator"] == ["Müller", "José"]
+    assert entries.entries["reading"] == [10.2, 9.85]
+    assert entries.entries["operator"] == ["Müller", "José"]
     assert entries.unit == "µg/L"
 
 
@@ -27,7 +27,7 @@ def test_any_usual_encoding_and_line_end_gives_the_same_entries(encoding, line_e
     ("encoding", "heading"), [("cp1250", "Stężenie"), ("cp1251", "Значение"), ("cp932", "測定値")]
 )
 def test_other_code_pages_keep_their_headings(encoding, heading):
-    assert read(f"{heading}\n10.2\n10.3\n".encode(encoding), encoding=encoding).title == heading
+    assert read(f"{heading}\n10.2\n10.3\n".encode(encoding), encoding=encoding).name == heading
 
 
 @pytest.mark.parametrize(
@@ -36,12 +36,12 @@ def test_other_code_pages_keep_their_headings(encoding, heading):
 )
 def test_one_word_is_enough_to_tell_the_code_page(encoding, heading):
     content = f"date,operator,{heading}\n2024-01-01,A,10.2\n2024-01-02,AB,10.3\n"
-    assert read(content.encode(encoding)).title == heading
+    assert read(content.encode(encoding)).name == heading
 
 
 def test_one_accent_far_down_a_file_is_decoded():
     content = "operator,value\n" + "Ann,10.25\n" * 25_000 + "Zoë,10.5\n"
-    assert read(content).columns["operator"][-1] == "Zoë"
+    assert read(content).entries["operator"][-1] == "Zoë"
 
 
 @given(

@@ -121,7 +121,7 @@ def test_a_number_guarded_from_excel_is_a_number():
 
 @pytest.mark.parametrize("blank", ["NA", "n/a", "NULL", "None", "nan", "-"])
 def test_a_programs_blank_neither_excludes_nor_starts_a_lot(blank):
-    columns = read(f"Lot,Cu,Reason excluded\nA,10.1,spill\n{blank},10.2,{blank}\n").columns
+    columns = read(f"Lot,Cu,Reason excluded\nA,10.1,spill\n{blank},10.2,{blank}\n").entries
     assert (columns["lot"], columns["exclusion"]) == (["A", None], ["spill", None])
 
 
@@ -131,7 +131,7 @@ def test_a_programs_blank_neither_excludes_nor_starts_a_lot(blank):
 )
 def test_instruments_dates_are_read(spelling):
     content = f"Date;Cu\n{spelling.format(16)};10.1\n{spelling.format(15)};10.2\n"
-    assert read(content).columns["date"] == [45366.4375, 45367.4375]
+    assert read(content).entries["date"] == [45366.4375, 45367.4375]
 
 
 def test_dates_that_cannot_be_read_get_a_notice():

@@ -102,7 +102,7 @@ def test_an_entry_is_not_taken_for_a_heading_or_a_total(content, expected):
 def test_analytes_may_be_called_n_or_total():
     run = "".join(f"{name},10.{at}\n" for at, name in enumerate(["C", "H", "S", "O", "N", "Total"]))
     logs, _ = logs_and_notices("analyte,value\n" + run * 2, by=["analyte"])
-    assert [len(log.rows) for log in logs] == [2] * 6
+    assert [log.count for log in logs.values()] == [2] * 6
 
 
 def test_dates_in_an_unknown_spelling_lose_no_reading():
@@ -112,7 +112,7 @@ def test_dates_in_an_unknown_spelling_lose_no_reading():
 
 def test_rows_are_numbered_as_a_spreadsheet_shows_them():
     entries = read("Title\n\nDate,Cu\n,mg/L\n2024-01-02,10.1\n\n2024-01-03,10.3\n")
-    assert (list(entries.rows), entries.unit) == ([5, 7], "mg/L")
+    assert (list(entries.row_numbers), entries.unit) == ([5, 7], "mg/L")
 
 
 def test_whatever_is_left_out_is_reported():

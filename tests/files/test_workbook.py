@@ -20,25 +20,25 @@ def test_errors_stay_in_place_and_a_reading_made_into_a_date_is_no_number():
     day = datetime.date(2024, 3, 15)
     rows = [[], ["", "Date", "Cu"], *(["", day, cell] for cell in (10.1, "#N/A", 0, day, True))]
     entries = read(xlsx(Log=rows))
-    assert entries.columns["reading"] == [10.1, "#N/A", 0, "2024-03-15", True]
-    assert list(entries.rows) == [3, 4, 5, 6, 7]
-    assert entries.columns["date"] == [45366] * 5
+    assert entries.entries["reading"] == [10.1, "#N/A", 0, "2024-03-15", True]
+    assert list(entries.row_numbers) == [3, 4, 5, 6, 7]
+    assert entries.entries["date"] == [45366] * 5
 
 
 @pytest.mark.parametrize("suffix", [".xls", ".ods"])
 def test_other_formats_keep_their_dates_errors_and_bounds(suffix):
     """LibreOffice saved these from a title, a heading, and the four rows below."""
     entries = read(Path(__file__).with_name(f"balance{suffix}").read_bytes())
-    assert entries.columns["reading"] == [10.1, "#DIV/0!", "<0.5", 9.9]
-    assert entries.columns["date"] == [45366, 45367, 45368, 45369]
-    assert list(entries.rows) == [4, 5, 6, 7]
+    assert entries.entries["reading"] == [10.1, "#DIV/0!", "<0.5", 9.9]
+    assert entries.entries["date"] == [45366, 45367, 45368, 45369]
+    assert list(entries.row_numbers) == [4, 5, 6, 7]
 
 
 def test_the_only_sheet_with_a_log_is_chosen_and_named():
     cover = [["Balance", "B7"], ["Serial", 4471]]
     workbook = xlsx(Cover=cover, Data=LOG, Old=LOG, Empty=[], hidden=["Old"])
-    [entries], said = logs_and_notices(workbook)
-    assert entries.columns["reading"] == [10.1, 10.3, 9.9]
+    logs, said = logs_and_notices(workbook)
+    assert logs[()].entries["reading"] == [10.1, 10.3, 9.9]
     assert 'sheet "Data"' in said[0]
 
 

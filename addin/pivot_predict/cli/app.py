@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,37 @@ from click import Choice, argument, option
 
 from pivot_predict.cli import hosts
 from pivot_predict.cli.messages import BAD_INPUT, refusing, tell
+from pivot_predict.files.request import DECLINABLE, VALUE_OR_COLUMN, Request, option_for
+from pivot_predict.logs.fields import COLUMNS, SETTINGS, Holds
 from pivot_predict.version import __version__
 from pivot_predict.workbooks.templates import TEMPLATES, Edition
 
 _FORCE = option("--force", is_flag=True, help="Replace a file that exists.")
-_COLUMNS = ("date", "lot", "run", "exclusion")
 _LAYOUT = (
     *("by", "qualifier", "coverage_factor", "order"),
     *("sheet", "heading_row", "encoding", "separator", "decimal", "date_order"),
 )
+
+
+def _log_options(command: Callable[..., None]) -> Callable[..., None]:
+    """One for each column that can be named, and for each setting."""
+    options = [
+        option(option_for(name), name, metavar="NAME|none", help=COLUMNS[name].help)
+        for name in DECLINABLE
+    ]
+    noise = "An SD, a CV such as 3%, or other noise text. Default: learned from the readings."
+    for name, text in (("sigma", noise), ("target", COLUMNS["target"].help)):
+        options.append(option(option_for(name), name, metavar="VALUE|NAME", help=text))
+    for name, setting in SETTINGS.items():
+        flag = option_for(name)
+        if setting.holds is Holds.FLAG:
+            options.append(option(f"{flag}/--no{flag[1:]}", default=None, help=setting.help))
+        else:
+            metavar = "|".join(setting.choices) or "VALUE" + "|NAME" * (name in VALUE_OR_COLUMN)
+            options.append(option(flag, metavar=metavar, help=setting.help))
+    for each in reversed(options):
+        command = each(command)
+    return command
 
 
 @click.group(
@@ -56,29 +79,13 @@ def app() -> None:
 @option("--json", "as_json", is_flag=True, help="Print every row as JSON.")
 @option("--all", "every", is_flag=True, help="Let any reading set the exit status.")
 @_FORCE
-@option("--date", metavar="NAME", help="The column of dates or times, or none.")
-@option("--lot", metavar="NAME", help="The column of lot labels, or none.")
-@option("--run", metavar="NAME", help="The column of runs or batches, or none.")
-@option("--exclude", "exclusion", metavar="NAME", help="The column of exclusions, or none.")
-@option("--noise", "sigma", metavar="TEXT", help="An SD, a CV such as 3%, noise text, or a column.")
+@_log_options
 @option(
     "--coverage-factor",
     type=click.FloatRange(1, 14),
     metavar="K",
     help="Divide the --noise column, an expanded uncertainty, by K.",
 )
-@option("--target", metavar="VALUE", help="The true value, or a column.")
-@option("--target-sigma", metavar="TEXT", help="The target's own SD.")
-@option("--warning", metavar="LEVEL", help="The warning level, if not 95%.")
-@option("--action", metavar="LEVEL", help="The action level, if not 99.73%.")
-@option("--side", metavar="WORD", help="The side to watch: both, upper or lower.")
-@option("--model", metavar="WORD", help="The model: level, trend or previous.")
-@option("--rules", metavar="WORD", help="The run rule: cusum, westgard or none.")
-@option("--freeze", metavar="N", help="Close the baseline at N readings.")
-@option("--resolution", metavar="STEP", help="The display's step, in the readings' unit.")
-@option("--carry-sd/--no-carry-sd", default=None, help="Pool earlier lots' scatter into a new lot.")
-@option("--lower-tolerance", metavar="VALUE", help="For a trend: the lowest acceptable reading.")
-@option("--upper-tolerance", metavar="VALUE", help="For a trend: the highest acceptable reading.")
 @option(
     "--order", type=Choice(["time", "file"]), help="Judge by the dates, or as the file has them."
 )
@@ -93,12 +100,12 @@ def check(
 ) -> None:
     """Judge FILE, a CSV file, workbook or logbook. Show the flagged rows and the next limits.
 
-    The exit status is 1 if the latest reading is ACTION, SHIFT or INVALID, and 2 for bad input.
+    The exit status is 1 if the latest reading is FAIL, ACTION, SHIFT or INVALID. It is 2 for bad
+    input, and for a file that can be read in two ways.
     """
     from pivot_predict.cli.check import run_check
-    from pivot_predict.files.request import Request
 
-    named = {role: name for role in _COLUMNS if (name := options.pop(role)) is not None}
+    named = {role: name for role in DECLINABLE if (name := options.pop(role)) is not None}
     trend = (options["model"] or "").strip().lower() == "trend"
     request = Request(named, trend=trend, **{name: options.pop(name) for name in _LAYOUT})
     columns = list(dict.fromkeys(options.pop("columns")))

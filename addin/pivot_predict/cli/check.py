@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pivot_predict.cli.editions import WORKBOOKS
-from pivot_predict.cli.judging import Outcome, judge
 from pivot_predict.cli.messages import progress, tell, unless_closed
+from pivot_predict.cli.outcome import Logs, by_name, fails
 from pivot_predict.cli.sources import Options, read_file
 from pivot_predict.files.request import Request
 from pivot_predict.files.saving import check_writable, save_all
 from pivot_predict.stats.errors import PivotError, UnreadableError
+from pivot_predict.stats.log.diagnostics.checks import findings
 
 
 def run_check(
@@ -37,50 +38,44 @@ def run_check(
             logs, notices = read_file(file, request, columns, options)
         except PivotError as error:
             raise PivotError(f"{file}: {error}") from error
-        outcomes = []
-        for turn, log in enumerate(logs, 1):
-            step(f"Judging {log.name}" + f" ({turn} of {len(logs)})" * is_split)
-            outcomes.append(judge(log))
-        written = _write(outcomes, out, file, step, is_split, force) if out else []
+        afterwords = []
+        for turn, (name, log) in enumerate(by_name(logs), 1):
+            step(f"Judging {name}" + f" ({turn} of {len(logs)})" * is_split)
+            for finding in findings(log.judged):
+                afterwords += [
+                    f"Model fit{f' of {name}' * is_split}: {finding.message(log.row_name)}"
+                ]
+        afterwords += _write(logs, out, file, step, force) if out else []
     for notice in notices:
         tell(notice)
-    _print(outcomes, as_json, every)
-    for outcome in outcomes:
-        for finding in outcome.findings:
-            tell(f"Model fit{f' of {outcome.source.name}' * is_split}: {finding}")
-    for notice in written:
+    _print(logs, as_json, every)
+    for notice in afterwords:
         tell(notice)
-    return int(any(outcome.fails(every=every) for outcome in outcomes))
+    return int(any(fails(log, every=every) for log in logs.values()))
 
 
 def _write(
-    outcomes: Sequence[Outcome],
-    out: Path,
-    file: Path,
-    step: Callable[[str], None],
-    is_split: bool,
-    force: bool,
+    logs: Logs, out: Path, file: Path, step: Callable[[str], None], force: bool
 ) -> list[str]:
     if out.suffix.lower() in WORKBOOKS:
         from pivot_predict.cli.logbooks import paths_by_label, write_logbooks
 
-        logs = [outcome.source for outcome in outcomes]
-        paths = paths_by_label(out, logs) if is_split else [out]
-        return write_logbooks(logs, paths, file, step, force=force)
+        paths = [out] if () in logs else paths_by_label(out, [name for name, _ in by_name(logs)])
+        return write_logbooks([*logs.values()], paths, file, step, force=force)
     from pivot_predict.cli.exports import as_csv
 
     step(f"Writing {out}")
-    save_all({out: lambda: as_csv(outcomes, named=is_split)}, force=force)
+    save_all({out: lambda: as_csv(logs)}, force=force)
     return [f"Wrote {out}."]
 
 
-def _print(outcomes: Sequence[Outcome], as_json: bool, every: bool) -> None:
+def _print(logs: Logs, as_json: bool, every: bool) -> None:
     with unless_closed(sys.stdout):
         if as_json:
             from pivot_predict.cli import exports
 
-            print(exports.as_json(outcomes), flush=True)
+            print(exports.as_json(logs), flush=True)
         else:
             from pivot_predict.cli import display
 
-            display.show(outcomes, every=every)
+            display.show(logs, every=every)

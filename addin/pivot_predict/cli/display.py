@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 from decimal import Decimal
 
 import numpy as np
@@ -12,54 +11,56 @@ from rich.table import Table
 from rich.text import Text
 
 from pivot_predict.cli.drift import drift_lines
-from pivot_predict.cli.judging import FAILING, Outcome
 from pivot_predict.cli.messages import printable
+from pivot_predict.cli.outcome import Logs, by_name, judged_positions, latest, next_row
 from pivot_predict.files.dates import as_text
 from pivot_predict.files.sheet import text_of
+from pivot_predict.logs.series import Series
 from pivot_predict.stats.arrays import Ints
-from pivot_predict.stats.log.summary.table import COUNTED
+from pivot_predict.stats.log.result import LIMITS
+from pivot_predict.stats.verdicts import COUNTED, FAILING, LEARNING, NEXT, OK, WARNING
 from pivot_predict.worksheet.cells import Cell
 
-_QUIET = ("", "OK", "LEARNING", "NEXT")
-_STYLES = {"OK": "green", "WARNING": "yellow"} | dict.fromkeys(FAILING, "bold red")
+_QUIET = ("", OK, LEARNING, NEXT)
+_STYLES = {OK: "green", WARNING: "yellow"} | dict.fromkeys(FAILING, "bold red")
 _ROWS_SHOWN, _ROWS_SHOWN_WITH_ALL = 20, 1000
 _WIDEST_CELL = 24
 _PIPE_WIDTH = 200
 _NEIGHBOURS, _MOST_DECIMALS = 30, 8  # more decimals come from arithmetic, not from a display
 
 
-def show(outcomes: Sequence[Outcome], *, every: bool) -> None:
+def show(logs: Logs, *, every: bool) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     if console.is_terminal:
-        _show_logs(console, outcomes, every)
+        _show_logs(console, logs, every)
         return
     console.width = _PIPE_WIDTH
     with console.capture() as captured:
-        _show_logs(console, outcomes, every)
+        _show_logs(console, logs, every)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
 
 
-def _show_logs(console: Console, outcomes: Sequence[Outcome], every: bool) -> None:
-    for outcome in outcomes:
+def _show_logs(console: Console, logs: Logs, every: bool) -> None:
+    for name, log in by_name(logs):
         console.print()
-        _show_log(console, outcome, _ROWS_SHOWN_WITH_ALL if every else _ROWS_SHOWN)
-    if len(outcomes) > 1:
+        _show_log(console, name, log, _ROWS_SHOWN_WITH_ALL if every else _ROWS_SHOWN)
+    if len(logs) > 1:
         console.print()
-        console.print(_overview(outcomes))
+        console.print(_overview(logs))
 
 
-def _show_log(console: Console, outcome: Outcome, most: int) -> None:
+def _show_log(console: Console, name: str, log: Series, most: int) -> None:
     def line(*parts: str | Text) -> None:
         console.print(Text.assemble(*parts), soft_wrap=not console.is_terminal)
 
-    counts = Counter(outcome.column("verdict")[outcome.positions].tolist())
+    counts = Counter(log.judged.log.verdict[judged_positions(log)].tolist())
     tally = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in COUNTED if counts[verdict])
     readings = f"{counts.total():,} reading{'s' * (counts.total() != 1)}"
-    line(Text(printable(outcome.source.name), "bold"), f": {readings}", f" ({tally})" * bool(tally))
+    line(Text(printable(name), "bold"), f": {readings}", f" ({tally})" * bool(tally))
     flagged = sum(count for verdict, count in counts.items() if verdict not in _QUIET)
     if flagged:
-        shown = _most_telling(outcome, most)
-        table, notes = _flagged_rows(outcome, shown)
+        shown = _most_telling(log, most)
+        table, notes = _flagged_rows(log, shown)
         console.print()
         console.print(table)
         if flagged > len(shown):
@@ -68,62 +69,61 @@ def _show_log(console: Console, outcome: Outcome, most: int) -> None:
         for note, number in notes.items():
             line(f"({number}) {note}")
         console.print()
-    if (latest := outcome.latest) is not None:
-        reading = _reading(outcome, latest)
-        verdict = _verdict(outcome.column("verdict")[latest])
-        line(f"Latest reading: {reading} in row {outcome.source.row_numbers[latest]}, ", verdict)
-    following, settings = outcome.next, outcome.judged.settings
+    if (last := latest(log)) is not None:
+        reading = _reading(log, last)
+        verdict = _verdict(log.judged.log.verdict[last])
+        line(f"Latest reading: {reading} in row {log.row_numbers[last]}, ", verdict)
+    following, settings = next_row(log), log.judged.settings
     if following["expected"] is not None:
-        expected, warning, action = _limits(outcome, -1)
+        expected, warning, action = _limits(log, log.count)
         line(f"Next reading: expected {expected}, from a baseline of {following['n']:,}")
         line(f"  warning limits  {warning}  ({settings.warning * 100:.6g}%)")
         line(f"  action limits   {action}  ({settings.action * 100:.6g}%)")
-        for text in drift_lines(outcome) if settings.model == "trend" else ():
+        for text in drift_lines(log) if settings.model == "trend" else ():
             line(f"  {text}")
     if following["note"]:
-        line("Next reading: " if following["expected"] is None else "  ", following["note"])
+        line("Next reading: " if following["expected"] is None else "  ", str(following["note"]))
 
 
-def _most_telling(outcome: Outcome, most: int) -> Ints:
+def _most_telling(log: Series, most: int) -> Ints:
     """The latest flagged rows, with those that call for action before the rest."""
-    verdicts = outcome.column("verdict")
-    flagged = np.flatnonzero(verdicts != "OK")
+    verdicts = log.judged.log.verdict
+    flagged = np.flatnonzero(verdicts != OK)
     flagged = flagged[~np.isin(verdicts[flagged], _QUIET)]
     urgent = np.isin(verdicts[flagged], FAILING)
     urgent[-(most // 4) :] = True  # the very latest are always of interest
     return np.sort(flagged[np.argsort(urgent, kind="stable")[-most:]])
 
 
-def _flagged_rows(outcome: Outcome, positions: Ints) -> tuple[Table, dict[str, int]]:
-    log = outcome.source
-    dated = ["date"] * bool(log.content.date)
+def _flagged_rows(log: Series, positions: Ints) -> tuple[Table, dict[str, int]]:
+    dated = ["date"] * log.has("date")
     table = _table("row", *dated, "reading", "verdict", "z", "warning limits", "note")
     notes: dict[str, int] = {}
     for position in positions.tolist():
-        z, note = outcome.column("z")[position], outcome.column("note")[position]
+        z, note = log.judged.log.z[position], log.judged.log.note[position]
         table.add_row(
             str(log.row_numbers[position]),
-            *(_short(as_text(log.content.date[position])) for _ in dated),
-            _reading(outcome, position),
-            _verdict(outcome.column("verdict")[position]),
+            *(_short(as_text(log.column("date")[position])) for _ in dated),
+            _reading(log, position),
+            _verdict(log.judged.log.verdict[position]),
             "" if math.isnan(z) else f"{z:+.2f}" if abs(z) < 100 else f"{z:+.3g}",
-            _limits(outcome, position)[1],
+            _limits(log, position)[1],
             f"({notes.setdefault(note, len(notes) + 1)})" if note else "",
         )
     return table, notes
 
 
-def _overview(outcomes: Sequence[Outcome]) -> Table:
-    table = _table("log", "readings", "/".join(FAILING), "latest", "verdict", "next warning limits")
-    for outcome in outcomes:
-        latest = outcome.latest
+def _overview(logs: Logs) -> Table:
+    table = _table("log", "readings", "failed", "latest", "verdict", "next warning limits")
+    for name, log in by_name(logs):
+        last = latest(log)
         table.add_row(
-            _short(outcome.source.name),
-            f"{len(outcome.positions):,}",
-            f"{sum(verdict in FAILING for verdict in outcome.column('verdict')):,}",
-            "" if latest is None else _reading(outcome, latest),
-            "" if latest is None else _verdict(outcome.column("verdict")[latest]),
-            _limits(outcome, -1)[1],
+            _short(name),
+            f"{len(judged_positions(log)):,}",
+            f"{sum(verdict in FAILING for verdict in log.judged.log.verdict):,}",
+            "" if last is None else _reading(log, last),
+            "" if last is None else _verdict(log.judged.log.verdict[last]),
+            _limits(log, log.count)[1],
         )
     return table
 
@@ -145,25 +145,25 @@ def _short(cell: Cell) -> str:
     return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 3] + "..."
 
 
-def _reading(outcome: Outcome, position: int) -> str:
+def _reading(log: Series, position: int) -> str:
     """With the decimals of the readings round it, since a number has lost its trailing zeros."""
-    readings = outcome.source.content.reading
+    readings = log.column("reading")
     near = readings[max(position - _NEIGHBOURS, 0) : position + _NEIGHBOURS]
     places = [-int(Decimal(text_of(x)).as_tuple().exponent) for x in near if type(x) is float]
+    places.append(int(text_of(log.defaults.get("decimals")) or 0))
     reading = readings[position]
     if type(reading) is float and abs(reading) < 1e15 and 0 < max(places) <= _MOST_DECIMALS:
         return f"{reading:.{max(places)}f}"
     return _short(reading)
 
 
-def _limits(outcome: Outcome, position: int) -> tuple[str, str, str]:
+def _limits(log: Series, position: int) -> tuple[str, str, str]:
     """The expected value and both pairs of limits, to three figures of the limits' distance."""
-    names = ("expected", "lower", "upper", "action_lower", "action_upper")
-    expected, *limits = (float(outcome.column(name)[position]) for name in names)
+    expected, *limits = (float(getattr(log.judged.log, name)[position]) for name in LIMITS)
     distances = [abs(limit - expected) for limit in limits if abs(limit - expected) > 0]
     decimals = 2 - math.floor(math.log10(min(distances))) if distances else 6
     # A flagged reading must not seem to lie on its limit.
-    if position >= 0 and type(reading := outcome.source.content.reading[position]) is float:
+    if position < log.count and type(reading := log.column("reading")[position]) is float:
         near = [abs(limit - reading) for limit in limits[:2] if abs(limit - reading) > 0]
         needed = -math.floor(math.log10(2 * min(near))) if near else decimals
         decimals = min(max(decimals, needed), decimals + 3)

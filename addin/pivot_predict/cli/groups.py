@@ -57,7 +57,7 @@ def separating(
     values: Floats,
     times: Floats,
 ) -> Iterator[tuple[str, str]]:
-    """The columns that part one group's readings, in the order given and each with two of its labels.
+    """The candidates that part one group's readings, each with two of its labels.
 
     A candidate has its cells, and whether its heading alone says that it names different things.
     """

@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from pivot_predict.cli.editions import as_named, is_for_excel_addin, requirement
-from pivot_predict.cli.sources import NamedLog
 from pivot_predict.files import limits
 from pivot_predict.files.saving import check_writable, save_all
+from pivot_predict.logs.series import Series
 from pivot_predict.stats.numerals import quoted
 from pivot_predict.workbooks.logbook.build import MAX_ROWS, build_logbook, needs_addin
 from pivot_predict.workbooks.templates import Edition
@@ -19,7 +19,7 @@ _TABLE_INSTEAD = "Write a table instead, with --out FILE.csv."
 
 
 def write_logbooks(
-    logs: Sequence[NamedLog],
+    logs: Sequence[Series],
     paths: Sequence[Path],
     source: Path,
     step: Callable[[str], None],
@@ -29,17 +29,17 @@ def write_logbooks(
     """Returns what to tell the user."""
     limits.check_count("--by", len(logs), _MOST_WORKBOOKS, "workbooks to write", _TABLE_INSTEAD)
     for log in logs:
-        size = len(log.content.reading)
+        size = len(log.column("reading"))
         limits.check_count(quoted(log.name), size, MAX_ROWS, "rows for its logbook", _TABLE_INSTEAD)
     check_writable(paths, force=force, source=source)
-    reasons = [needs_addin(log.content) for log in logs]
+    reasons = [needs_addin(log) for log in logs]
     editions: list[Edition] = [
         "addin" if reason or is_for_excel_addin(paths[0]) else "formulas" for reason in reasons
     ]
 
     def build(turn: int) -> bytes:
         step(f"Writing {paths[turn]}" + f" ({turn + 1} of {len(paths)})" * (len(paths) > 1))
-        return as_named(build_logbook(logs[turn].content, edition=editions[turn]), paths[turn])
+        return as_named(build_logbook(logs[turn], edition=editions[turn]), paths[turn])
 
     save_all({path: partial(build, turn) for turn, path in enumerate(paths)}, force=force)
     written: dict[tuple[str | None, Edition], list[str]] = {}
@@ -53,11 +53,11 @@ def write_logbooks(
     ]
 
 
-def paths_by_label(out: Path, logs: Sequence[NamedLog]) -> list[Path]:
+def paths_by_label(out: Path, names: Sequence[str]) -> list[Path]:
     """logbook.xlsx becomes logbook_Cu.xlsx and so on, in names that any system takes."""
     paths: dict[str, Path] = {}
-    for log in logs:
-        label = re.sub(r"[^\w+-]+", "_", log.name)[:_LONGEST_LABEL].strip("_") or "log"
+    for name in names:
+        label = re.sub(r"[^\w+-]+", "_", name)[:_LONGEST_LABEL].strip("_") or "log"
         while label.casefold() in paths:
             label += f"_{len(paths) + 1}"
         paths[label.casefold()] = out.with_stem(f"{out.stem}_{label}")

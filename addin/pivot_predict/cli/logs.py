@@ -2,27 +2,33 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from pivot_predict.cli.groups import logs_by, numbered, separating, split
 from pivot_predict.cli.order import Timeline
+from pivot_predict.cli.outcome import Logs
 from pivot_predict.files.columns import dated_columns
 from pivot_predict.files.contents import Kind
-from pivot_predict.files.entries import Entries, Reader
+from pivot_predict.files.entries import Reader
 from pivot_predict.files.headings import key, role_of, unit_in
 from pivot_predict.files.margins import HEADING_AGAIN
+from pivot_predict.files.numbers import decimals_in
 from pivot_predict.files.request import Request
 from pivot_predict.files.sheet import filled_down, rows_in_words, text_of
 from pivot_predict.files.table import Table, cell_at
+from pivot_predict.logs.fields import COLUMNS
+from pivot_predict.logs.series import Series
 from pivot_predict.logs.words import non_detect
 from pivot_predict.stats.arrays import Floats, Ints
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import quoted
 from pivot_predict.worksheet.cells import Cell
 
-_CONTINUED = ("lot", "target", "sigma")
+_CONTINUED = {name for name, column in COLUMNS.items() if column.continues}
+_UNJUDGED = 3  # at most this many readings are in hand when a log first has limits
 _PARTS, _STEMS = "tables", "names in "  # stand for columns, where --by could name none
 # These follow from a reading, so they part the good from the bad and not one log from another.
 _OUTCOME = re.compile(
@@ -32,25 +38,22 @@ _OUTCOME = re.compile(
 )
 
 
-def read_logs(table: Table, request: Request) -> tuple[list[Entries], list[str]]:
+def read_logs(table: Table, request: Request) -> tuple[Logs, list[str]]:
     """The logs of one column of readings, and notices."""
     reader = Reader(table, request)
-    entries, date = reader.entries(), reader.chosen.get("date")
+    whole, date, rows = reader.series(), reader.chosen.get("date"), reader.rows
     keys = list(map(reader.cells, reader.keys))
-    timeline = None
+    groups, timeline = logs_by(keys, len(rows)), None
     if date is not None:
         in_years = key(table.heading(date)) == "year"
-        timeline = Timeline(
-            entries.columns["date"], entries.rows, table.name(date), request, in_years
-        )
-    groups, values = logs_by(keys, len(entries.rows)), _sizes(entries.columns["reading"])
+        timeline = Timeline(whole.column("date"), rows, table.name(date), request, in_years)
     if not request.pools:
-        _refuse_pooling(reader, entries, [*groups.values()], values, timeline)
-    logs = arranged(entries, groups, timeline)
+        _refuse_pooling(reader, whole, [*groups.values()], timeline)
+    logs = arranged(whole, groups, timeline, reader.cells(reader.chosen["reading"]))
     if timeline and timeline.moved and "date" not in request.named:
         _refuse_other_dates(reader, timeline, [*groups.values()])
     for cells, column in zip(keys, reader.keys, strict=True):
-        if blank := [row for row, cell in zip(entries.rows, cells, strict=True) if cell == ""]:
+        if blank := [row for row, cell in zip(rows, cells, strict=True) if cell == ""]:
             reader.notices.append(
                 f"{table.name(column)} is blank in {rows_in_words(blank)}: the label above is used."
             )
@@ -58,12 +61,17 @@ def read_logs(table: Table, request: Request) -> tuple[list[Entries], list[str]]
 
 
 def arranged(
-    entries: Entries, groups: dict[tuple[str, ...], Ints], timeline: Timeline | None
-) -> list[Entries]:
-    values, columns = _sizes(entries.columns["reading"]), dict(entries.columns)
+    whole: Series,
+    groups: dict[tuple[str, ...], Ints],
+    timeline: Timeline | None,
+    written: Sequence[Cell] = (),
+) -> Logs:
+    """`written` are the readings as the file has them."""
+    readings = whole.column("reading")
+    columns = {role: cells for role, cells in whole.entries.items() if cells or role == "reading"}
+    values, logs = _sizes(readings), {}
     if timeline:
         columns["date"] = timeline.dates()
-    logs = []
     for labels, positions in groups.items():
         order = timeline.ordered(positions, values) if timeline and len(positions) else positions
         own = {role: _taken(cells, order) for role, cells in columns.items()}
@@ -71,10 +79,13 @@ def arranged(
         for role in own.keys() & _CONTINUED if (order != positions).any() else ():
             continued = filled_down(_taken(columns[role], positions))
             own[role] = _taken(continued, np.searchsorted(positions, order))
-        others = {heading: _taken(cells, order) for heading, cells in entries.others.items()}
-        log = Entries(_taken(entries.rows, order), own, entries.title, entries.unit, others, labels)
-        log.unit = _only_unit(log) or log.unit
-        logs.append(log)
+        rows, defaults = _taken(whole.row_numbers, order), dict(whole.defaults)
+        unit = _only_unit(own.pop("unit", []), own, rows, labels) or whole.unit
+        places = (decimals_in(written[at], readings[at]) for at in (order if written else ()))
+        if first := list(islice((each for each in places if each is not None), _UNJUDGED)):
+            defaults["decimals"] = float(max(first))
+        other = {heading: _taken(cells, order) for heading, cells in whole.other.items()}
+        logs[labels] = Series(whole.name, own, whole.settings, defaults, unit, other, rows)
     return logs
 
 
@@ -84,7 +95,7 @@ def _taken(cells: Sequence[Any], positions: Ints) -> Any:
     return list(map(cells.__getitem__, positions.tolist()))
 
 
-def _sizes(readings: list[Cell]) -> Floats:
+def _sizes(readings: Sequence[Cell]) -> Floats:
     """The readings, with a non-detect at its limit."""
     sizes: dict[Cell, float | None] = {}
     for text in {cell for cell in readings if isinstance(cell, str)}:
@@ -92,15 +103,15 @@ def _sizes(readings: list[Cell]) -> Floats:
     return np.array(list(map(sizes.get, readings, readings)) if sizes else readings, float)
 
 
-def _only_unit(log: Entries) -> str:
-    """Takes the column of units out of the log."""
-    units = log.columns.pop("unit", [])
+def _only_unit(
+    units: list[Cell], entries: dict[str, Any], numbers: Sequence[int], labels: tuple[str, ...]
+) -> str:
     spelt = {unit: "".join(text_of(unit).lower().split()) for unit in set(units)}
     if len(set(spelt.values()) - {""}) < 2:
         return text_of(next(filter(None, units), None))
     rows: dict[str, tuple[Cell, list[int]]] = {}
-    reasons = log.columns.get("exclusion") or [None] * len(units)
-    for row, unit, *rest in zip(log.rows, units, log.columns["reading"], reasons, strict=True):
+    reasons = entries.get("exclusion") or [None] * len(units)
+    for row, unit, *rest in zip(numbers, units, entries["reading"], reasons, strict=True):
         if unit and rest[0] is not None and rest[1] is None:
             rows.setdefault(re.sub("[µμ]|^mc", "u", spelt[unit]), (unit, []))[1].append(row)
     if len(rows) < 2:
@@ -108,7 +119,7 @@ def _only_unit(log: Entries) -> str:
     found = "; ".join(
         f"{quoted(unit)} in {rows_in_words(own)}" for unit, own in [*rows.values()][:6]
     )
-    of = f" of {quoted(', '.join(log.labels))}" if log.labels else ""
+    of = f" of {quoted(', '.join(labels))}" if labels else ""
     raise UnreadableError(
         f"The readings{of} are in different units: {found}. "
         "Convert or exclude them, or keep them apart with --by."
@@ -136,9 +147,9 @@ def _refuse_other_dates(reader: Reader, timeline: Timeline, groups: list[Ints]) 
 
 
 def _refuse_pooling(
-    reader: Reader, entries: Entries, groups: list[Ints], values: Floats, timeline: Timeline | None
+    reader: Reader, whole: Series, groups: list[Ints], timeline: Timeline | None
 ) -> None:
-    columns = entries.columns
+    columns, values = whole.entries, _sizes(whole.column("reading"))
     if "target" in columns:
         values = values - _sizes(filled_down(columns["target"]))
     if "exclusion" in columns:

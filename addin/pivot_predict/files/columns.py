@@ -7,24 +7,15 @@ from itertools import pairwise
 from pivot_predict.files.contents import Kind, is_unit
 from pivot_predict.files.dates import EARLIEST_SERIAL, is_time_of_day
 from pivot_predict.files.headings import key, role_of
-from pivot_predict.files.request import NONE, Request
+from pivot_predict.files.request import DECLINABLE, NONE, Request, option_for
 from pivot_predict.files.sheet import text_of
 from pivot_predict.files.table import Table, cell_at
+from pivot_predict.logs.fields import COLUMNS, Holds
 from pivot_predict.logs.words import MISSING
 from pivot_predict.stats.errors import TooFewError, UnreadableError
 from pivot_predict.stats.numerals import number_in
 
-OPTIONS = {
-    "reading": "--column",
-    "date": "--date",
-    "lot": "--lot",
-    "run": "--run",
-    "exclusion": "--exclude",
-    "target": "--target",
-    "sigma": "--noise",
-}
-DECLINABLE = {"date", "lot", "run", "exclusion"}
-_RECOGNISED = ("operator", "lot", "run", "exclusion", "action_taken", "reviewer", "comment")
+_RECOGNISED = ["comment", *(name for name, each in COLUMNS.items() if each.holds is Holds.TEXT)]
 _OTHER_DATE = re.compile(r"\bexp(?!er|ort)|birth|\bd(?:ob|ue)\b|valid", re.IGNORECASE)
 
 
@@ -35,13 +26,13 @@ class SeveralColumnsError(UnreadableError):
 def choose_columns(table: Table, request: Request, keys: Sequence[int]) -> dict[str, int]:
     """Each role's column: the one that the user named, or else the one that is recognised."""
     declined = {role for role, name in request.named.items() if name.casefold() == NONE}
-    declined &= DECLINABLE
+    declined &= set(DECLINABLE)
     columns = {
-        role: table.column(OPTIONS[role], name)
+        role: table.column(option_for(role), name)
         for role, name in request.named.items()
         if role not in declined
     }
-    others = {column: OPTIONS[role] for role, column in columns.items() if role != "reading"}
+    others = {column: option_for(role) for role, column in columns.items() if role != "reading"}
     others |= dict.fromkeys(keys, "--by")
     reading = columns.get("reading")
     if reading in others:

@@ -1,7 +1,6 @@
 """From a table to a log's entries, in the file's order."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 from typing import Any
 
@@ -13,29 +12,18 @@ from pivot_predict.files.headings import role_of, unit_in
 from pivot_predict.files.margins import UNITS, find_margins
 from pivot_predict.files.numbers import Spelling, marks_among, read_numbers
 from pivot_predict.files.qualifiers import find_qualifiers, qualified
-from pivot_predict.files.request import Request
+from pivot_predict.files.request import VALUE_OR_COLUMN, Request
 from pivot_predict.files.sheet import LISTED, filled_down, rows_in_words, text_of
 from pivot_predict.files.table import Table, cell_at
 from pivot_predict.files.uncertainty import coverage_factors, is_in_percent
+from pivot_predict.logs.series import Series
 from pivot_predict.logs.words import MISSING, excludes, non_detect
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import number_in, numeral, quoted
 from pivot_predict.worksheet.cells import Cell
 
-_NUMERIC = ("reading", "target", "sigma")
+_NUMERIC = ("reading", *VALUE_OR_COLUMN)
 _OPTIONS = {"target": "--target", "noise": "--noise", "lot": "--lot", "calibration": "--lot"}
-
-
-@dataclass
-class Entries:
-    """Columns of plain cells by role."""
-
-    rows: Sequence[int]  # as a spreadsheet numbers them
-    columns: dict[str, list[Cell]]
-    title: str
-    unit: str = ""
-    others: Mapping[str, list[Cell]] = field(default_factory=dict)  # carried along, by heading
-    labels: tuple[str, ...] = ()  # that set this log apart from the table's others
 
 
 class Reader:
@@ -64,7 +52,8 @@ class Reader:
             refuse_unsaved(cells, self.rows, self.table.name(column))
         return cells
 
-    def entries(self) -> Entries:
+    def series(self) -> Series:
+        """With any column of units among its entries, until it is split into logs."""
         table, reading = self.table, self.chosen["reading"]
         cells = {role: self.cells(column) for role, column in self.chosen.items()}
         for role in cells.keys() - {*_NUMERIC, "date"}:
@@ -84,7 +73,7 @@ class Reader:
         _join_dates(cells)
         self.notices += _not_numbers(cells["reading"], self.rows)
         others = {"Comment": cells.pop("comment")} if "comment" in cells else {}
-        return Entries(self.rows, cells, table.heading(reading), unit, others)
+        return Series(table.heading(reading), cells, unit=unit, other=others, row_numbers=self.rows)
 
     def _rows_to_keep(self) -> list[bool] | None:
         """None if all. A row with no reading may still start a lot, or carry a comment."""

@@ -25,6 +25,7 @@ _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _LAST_MARK = re.compile(r"([.,])\d*(?:[eE].*)?$")
 _SPACED_THOUSAND = re.compile(r"[-+]?[1-9]\d{0,2} \d{3}")
 _DASHES = str.maketrans("−–\u2010\u2011", "----")
+_MOST_DECIMALS = 29
 _NEAR = 30  # about half way, by ratio, from 1.234 to 1234
 
 
@@ -107,6 +108,17 @@ def read_numbers(cells: list[Cell], spelling: Spelling, where: Callable[[int], s
     unit_of: dict[Cell, Cell] = {text: each.unit for text, each in quantities.items()}
     each_unit = list(map(unit_of.get, cells)) if has_units else None
     return Numbers(list(map(read.get, cells, cells)), each_unit, remark)
+
+
+def decimals_in(text: Cell, value: Cell) -> int | None:
+    """As written: 2 for "7.00". A workbook's number has none, since its format is not seen."""
+    if not (isinstance(text, str) and type(value) is float and (quantity := quantity_in(text))):
+        return None
+    fraction = re.search(r"[.,](\d*)(?:[eE](.+))?$", quantity.numeral)
+    is_grouped = _EITHER_WAY.fullmatch(quantity.numeral) and abs(value) >= 1000
+    if not fraction or is_grouped or quantity.numeral.count(fraction[0][0]) > 1:
+        return 0
+    return min(max(len(fraction[1]) - int(fraction[2] or 0), 0), _MOST_DECIMALS)
 
 
 def _unitless(quantity: Quantity) -> Quantity | None:

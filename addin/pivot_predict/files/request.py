@@ -3,7 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-NONE = "none"  # declines a column
+NONE = "none"
+DECLINABLE = ("date", "run", "lot", "exclusion")  # recognised by their headings, unless NONE
+VALUE_OR_COLUMN = ("sigma", "target", "lower_tolerance", "upper_tolerance")
+_OPTIONS = {"reading": "column", "exclusion": "exclude", "sigma": "noise"}
+
+
+def option_for(name: str) -> str:
+    """For a column or a setting."""
+    return "--" + _OPTIONS.get(name, name).replace("_", "-")
 
 
 @dataclass(frozen=True)
