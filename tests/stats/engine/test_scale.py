@@ -99,6 +99,23 @@ def test_tied_extremes_under_an_arcsine_are_refused():
         learned_location(np.array([0, 1, 1.0]), member("arcsine"))
 
 
-def test_more_work_than_the_limit_is_refused():
-    with pytest.raises(DomainError, match="too many"):
-        learned_predictive(np.linspace(-1, 1, 100_000), member("t"))
+@pytest.mark.parametrize("name", ["laplace", "logistic", "cauchy", "t", "triangular", "arcsine"])
+def test_many_readings_are_condensed_without_changing_the_result(name, monkeypatch):
+    readings = draw(member(name), np.random.default_rng(0), 250)
+    readings[:60] = 1.5 * readings.max() + readings[:60] / 10  # a second cluster
+    x = np.array([np.median(readings), readings.max() + np.ptp(readings) / 50])
+    condensed = learned_predictive(readings, member(name)).score(x)
+    monkeypatch.setattr("pivot_predict.stats.engine.condensed.POINTS", 1000)
+    assert condensed == pytest.approx(learned_predictive(readings, member(name)).score(x), abs=1e-8)
+
+
+def test_a_hundred_thousand_readings_give_nearly_the_noise_itself():
+    readings = stats.t(4).ppf((np.arange(100_000) + 0.5) / 100_000)
+    found = learned_predictive(readings, member("t")).ppf(np.array(0.975))
+    assert found == pytest.approx(stats.t(4).ppf(0.975), rel=1e-4)
+
+
+@pytest.mark.parametrize("name", ["uniform", "laplace", "cauchy", "triangular", "arcsine"])
+def test_a_long_column_of_densities_agrees_with_each_alone(name):
+    result, x = learned_predictive(READINGS, member(name)), np.arange(-199.5, 200) / 40
+    assert result.pdf(x)[::19] == pytest.approx(result.pdf(x[::19]), rel=1e-8, abs=0)

@@ -85,7 +85,7 @@ def test_a_budget_of_ten_parts_matches_its_characteristic_function():
     assert 0.5 - area / np.pi == pytest.approx(0.00135, rel=1e-9)
 
 
-@pytest.mark.parametrize("df", [0.1, 1.0, 4.5, 30.0, 31.0, 401.0])
+@pytest.mark.parametrize("df", [0.1, 1.0, 4.5, 30.0, 31.0, 91.0])
 def test_the_characteristic_function_of_t_matches_mpmath(df):
     t, mp = np.array([1e-30, 1e-7, 0.03, 1, 5, 40]), reference.mp
     order, sizes = mp.mpf(df) / 2, [mp.sqrt(df) * each for each in t.tolist()]

@@ -4,11 +4,10 @@ import math
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
-from numpy.polynomial import chebyshev
 from scipy import special
 
 from pivot_predict.stats import student
@@ -268,13 +267,8 @@ class StudentT(Symmetric, name="t"):
         spread = _log1p_square(x / (self.scale * math.sqrt(self.df)))
         return self._log_peak - (self.df + 1) / 2 * spread
 
-    @quiet
     def logcdf(self, x: Floats) -> Floats:
-        if np.size(x) < 2000 or (series := _t_tail_series(self.df)) is None:
-            return student.logcdf(self.df, x / self.scale)
-        fall = _log1p_square(x / (self.scale * math.sqrt(self.df)))
-        tail = chebyshev.chebval(2 * np.sqrt(-np.expm1(-fall)) - 1, series) - self.df / 2 * fall
-        return np.asarray(np.where(x < 0, tail, np.log1p(-np.exp(tail))))
+        return student.logcdf(self.df, x / self.scale)
 
     def ppf(self, q: Floats) -> Floats:
         return self.scale * student.quantile(self.df, q)
@@ -313,21 +307,6 @@ class Exponential(Family, name="exponential"):
 
     def characteristic(self, t: Floats) -> Transform:
         return 1 / (1 - 1j * self.scale * t)
-
-
-@lru_cache(maxsize=64)
-def _t_tail_series(df: float) -> Floats | None:
-    """log(tail area / cosᵈᶠ) in the sine of the angle whose tangent is t / √df, if it converges.
-
-    On long arrays this series is several times faster than the incomplete beta function.
-    """
-    nodes = chebyshev.chebpts1(21)
-    sine, squared_cosine = (1 + nodes) / 2, (1 - nodes) * (3 + nodes) / 4
-    areas = student.logcdf(df, -sine * np.sqrt(df / squared_cosine))
-    series = np.asarray(
-        chebyshev.chebfit(nodes, areas - df / 2 * np.log(squared_cosine), 20), float
-    )
-    return series if np.abs(series[-2:]).max() < 5e-14 else None
 
 
 def _sinc(x: Floats) -> Floats:

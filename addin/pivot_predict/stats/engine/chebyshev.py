@@ -55,7 +55,7 @@ def interpolated(
         tried = []
         for box in boxes:
             grid = np.meshgrid(_nodes_over(x[box]), _nodes_over(y[box]), indexing="ij")
-            if len(box) >= 2 * grid[0].size:
+            if len(box) >= 1.5 * grid[0].size:
                 tried.append((box, grid))
             else:
                 direct.append(box)

@@ -1,17 +1,16 @@
 """A costly log density or log tail area, worked out once and kept as piecewise polynomials."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
 from pivot_predict.stats.arrays import Bools, Floats
-from pivot_predict.stats.densities.base import Density, quiet
+from pivot_predict.stats.densities.base import Integrable, quiet
 from pivot_predict.stats.engine.chebyshev import NODES, TO_POWERS, TO_SERIES, polynomials, remainder
 from pivot_predict.stats.engine.panels import stretches
 
-TOLERANCE = 2e-13
 MAX_ROUNDS = 40
 
 _EPSILON = float(np.finfo(float).eps)
@@ -45,33 +44,36 @@ class Curve:
 
 @quiet
 def tabulate(
-    function: Callable[[Floats], Floats],
-    density: Density,
+    function: Callable[[Floats, Floats], Floats],
+    density: Integrable,
     between: tuple[float, float],
     *,
     level: float,
     magnitude: float,
+    kinks: Sequence[float] | Floats,
+    tolerance: float,
     max_pieces: int,
 ) -> Curve:
-    """Tabulate a log that is singular only where the density is. A piece that fails is NaN.
+    """Tabulate function(anchor, step), a log that is singular only at the density's landmarks and
+    these kinks. A piece that does not reach the tolerance, or is beyond `max_pieces`, is NaN.
 
     `level` is a typical value, and `magnitude` that of the numbers from which x is worked out.
     """
-    pending = _first_pieces(density, between, magnitude)
+    pending = _first_pieces(density, kinks, between, magnitude)
     finished, spent = [], 0
     for depth in range(MAX_ROUNDS):
         anchor, side, pad, start, end = pending
         spent += len(anchor)
         distance = np.exp((start + end) / 2 + (end - start) / 2 * NODES[:, None]) - pad
         x = anchor + side * distance
-        logs = function(x.ravel()).reshape(x.shape) if spent <= max_pieces else np.nan * x
+        logs = function(anchor, side * distance) if spent <= max_pieces else np.nan * x
         values = np.arcsinh((logs - level) / _KNEE)
         series = np.asarray(TO_SERIES @ values, float)
         # No table can be better than the rounding of x allows.
         slope = np.abs(np.diff(values, axis=0) / np.diff(distance, axis=0))
         noise = 20 * _EPSILON * (slope * (np.abs(x[1:]) + magnitude)).min(axis=0)
         # A piece halved many times holds little, and may be chasing the function's own error.
-        good = remainder(series) <= TOLERANCE * (1 if depth < 4 else 10) + noise
+        good = remainder(series) <= tolerance / _KNEE * (1 if depth < 4 else 10) + noise
         good |= np.isfinite(series[0]) & (distance[-1] - distance[0] < 1e3 * _EPSILON * magnitude)
         # Some of scipy's densities underflow to 0; so, there, does the table.
         underflow = np.isinf(logs).any(axis=0) | ((logs.min(axis=0) > level - 800) & (depth > 5))
@@ -87,13 +89,18 @@ def tabulate(
     return _assemble(np.hstack(finished), density, level)
 
 
-def _first_pieces(density: Density, between: tuple[float, float], magnitude: float) -> Floats:
+def _first_pieces(
+    density: Integrable,
+    kinks: Sequence[float] | Floats,
+    between: tuple[float, float],
+    magnitude: float,
+) -> Floats:
     """Rows of anchor, side, pad, and v at the near and the far end."""
     marks = density.landmarks
     reach = (np.ptp(marks.points) + density.scale) * 10 ** np.clip(24 / density.tail_index, 15, 120)
     low, high = np.clip(between, marks.points[0] - reach, marks.points[-1] + reach)[:, None]
     rungs = np.where(marks.sharp[:, None], _SHARP_RUNGS, _SOFT_RUNGS)
-    cuts = np.setdiff1d(density.kinks, marks.points)[None]
+    cuts = np.setdiff1d(kinks, marks.points)[None]
     _, anchor, arm, near, far = stretches(
         marks._replace(points=marks.points[None]), cuts, low, high, rungs
     )
@@ -111,7 +118,7 @@ def _halves(pieces: Floats, chosen: Bools) -> Floats:
     return np.hstack([near, far])
 
 
-def _assemble(table: Floats, density: Density, level: float) -> Curve:
+def _assemble(table: Floats, density: Integrable, level: float) -> Curve:
     anchor, side, pad, start, end = table[:5]
     lower = anchor + side * (np.exp(np.where(side > 0, start, end)) - pad)
     order = np.lexsort([side * start, side, anchor])

@@ -14,9 +14,8 @@ from pivot_predict.stats.densities.families import Arcsine, Family, Laplace
 from pivot_predict.stats.distribution import Distribution
 from pivot_predict.stats.engine.convolution import Convolution, convolve, errors_at
 from pivot_predict.stats.engine.panels import binned
-from pivot_predict.stats.engine.posterior import Posterior, no_integral, no_room, summed
+from pivot_predict.stats.engine.posterior import LogWeight, Posterior, no_integral, no_room, summed
 from pivot_predict.stats.engine.quadrature import TOLERANCE
-from pivot_predict.stats.engine.shortcut import LogWeight
 from pivot_predict.stats.errors import DomainError
 
 MAX_SHAPES = 300

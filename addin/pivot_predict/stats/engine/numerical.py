@@ -2,10 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import log_ndtr, ndtri, ndtri_exp
+from scipy.special import expit, log_ndtr, ndtri, ndtri_exp
 
 from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.densities.base import quiet
@@ -55,6 +55,7 @@ class Numerical(ByScore):
     tolerance = TOLERANCE
     spiky = False  # whether the density may have a peak that interpolation could step over
     gapless = False  # whether it is known to be positive all the way between the ends
+    breaks = np.empty(0)  # where the density is known not to be smooth, in rising order
     block = 256  # rows to integrate at a time
     ends: tuple[float | Floats, float | Floats]
     centre: float | Floats  # roughly the median
@@ -167,26 +168,66 @@ def column(
         parts = blocks(len(keys), whole.block)
         return np.concatenate([getattr(member(keys[p]), question)(values[p]) for p in parts])
 
-    # Offsets are interpolated on an asinh scale, which keeps heavy tails tame and errors relative.
-    def inward(keys: Floats, x: Floats) -> Floats:
-        own = member(keys)
-        return np.asarray(np.arcsinh((x - own.centre) / own.width))
-
-    def outward(keys: Floats, y: Floats) -> Floats:
-        own = member(keys)
-        return np.asarray(own.centre + own.width * np.sinh(y))
-
     tolerance = whole.tolerance / (50 if question == "quantiles" else 5)
     interpolate &= len(keys) > 3 * DEGREE and not (question == "log_densities" and whole.spiky)
+    found = np.empty(len(keys))
     if not interpolate:
-        result[inside] = directly(keys, values) if len(keys) else []
+        found[:] = directly(keys, values) if len(keys) else []
     elif question == "quantiles":
-        found = interpolated(lambda k, z: inward(k, directly(k, z)), keys, values, tolerance)
-        result[inside] = outward(keys, found)
+        axis = _Axis(member, -np.inf, np.inf)
+        scaled = interpolated(lambda k, z: axis.inward(k, directly(k, z)), keys, values, tolerance)
+        found = axis.outward(keys, scaled)
     else:
-        scaled = inward(keys, values)
-        result[inside] = interpolated(
-            lambda k, y: directly(k, outward(k, y)), keys, scaled, tolerance
-        )
-    result[inside] *= 1 if question == "log_densities" else sign
+        edges, piece = [-np.inf, *whole.breaks, np.inf], whole.breaks.searchsorted(values)
+        for place in np.unique(piece).tolist():
+            own, axis = piece == place, _Axis(member, edges[place], edges[place + 1])
+            found[own] = axis.interpolated(directly, keys[own], values[own], tolerance)
+    result[inside] = found if question == "log_densities" else sign * found
     return result
+
+
+class _Axis(NamedTuple):
+    """The scale on which x is interpolated between two breaks, which it moves to infinity.
+
+    With no break it is asinh, which shortens heavy tails and keeps errors relative.
+    """
+
+    member: Callable[[Floats], Numerical]
+    low: float
+    high: float
+
+    def inward(self, keys: Floats, x: Floats) -> Floats:
+        own = self.member(keys)
+        if self.low == -np.inf and self.high == np.inf:
+            return np.asarray(np.arcsinh((x - own.centre) / own.width))
+        gaps = np.array([x - self.low, self.high - x]) / own.width
+        above, below = np.log(np.where(np.isinf(gaps), 1, gaps))
+        return np.asarray(above - below)
+
+    def outward(self, keys: Floats, y: Floats) -> Floats:
+        own = self.member(keys)
+        if self.low == -np.inf and self.high == np.inf:
+            return np.asarray(own.centre + own.width * np.sinh(y))
+        if self.high == np.inf:
+            return np.asarray(self.low + own.width * np.exp(y))
+        if self.low == -np.inf:
+            return np.asarray(self.high - own.width * np.exp(-y))
+        return np.asarray(self.low + (self.high - self.low) * expit(y))
+
+    def interpolated(
+        self,
+        function: Callable[[Floats, Floats], Floats],
+        keys: Floats,
+        x: Floats,
+        tolerance: float,
+    ) -> Floats:
+        result, y = np.empty(len(x)), self.inward(keys, x)
+        # A point on a break, or all but on it, would stretch the scale for the others.
+        close = np.minimum(x - self.low, self.high - x) < 1e-6 * self.member(keys).width
+        if close.any():
+            result[close] = function(keys[close], x[close])
+        if not close.all():
+            result[~close] = interpolated(
+                lambda k, y: function(k, self.outward(k, y)), keys[~close], y[~close], tolerance
+            )
+        return result

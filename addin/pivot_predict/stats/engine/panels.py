@@ -11,7 +11,6 @@ import numpy as np
 from pivot_predict.stats.arrays import Floats, Ints
 from pivot_predict.stats.densities.base import Landmarks
 
-_FAR = 1e9
 _SIDES = np.array([-1.0, 1.0])
 # Distances from a landmark, in its widths, at which the first panels end.
 _RUNGS = np.array([0, 0.9, 3.2, 8, 25, 400, 1e5, 1e8, 1e12, 1e17, np.inf])
@@ -84,14 +83,6 @@ def lay_panels(landmarks: Landmarks, cuts: Floats | None, lower: Floats, upper: 
     return Panels(
         row, anchor, arm, np.arcsinh(np.sqrt(near) / root), np.arcsinh(np.sqrt(far) / root)
     )
-
-
-def plain_panels(edges: Floats) -> Panels:
-    """Panels between each row's edges, from an anchor so far off that the map is nearly linear."""
-    anchor = 2 * edges[:, :1] - edges[:, -1:] - 100
-    u = np.arcsinh(np.sqrt((edges - anchor) / _FAR))
-    row, _ = index = np.nonzero(u[:, 1:] > u[:, :-1])
-    return Panels(row, anchor[row, 0], np.full(len(row), _FAR), u[:, :-1][index], u[:, 1:][index])
 
 
 def span(points: Floats, tail_scale: float | Floats, tail_index: float) -> tuple[Floats, Floats]:

@@ -9,17 +9,31 @@ from scipy.special import ndtri, ndtri_exp
 
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.densities.base import Integrable, Landmarks, quiet
+from pivot_predict.stats.engine.curve import tabulate
 from pivot_predict.stats.engine.numerical import Numerical
 from pivot_predict.stats.engine.panels import Panels, lay_panels, span
-from pivot_predict.stats.engine.quadrature import ROUNDING, Integrand, blocks, integrate
-from pivot_predict.stats.engine.shortcut import LogWeight, shortcut
+from pivot_predict.stats.engine.quadrature import (
+    GUARDED,
+    ROUNDING,
+    VALUES_AT_ONCE,
+    Integrand,
+    Rule,
+    blocks,
+    integrate,
+)
 from pivot_predict.stats.errors import DomainError
 
-MAX_EVALUATIONS = 6e9  # of a family's density, in one integral
+LogWeight = Callable[[Floats, Floats], Floats]
+"""(anchor, step) -> the log weight at θ = anchor + step; step has a line for each node."""
+
+# Densities in one integral, beyond which the kinks are too many to give each a panel. The weight
+# is then nearly smooth, and is integrated across them to a lower accuracy.
+MAX_EVALUATIONS = 8e7
+_TOLERANCE_ACROSS_KINKS = 1e-7
 _LEAST_LOG_WEIGHT = -1e9  # below which rounding leaves a probability fewer than six digits
 _COSTLY = 150  # densities, above which the weight is worth interpolating
 _SAMPLE = 48
-_CACHED = 8000  # values at a time, so that arrays stay in the processor's cache
+_MANY_KINKS = 30
 
 
 class Posterior(Numerical, Integrable):
@@ -40,6 +54,7 @@ class Posterior(Numerical, Integrable):
         tolerance: float,
         cost: int,
         tail_scale: float,
+        rules: tuple[Rule, Rule] = (GUARDED, GUARDED),
     ) -> None:
         self._exact_weight, self._cost = log_weight, cost
         self._tail_index, self.tolerance = tail_index, tolerance
@@ -48,12 +63,13 @@ class Posterior(Numerical, Integrable):
         order = points.argsort()
         self.landmarks = Landmarks(points[order], widths[order], sharp[order])
         self.cuts = _weighty(kinks, log_weight, 22 - math.log(tolerance))
-        if (len(self.cuts) + 30) * 23 * cost > MAX_EVALUATIONS:
-            raise DomainError(
-                "There are too many different readings to integrate for this noise. "
-                "Round them to the digits that matter, or use the latest few thousand."
-            )
-        integral = integrate(_alone(log_weight), self.panels(np.empty((1, 0))), 1, tolerance)
+        self.rule = rules[len(self.cuts) > _MANY_KINKS]
+        if len(self.cuts) > 100 and len(self.cuts) * len(self.rule.nodes) * cost > MAX_EVALUATIONS:
+            self.cuts = np.sort(self.cuts)[:: len(self.cuts) // 12]
+            self.rule, self.tolerance = GUARDED, _TOLERANCE_ACROSS_KINKS
+        integral = integrate(
+            _alone(log_weight), self.panels(np.empty((1, 0))), 1, self.tolerance, self.rule
+        )
         self.log_total = _checked(float(integral.logs[0, 0]))
         self.tolerance += ROUNDING * abs(self.log_total)
         self.leaves, masses = integral.leaves()
@@ -84,7 +100,9 @@ class Posterior(Numerical, Integrable):
 
     def tail(self, x: Floats, upper: bool) -> Floats:
         panels = self.panels(x[:, None], *((x, math.inf) if upper else (-math.inf, x)))
-        area = integrate(_alone(self._log_weight), panels, len(x), self.tolerance).logs[0]
+        area = integrate(_alone(self._log_weight), panels, len(x), self.tolerance, self.rule).logs[
+            0
+        ]
         return np.array([area - self.log_total, self.log_densities(x)])
 
     def rough(self, q: Floats, upper: bool) -> Floats:
@@ -97,6 +115,7 @@ class Posterior(Numerical, Integrable):
         lower: float | Floats = -math.inf,
         upper: float | Floats = math.inf,
         sharp: bool = False,
+        most_cuts: int = 10**9,
     ) -> Panels:
         """Panels between the limits, with a row for each line of further landmarks."""
         own, (rows, count) = self.landmarks, extra.shape
@@ -107,7 +126,12 @@ class Posterior(Numerical, Integrable):
         low, high = span(points, self._tail_scale, self.tail_index)
         low = np.maximum(np.maximum(low, self.support[0]), lower)
         high = np.minimum(np.minimum(high, self.support[1]), upper)
-        return lay_panels(marks, np.tile(self.cuts, (rows, 1)), low, high)
+        return lay_panels(
+            marks,
+            np.tile(np.sort(self.cuts)[:: len(self.cuts) // most_cuts + 1], (rows, 1)),
+            low,
+            high,
+        )
 
     @cached_property
     def _sketch(self) -> tuple[Floats, Floats]:
@@ -125,9 +149,30 @@ class Posterior(Numerical, Integrable):
 
     @cached_property
     def _log_weight(self) -> LogWeight:
+        """Tabulated if it is costly, so that later integrals do not go through all readings."""
+        exact = self._exact_weight
         if self._cost < _COSTLY:
-            return self._exact_weight
-        return shortcut(self._exact_weight, self.leaves, self.tolerance / 100)
+            return exact
+        table = tabulate(
+            exact,
+            self,
+            self.support,
+            level=self.log_total - math.log(self.scale),
+            magnitude=0.0,
+            kinks=self.cuts,
+            tolerance=self.tolerance / 10,
+            max_pieces=len(self.cuts) + 30 * len(self.landmarks.points) + 60,
+        )
+
+        def log_weight(anchor: Floats, step: Floats) -> Floats:
+            logs, theta = table(anchor, step), anchor + step
+            outside = (theta <= self.support[0]) | (theta >= self.support[1])
+            if (missing := (np.isnan(logs) | outside).any(axis=0)).any():
+                anchor = np.broadcast_to(anchor, missing.shape)
+                logs[:, missing] = exact(anchor[missing], step[:, missing])
+            return logs
+
+        return log_weight
 
 
 def _alone(log_weight: LogWeight) -> Integrand:
@@ -137,7 +182,7 @@ def _alone(log_weight: LogWeight) -> Integrand:
 def summed(logs: Callable[[slice], Floats], counts: Floats, size: int) -> Floats:
     """Σ count · log over readings, a few at a time. logs(some) has `size` values for each."""
     total = np.zeros(size)
-    for some in blocks(len(counts), _CACHED // max(size, 1)):
+    for some in blocks(len(counts), VALUES_AT_ONCE // max(size, 1)):
         total += np.dot(counts[some], logs(some).reshape(len(counts[some]), size))
     return total
 

@@ -10,39 +10,59 @@ from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.engine.panels import Panels
 
 TOLERANCE = 1e-10
-GUESS = float("inf")  # the tolerance of a first guess: the short rule, and no splitting
 # The relative error that rounding leaves in a value, per unit of the size of its log.
 ROUNDING = 4e-15
 MAX_ROUNDS = 70
+_MAX_STEPS = 20_000  # of the trapezoid rule, on one side
 MAX_SPLITS = 1500  # of one row's panels in one round
 
 Integrand = Callable[[Ints, Floats, Floats], Floats]
 """(row, anchor, step) -> logs at anchor + step, with shape (functions, nodes, panels).
 
-The first function's error is controlled. Any other rides along on the same nodes.
+The first function's error is controlled. Any other is integrated on the same nodes.
 """
 
 
-def _rule(count: int) -> tuple[Floats, Floats]:
-    """Nodes on 0..1, and weights: first for the integral, then for four measures of its error.
+class Rule(NamedTuple):
+    """Nodes on 0..1, and lines of weights: first for the integral, then for measures of its error.
 
-    Two are the last Legendre coefficients. The others compare the polynomial with one more node
-    beside each end, where a kink or a peak's flank could hide from the Gauss nodes.
+    Their sum r, relative to the panel's integral, is the error of the polynomial through the nodes.
+    The rule's own relative error is taken to be r to the `power`.
     """
+
+    nodes: Floats
+    weights: Floats
+    power: float
+
+
+def _smooth_rule(count: int, power: float) -> Rule:
+    """The measures are the last two Legendre coefficients."""
     nodes, weights = legendre.leggauss(count)
     to_series = np.linalg.inv(legendre.legvander(nodes, count - 1))
-    guards = np.array([-1, 1]) * (1 - 2e-5)
-    rule = np.zeros((5, count + 2))
-    rule[0, :count], rule[1:3, :count] = weights / 2, 0.1 * to_series[-2:]
-    rule[3:] = 0.01 * np.hstack([legendre.legvander(guards, count - 1) @ to_series, -np.eye(2)])
-    return (np.append(nodes, guards)[:, None] + 1) / 2, rule
+    return Rule((nodes[:, None] + 1) / 2, np.vstack([weights / 2, to_series[-2:]]), power)
 
 
-_NODES, _RULE = _rule(21)
-_COARSE_NODES, _COARSE_WEIGHTS = legendre.leggauss(9)
+def _guarded_rule(count: int) -> Rule:
+    """Two more nodes, beside the ends, show a kink or a peak's flank that the others would miss."""
+    nodes, weights, _ = _smooth_rule(count, 1)
+    guards = np.array([[1e-5], [1 - 1e-5]])
+    inner, outer = (legendre.legvander(2 * u[:, 0] - 1, count - 1) for u in (nodes, guards))
+    misses = np.hstack([outer @ np.linalg.inv(inner), -np.eye(2)])
+    weights = np.pad(weights * [[1], [0.1], [0.1]], [(0, 0), (0, 2)])
+    return Rule(np.vstack([nodes, guards]), np.vstack([weights, 0.01 * misses]), 1)
+
+
+GUARDED = _guarded_rule(21)
+# The others are for integrands whose every kink is a panel's end. There a Gauss rule's error is
+# about r² (Trefethen, SIAM Review 50, 2008). A power of 1.5, as in QUADPACK, allows for a weak
+# singularity at that end.
+SMOOTH = _smooth_rule(14, 1.5)
+SHORT = _smooth_rule(6, 1.5)  # for the narrow panels between many kinks
+POLYNOMIAL = _smooth_rule(20, 2)
+
 _THIRDS = np.array([0, 1 / 3, 2 / 3, 1])
 _GRADED = np.array([0, 1 / 16, 0.45, 1])  # towards the anchor, where any singularity is
-_BLOCK = 340  # panels at a time: arrays under 64 kB stay in cache and cost nothing to allocate
+VALUES_AT_ONCE = 8000  # arrays under 64 kB stay in cache and cost nothing to allocate
 
 
 class Round(NamedTuple):
@@ -62,18 +82,14 @@ class Integral(NamedTuple):
         return Panels(*map(np.concatenate, zip(*parts, strict=True))), masses
 
 
-def integrate(integrand: Integrand, panels: Panels, rows: int, tolerance: float) -> Integral:
+def integrate(
+    integrand: Integrand, panels: Panels, rows: int, tolerance: float, rule: Rule = GUARDED
+) -> Integral:
     """The log of each row's integral, splitting every panel whose error matters to its row."""
-    if tolerance == GUESS:
-        step, weights = coarse_nodes(panels)
-        logs = integrand(panels.row, panels.anchor, step) + weights
-        top = logs.max(axis=1, initial=-1e300)
-        masses = np.log(np.exp(logs - top[:, None]).sum(axis=1)) + top
-        return Integral(_added(np.full((len(masses), rows), -np.inf), panels.row, masses), [])
     rounds: list[Round] = []
     settled = None
     for _ in range(MAX_ROUNDS):
-        estimates = _estimate(integrand, panels)
+        estimates = _estimate(integrand, panels, rule)
         errors, masses = estimates[0], estimates[1:]
         if settled is None:
             settled = np.full((len(masses), rows), -np.inf)
@@ -91,17 +107,49 @@ def integrate(integrand: Integrand, panels: Panels, rows: int, tolerance: float)
     return Integral(totals, rounds)
 
 
-def nodes(panels: Panels, fractions: Floats = _NODES) -> tuple[Floats, Floats]:
+def trapezoid(
+    integrand: Callable[[Ints, Floats], Floats], start: Floats, step: float, tolerance: float
+) -> Floats:
+    """The log of each row's integral over the whole line, for a smooth integrand with one peak.
+
+    integrand(row, x) has the shape (functions, nodes, rows). Nodes are added on either side of
+    `start` until the first function has died away. The caller answers for the step.
+    """
+    rows, count = np.arange(len(start)), 8
+    logs = integrand(rows, start + step * np.arange(-count, count + 1)[:, None])
+    totals = _log_sum(logs)
+    for side, edge in ((-1, logs[0, 1::-1]), (1, logs[0, -2:])):
+        rows, done = np.arange(len(start)), count
+        while True:
+            # What is left is at most a geometric series, if the log is concave.
+            left = edge[1] - np.log(np.expm1(np.maximum(edge[0] - edge[1], 0)))
+            rows = rows[left > totals[0, rows] + np.log(tolerance / 100)]
+            if not len(rows) or done > _MAX_STEPS:
+                break
+            places = done + 1 + np.arange(max(done // 4, 4, 400 // len(rows)))
+            more = integrand(rows, start[rows] + side * step * places[:, None])
+            totals[:, rows] = np.logaddexp(totals[:, rows], _log_sum(more))
+            edge, done = more[0, -2:], int(places[-1])
+        totals[:, rows] = np.nan
+    return np.asarray(totals + np.log(step))
+
+
+def _log_sum(logs: Floats) -> Floats:
+    top = logs.max(axis=1, initial=-1e300)
+    return np.asarray(np.log(np.exp(logs - top[:, None]).sum(axis=1)) + top)
+
+
+def nodes(panels: Panels, fractions: Floats) -> tuple[Floats, Floats]:
     """Each node's step from its anchor, and the length of line per unit of the rule."""
     length = panels.end - panels.start
     u = panels.start + length * fractions
     return panels.arm * np.square(np.sinh(u)), np.sinh(2 * u) * (np.abs(panels.arm) * length)
 
 
-def coarse_nodes(panels: Panels) -> tuple[Floats, Floats]:
-    """Steps and log weights of a short rule with no measure of its error, for first guesses."""
-    step, stretch = nodes(panels, (_COARSE_NODES[:, None] + 1) / 2)
-    return step, np.log(stretch * _COARSE_WEIGHTS[:, None] / 2)
+def weighted_nodes(panels: Panels, rule: Rule) -> tuple[Floats, Floats]:
+    """Each node's step from its anchor, and its log weight."""
+    step, stretch = nodes(panels, rule.nodes)
+    return step, np.log(stretch * rule.weights[0][:, None])
 
 
 def blocks(count: int, size: int) -> Iterator[slice]:
@@ -109,20 +157,21 @@ def blocks(count: int, size: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, max(count, 1), size))
 
 
-def _estimate(integrand: Integrand, panels: Panels) -> Floats:
+def _estimate(integrand: Integrand, panels: Panels, rule: Rule) -> Floats:
     """For each panel, the logs of the error and of each function's integral."""
-    if len(panels.row) > _BLOCK:
-        return np.hstack(
-            [_estimate(integrand, panels.take(block)) for block in blocks(len(panels.row), _BLOCK)]
-        )
-    step, stretch = nodes(panels)
+    if len(panels.row) > (size := VALUES_AT_ONCE // len(rule.nodes)):
+        parts = map(panels.take, blocks(len(panels.row), size))
+        return np.hstack([_estimate(integrand, part, rule) for part in parts])
+    step, stretch = nodes(panels, rule.nodes)
     logs = integrand(panels.row, panels.anchor, step)
     top = logs.max(axis=1, initial=-1e300)
     # exp is many times slower where it underflows.
-    sums = _RULE @ (np.exp(np.maximum(logs - top[:, None], -700)) * stretch)
+    sums = rule.weights @ (np.exp(np.maximum(logs - top[:, None], -700)) * stretch)
     top[top == -1e300] = -np.inf
-    error = np.log(np.abs(sums[0, 1:]).sum(axis=0)) + top[0]
-    return np.concatenate([error[None], np.log(sums[:, 0]) + top])
+    error = np.abs(sums[0, 1:]).sum(axis=0)
+    if rule.power != 1:
+        error *= np.fmin(error / sums[0, 0], 1) ** (rule.power - 1)
+    return np.concatenate([np.log(error[None]) + top[0], np.log(sums[:, 0]) + top])
 
 
 def _added(totals: Floats, row: Ints, masses: Floats) -> Floats:

@@ -16,12 +16,13 @@ from pivot_predict.stats.densities.base import Density, Landmarks, quiet
 from pivot_predict.stats.distribution import Distribution
 from pivot_predict.stats.engine.numerical import Numerical
 from pivot_predict.stats.engine.posterior import Posterior
-from pivot_predict.stats.engine.quadrature import GUESS, blocks, coarse_nodes, integrate
-from pivot_predict.stats.engine.roots import Tail, solve
+from pivot_predict.stats.engine.quadrature import SHORT, SMOOTH, blocks, integrate, weighted_nodes
+from pivot_predict.stats.engine.roots import solve
 from pivot_predict.stats.engine.spread import TOLERANCE, Area, Readings, Spread, spread_of
 from pivot_predict.stats.errors import DomainError, TooFewError
 
-_MAX_ERRORS = 1_000_000  # readings × values of θ in memory at once
+_THETAS_AT_ONCE = 500
+_FEW = 30
 
 
 def learned_location(offsets: Floats, shape: Density) -> Distribution:
@@ -63,7 +64,7 @@ def _over_theta(
 ) -> Floats:
     """each(the integrand in s, which of the nodes) at all nodes, with shape (functions, *step)."""
     anchors, steps = np.broadcast_to(anchor, step.shape).ravel(), step.ravel()
-    parts = blocks(len(steps), _MAX_ERRORS // len(readings.values))
+    parts = blocks(len(steps), _THETAS_AT_ONCE)
     logs = np.hstack(
         [each(spread_of(readings, anchors[some], steps[some]), some) for some in parts]
     )
@@ -72,13 +73,13 @@ def _over_theta(
 
 def _theta(readings: Readings) -> Posterior:
     shape, values, counts, n = readings.shape, readings.values, readings.counts, readings.n
-    lower, upper = shape.support
+    lower = shape.support[0]
     if readings.bounded:
         points, width = np.array([readings.midrange]), 2 * readings.range / n
     elif lower == 0:
         points, width = values[:1], (values @ counts / n - values[0]) / n
     else:
-        points, width = np.array([readings.median]), 2.5 * readings.scatter / math.sqrt(n)
+        points, width = np.array([readings.median]), 2.5 * readings.mad / math.sqrt(n)
     sharp = np.array([math.isfinite(lower)])
     # With heavy tails, σ can shrink onto k equal readings: a cusp or a pole of order α(n − k) − k.
     cusps = values[shape.tail_index * (n - counts) - counts < 6][:40]
@@ -91,11 +92,12 @@ def _theta(readings: Readings) -> Posterior:
     return Posterior(
         log_weight,
         Landmarks(points, np.full(len(points), width), sharp),
-        values if 0 in shape.kinks and lower < 0 < upper else np.empty(0),
+        values if readings.peak_is_kink else np.empty(0),
         ends=(-math.inf, float(values[0]) if lower == 0 else math.inf),
         tail_index=n - 1,
         tolerance=TOLERANCE,
-        cost=len(values) * (100 if shape.power is None else 1),
+        cost=min(len(values), 200) * (60 if shape.power is None else 1),
+        rules=(SMOOTH, SHORT),
         tail_scale=readings.range,
     )
 
@@ -112,18 +114,23 @@ class _NextReading(Numerical):
             math.inf,
         )
         self.gapless = target is None
+        values = readings.values
+        if readings.peak_is_kink and len(values) < _FEW:
+            self.breaks = values
+        elif readings.shape.kinks:
+            self.breaks = values[[0, -1]]
         _, sigmas, weights = self._mixture
         self._sigma = math.exp(np.exp(weights) @ np.log(sigmas))
         self._origin = float(self.theta.centre) if target is None else target
         self.centre = self._origin + self._sigma * float(shape.ppf(np.array(0.5)))
         self.width = self._sigma
 
-    def tail(self, x: Floats, upper: bool, guess: bool = False) -> Floats:
+    def tail(self, x: Floats, upper: bool) -> Floats:
         shape = self.readings.shape
-        return self._integral(x, shape.logsf_near if upper else shape.logcdf_near, guess)
+        return self._integral(x, shape.logsf_near if upper else shape.logcdf_near)
 
     def log_densities(self, x: Floats) -> Floats:
-        return np.asarray(self._integral(x, None, False)[0])
+        return np.asarray(self._integral(x, None)[0])
 
     def rough(self, q: Floats, upper: bool) -> Floats:
         """The quantile of a coarse mixture: so close that one exact integral often confirms it."""
@@ -142,38 +149,27 @@ class _NextReading(Numerical):
         )
         start, zero = sign * (self._origin + own), np.zeros(len(q))
         low, high = (sign * end + zero for end in self.ends[::sign])
-        searches: list[tuple[Tail, float]] = [(tail, 1e-3)]
-        if self.readings.bounded:  # the mixture's nodes take no account of the ends seen from x
-            searches.append((lambda x, _: self.tail(sign * x, upper, guess=True), 1e-2))
-        for areas, close in searches:
-            found = solve(areas, np.log(q), start, (low, high), self.width + zero, close)
-            start = np.where(np.isfinite(found), found, start)
-        return np.asarray(sign * start)
+        found = solve(tail, np.log(q), start, (low, high), self.width + zero, 1e-3)
+        return np.asarray(sign * np.where(np.isfinite(found), found, start))
 
     @cached_property
     @quiet
     def _mixture(self) -> Floats:
         """Rows of the next reading's θ, its σ, and a log weight."""
-        leaves = self.theta.leaves.take(np.flatnonzero(self.theta.shares > -30))
-        step, outer = coarse_nodes(leaves)
-        anchors, step, outer = (
-            np.broadcast_to(leaves.anchor, step.shape).ravel(),
-            step.ravel(),
-            outer.ravel(),
-        )
-        parts = []
-        for some in blocks(len(step), _MAX_ERRORS // len(self.readings.values)):
-            row, sigmas, inner = spread_of(self.readings, anchors[some], step[some]).sample()
-            parts.append([(anchors + step)[some][row], sigmas, inner + outer[some][row]])
-        mixture = np.hstack(parts)
+        panels = self.theta.panels(np.empty((1, 0)), most_cuts=12)
+        step, outer = weighted_nodes(panels, SMOOTH)
+        anchors, step = np.broadcast_to(panels.anchor, step.shape).ravel(), step.ravel()
+        spread = spread_of(self.readings, anchors, step)
+        row, s, inner = spread.nodes()
+        sigmas, weights = spread.unit[row] * np.exp(s), inner + outer.ravel()[row]
+        mixture = np.array([(anchors + step)[row], sigmas, weights])
         mixture[2] -= np.logaddexp.reduce(mixture[2])
         if self.target is not None:
             mixture[0] = self.target
         return np.asarray(mixture[:, mixture[2] > -60])
 
-    def _integral(self, x: Floats, area: Area | None, guess: bool) -> Floats:
+    def _integral(self, x: Floats, area: Area | None) -> Floats:
         """The density if `area` is None; else that tail's area, and the density beside it."""
-        inner, outer = (GUESS, GUESS) if guess else (TOLERANCE, self.tolerance)
 
         def integrand(row: Ints, anchor: Floats, step: Floats) -> Floats:
             at = np.tile(x[row], len(step))
@@ -181,11 +177,14 @@ class _NextReading(Numerical):
                 self.readings,
                 anchor,
                 step,
-                lambda s, some: s.with_next(at[some], self.target, area, inner),
+                lambda s, some: s.with_next(at[some], self.target, area),
             )
 
         panels = self.theta.panels(self._kinks(x), sharp=bool(self.readings.shape.kinks))
-        return integrate(integrand, panels, len(x), outer).logs - self.theta.log_total
+        return (
+            integrate(integrand, panels, len(x), self.tolerance, self.theta.rule).logs
+            - self.theta.log_total
+        )
 
     def _kinks(self, x: Floats) -> Floats:
         """The θ at which x is at its noise's kink, or needs as wide a σ as an extreme reading."""
@@ -196,4 +195,8 @@ class _NextReading(Numerical):
             if readings.bounded:
                 return np.asarray(extremes + away * [1, -1])
             return np.asarray(readings.median + away * [1, -1])
-        return np.hstack([x, (x + extremes) / 2]) if readings.bounded else x
+        if not readings.bounded:
+            return x
+        # Beyond the readings, x moves their midrange. Landmarks that coincide cost nothing.
+        midrange = (np.minimum(x, extremes[0]) + np.maximum(x, extremes[1])) / 2
+        return np.hstack([x, midrange]) if readings.peak_is_kink else midrange

@@ -11,17 +11,22 @@ import numpy as np
 from pivot_predict.stats.arrays import Floats, Ints
 from pivot_predict.stats.densities.base import ZERO, Density, Landmarks
 from pivot_predict.stats.densities.families import Bounded
-from pivot_predict.stats.engine.panels import Panels, lay_panels, plain_panels
-from pivot_predict.stats.engine.posterior import summed
-from pivot_predict.stats.engine.quadrature import Integrand, coarse_nodes, integrate
+from pivot_predict.stats.engine.condensed import Condenser
+from pivot_predict.stats.engine.panels import Panels, lay_panels
+from pivot_predict.stats.engine.quadrature import (
+    POLYNOMIAL,
+    SMOOTH,
+    VALUES_AT_ONCE,
+    Integrand,
+    blocks,
+    integrate,
+    trapezoid,
+    weighted_nodes,
+)
 
 Area = Callable[[Floats, Floats], Floats]
 
 TOLERANCE = 1e-8
-_LEAST = 1e-200
-_ANY = np.array(-np.inf)
-_PROBES = np.array([[-0.05], [0], [0.05]])
-_AROUND_PEAK = np.array([-np.inf, -7, -2, 2, 8, np.inf])  # in the peak's SDs
 
 
 @dataclass(eq=False)
@@ -37,20 +42,45 @@ class Readings:
         self.n = int(counts.sum())
         self.range, self.midrange = float(values[-1] - values[0]), float(values[-1] + values[0]) / 2
         self.median = float(np.median(values.repeat(counts.astype(int))))
-        self.bounded = math.isfinite(self.shape.support[1])
+        lower, upper = self.shape.support
+        self.bounded = math.isfinite(upper)
         self.poles = self.bounded and self.shape.logpdf(np.ones(1))[0] == np.inf
+        self.peak_is_kink = 0 in self.shape.kinks and lower < 0 < upper
 
     @cached_property
-    def scatter(self) -> float:
+    def mad(self) -> float:
         """The median absolute deviation, or the least deviation if most readings tie."""
         deviations = np.abs(self.values - self.median)
         middle = np.median(deviations.repeat(self.counts.astype(int)))
         return float(max(middle, deviations[deviations > 0].min()))
 
+    def condensed(self, theta: Floats) -> tuple[Floats, Floats]:
+        """Places and counts that stand for the readings: a column for each θ, or one for all."""
+        return self._condenser.around(theta) if self.peak_is_kink else self._condenser.everywhere
+
+    @cached_property
+    def _condenser(self) -> Condenser:
+        values, everyone = self.values, self.values.repeat(self.counts.astype(int))
+        # σ is at least about the distance from θ that holds this share of the readings: with fewer
+        # inside it, a larger σ is likelier. That keeps log f smooth over half such a distance.
+        index = self.shape.tail_index
+        share = max(int(self.n * min(0.5, index / (index + 1) / 2)), 1)
+
+        def is_smooth(low: float, high: float) -> bool:
+            if self.bounded:  # log f is singular at θ ± σ, which lie beyond all readings
+                return bool(high - low <= min(low - values[0], values[-1] - high))
+            if self.shape.power is not None:
+                return True
+            middle, reach = (low + high) / 2, 1.5 * (high - low)
+            first, last = everyone.searchsorted([middle - reach, middle + reach])
+            return bool(last - first <= share)
+
+        return Condenser(values, self.counts, is_smooth)
+
 
 def spread_of(readings: Readings, anchor: Floats, step: Floats) -> "Spread":
     """The integrand in s for each θ = anchor + step."""
-    return (_Walled if readings.bounded else _Peaked)(readings, anchor, step)
+    return (_Bounded if readings.bounded else _Unbounded)(readings, anchor, step)
 
 
 class Spread(ABC):
@@ -58,124 +88,119 @@ class Spread(ABC):
 
     readings: Readings
     unit: Floats
+    counts: Floats  # of the condensed readings
 
     @abstractmethod
     def log_product(self, row: Ints, s: Floats) -> Floats:
         """Σ log f((xᵢ − θ) / σ), but for a constant."""
 
     @abstractmethod
-    def coming(self, x: Floats, target: float | None) -> Floats:
-        """Two rows: the sign of the next reading's error, and the s at which its size is 1."""
+    def with_next(self, x: Floats, target: float | None, area: Area | None) -> Floats:
+        """The log integral times the density at x; or times `area` there, with that beside it."""
 
     @abstractmethod
-    def panels(self, coming: Floats | None = None, least: Floats = _ANY) -> Panels:
-        """`coming` is that s, if the next reading counts. Below `least` the integrand is 0."""
+    def integral(self) -> Floats: ...
 
-    def integral(self) -> Floats:
-        def integrand(row: Ints, anchor: Floats, step: Floats) -> Floats:
-            return self._log_likelihood(row, anchor + step)[None]
-
-        return self._integrate(integrand, self.panels(), TOLERANCE)
-
-    def with_next(
-        self, x: Floats, target: float | None, area: Area | None, tolerance: float
-    ) -> Floats:
-        """The log integral times the density at x; or times `area` there, with that beside it."""
-        shape, (sign, level) = self.readings.shape, self.coming(x, target)
-
-        def integrand(row: Ints, anchor: Floats, step: Floats) -> Floats:
-            s, side = anchor + step, sign[row]
-            weight, shrink = self._log_likelihood(row, s), (level[row] - anchor) - step
-            if self.readings.bounded:
-                error = side, side * np.expm1(shrink)
-            else:
-                error = side * np.exp(shrink), ZERO
-            height = weight + shape.logpdf_near(*error) - s
-            return height[None] if area is None else np.array([weight + area(*error), height])
-
-        least = _ANY
-        if self.readings.bounded:  # a σ that does not reach x gives no density, nor area beyond it
-            least = level if area is None else np.where(area(sign, sign) < 0, level, _ANY)
-        logs = self._integrate(integrand, self.panels(level, least), tolerance)
-        logs[-1] -= np.log(self.unit)
-        return logs
-
-    def sample(self) -> tuple[Ints, Floats, Floats]:
-        """A coarse rule's nodes: which θ each is for, its σ and its log weight."""
-        panels = self.panels()
-        step, weights = coarse_nodes(panels)
-        row, s = panels.row, panels.anchor + step
-        weights += self._log_likelihood(row, s) + self._log_unit_weight()[row]
-        return np.tile(row, len(step)), (self.unit[row] * np.exp(s)).ravel(), weights.ravel()
+    @abstractmethod
+    def nodes(self) -> tuple[Ints, Floats, Floats]:
+        """The nodes of that integral: which θ each is for, its s, and the log of its term."""
 
     def _log_likelihood(self, row: Ints, s: Floats) -> Floats:
-        return self.log_product(row, s) - self.readings.n * s
+        n = self.readings.n
+        return self.log_product(row, s) - n * (s + np.log(self.unit[row] / self.readings.range))
 
-    def _log_unit_weight(self) -> Floats:
-        return np.asarray(self.readings.n * np.log(self.readings.range / self.unit))
+    def _times_next(
+        self, row: Ints, s: Floats, error: tuple[Floats, Floats], area: Area | None
+    ) -> Floats:
+        """`error` is that of the next reading, in σ, as an anchor and a step."""
+        weight = self._log_likelihood(row, s)
+        height = weight + self.readings.shape.logpdf_near(*error) - (s + np.log(self.unit[row]))
+        return height[None] if area is None else np.array([weight + area(*error), height])
 
-    def _integrate(self, integrand: Integrand, panels: Panels, tolerance: float) -> Floats:
-        integral = integrate(integrand, panels, len(self.unit), tolerance)
-        return integral.logs + self._log_unit_weight()
+    def _summed(self, logs: Callable[[slice], Floats], row: Ints, s: Floats) -> Floats:
+        """Σ count · log over the readings, a few at a time."""
+        total, shared = np.zeros(s.shape), self.counts.shape[1] == 1
+        counts = self.counts if shared else self.counts[:, row]
+        for some in blocks(len(counts), VALUES_AT_ONCE // max(s.size, 1)):
+            if shared:
+                total += np.dot(
+                    counts[some, 0], logs(some).reshape(len(counts[some]), s.size)
+                ).reshape(s.shape)
+            else:
+                total += np.einsum("ir,inr->nr", counts[some], logs(some))
+        return total
 
 
-class _Peaked(Spread):
-    """Unbounded noise: the integrand is log-concave, and panels are laid around its peak."""
+class _Unbounded(Spread):
+    """The integrand has one peak and no kink, which suits the trapezoid rule."""
 
     def __init__(self, readings: Readings, anchor: Floats, step: Floats) -> None:
         self.readings, self._anchor, self._step = readings, anchor, step
-        shape, errors = readings.shape, (readings.values[:, None] - anchor) - step
+        values, self.counts = readings.condensed(anchor + step)
+        shape, errors = readings.shape, (values - anchor) - step
         if shape.power is None:
-            self.unit = np.hypot((readings.median - anchor) - step, readings.scatter)
+            self.unit = np.hypot((readings.median - anchor) - step, readings.mad)
             self._errors = errors / self.unit
-            sizes = np.abs(self._errors)
-            self._extremes = np.log([np.maximum(sizes.min(axis=0), _LEAST), sizes.max(axis=0)])
         else:  # with this unit, every θ has the same integrand
             sizes = np.abs(errors) / readings.range
-            mean = readings.counts @ sizes**shape.power / readings.n
+            mean = (self.counts * sizes**shape.power).sum(axis=0) / readings.n
             self.unit = readings.range * mean ** (1 / shape.power)
-            self._extremes = np.zeros((2, len(step)))
 
     def log_product(self, row: Ints, s: Floats) -> Floats:
         shape, rate = self.readings.shape, np.exp(-s)
         if shape.power is not None:
             return self.readings.n * shape.logpdf(rate)
         errors = self._errors[:, None, row]
-        total = summed(lambda some: shape.logpdf(errors[some] * rate), self.readings.counts, s.size)
-        return total.reshape(s.shape)
+        return self._summed(lambda some: shape.logpdf(errors[some] * rate), row, s)
 
-    def coming(self, x: Floats, target: float | None) -> Floats:
-        error = (x - self._anchor) - self._step if target is None else x - target
-        return np.array([np.sign(error), np.log(np.maximum(np.abs(error) / self.unit, _LEAST))])
+    def with_next(self, x: Floats, target: float | None, area: Area | None) -> Floats:
+        error = ((x - self._anchor) - self._step if target is None else x - target) / self.unit
+        return self._integrate(
+            lambda row, s: self._times_next(row, s, (error[row] * np.exp(-s), ZERO), area)
+        )
 
-    def panels(self, coming: Floats | None = None, least: Floats = _ANY) -> Panels:
-        n, (peak, sd), (smallest, largest) = self.readings.n, self._peak(), self._extremes
-        if coming is not None:
-            smallest, largest = np.minimum(smallest, coming), np.maximum(largest, coming)
-        upper = np.maximum(largest + 1.5 + 26 / n, peak + 12 * sd)
-        lower = peak - 2 - 8 * sd
-        if math.isfinite(index := self.readings.shape.tail_index):  # σ can shrink onto a reading
-            lower = np.minimum(smallest - 2 - 26 / (n * index), lower)
-        edges = np.clip(peak[:, None] + sd[:, None] * _AROUND_PEAK, lower[:, None], upper[:, None])
-        return plain_panels(edges)
+    def integral(self) -> Floats:
+        return self._integrate(lambda row, s: self._log_likelihood(row, s)[None])
 
-    def _peak(self) -> tuple[Floats, Floats]:
-        """Roughly where the integrand peaks, and its SD, by a few steps of Newton's method."""
+    def nodes(self) -> tuple[Ints, Floats, Floats]:
+        seen = []
+
+        def recorded(row: Ints, s: Floats) -> Floats:
+            seen.append(np.broadcast_arrays(row, s, logs := self._log_likelihood(row, s)))
+            return logs[None]
+
+        peak = self._peak(lambda row, s: self._log_likelihood(row, s)[None])
+        trapezoid(recorded, peak, self._node_spacing, TOLERANCE)
+        row, s, logs = (np.concatenate(each, axis=None) for each in zip(*seen, strict=True))
+        return row, s, logs
+
+    @property
+    def _node_spacing(self) -> float:
+        """Normal noise has the narrowest peak, a gamma density. This gives nine digits of that."""
+        return 0.7 / math.sqrt(2 * self.readings.n + 8)
+
+    def _integrate(self, integrand: Callable[[Ints, Floats], Floats]) -> Floats:
+        return trapezoid(integrand, self._peak(integrand), self._node_spacing, TOLERANCE)
+
+    def _peak(self, integrand: Callable[[Ints, Floats], Floats]) -> Floats:
+        """Roughly where it is, by Newton's method. With few readings the peak is wide enough."""
         rows, peak = np.arange(len(self.unit)), np.zeros(len(self.unit))
-        for _ in range(6):
-            below, at, above = self._log_likelihood(rows, peak + _PROBES)
+        for _ in range(30 if self.readings.n > 30 else 0):
+            below, at, above = integrand(rows, peak[rows] + np.array([[-0.05], [0], [0.05]]))[0]
             curvature = np.fmax((2 * at - below - above) / 0.05**2, 0.5)
             move = np.clip(np.nan_to_num((above - below) / 0.1 / curvature), -1.5, 1.5)
-            peak = peak + move
-            if (move**2 * curvature < 2).all():
+            peak[rows] += move
+            if not len(rows := rows[np.abs(move) > 10 * self._node_spacing]):
                 break
-        return peak, curvature**-0.5
+        return peak
 
 
-class _Walled(Spread):
-    """Bounded noise: σ is at least the largest error, which is the unit.
+class _Bounded(Spread):
+    """σ is at least the largest error, which is the unit.
 
-    Errors are kept as their gaps from that wall, which rounding would otherwise close.
+    Errors are kept as their gaps from θ ± unit, which rounding would otherwise close. The integral
+    is over v = 1 − (the least σ that counts) / σ, from 0 to 1. In v, the integrand for uniform or
+    triangular noise is a polynomial.
     """
 
     def __init__(self, readings: Readings, anchor: Floats, step: Floats) -> None:
@@ -185,9 +210,10 @@ class _Walled(Spread):
         self._off_middle = (anchor - readings.midrange) + np.copysign(np.abs(step) + least, step)
         self.unit = readings.range / 2 + np.abs(self._off_middle)
         if readings.shape.power is None:
-            self._gaps = np.minimum(*self._wall_gaps(readings.values[:, None]))
+            values, self.counts = readings.condensed(anchor + step)
+            self._gaps = np.minimum(*self._gaps_of(values))
 
-    def _wall_gaps(self, x: Floats) -> tuple[Floats, Floats]:
+    def _gaps_of(self, x: Floats) -> tuple[Floats, Floats]:
         """How far x lies inside θ − unit and θ + unit, in units."""
         (lowest, highest), off = self.readings.values[[0, -1]], self._off_middle
         below, above = (x - lowest) - 2 * np.minimum(off, 0), (highest - x) + 2 * np.maximum(off, 0)
@@ -199,28 +225,54 @@ class _Walled(Spread):
             return np.zeros_like(s)
         assert isinstance(shape, Bounded)
         gaps, rate, opening = self._gaps[:, None, row], np.exp(-s), -np.expm1(-s)
-        total = summed(
-            lambda some: shape.log_height(gaps[some] * rate + opening),
-            self.readings.counts,
-            s.size,
-        )
-        return total.reshape(s.shape)
+        return self._summed(lambda some: shape.log_height(gaps[some] * rate + opening), row, s)
 
-    def coming(self, x: Floats, target: float | None) -> Floats:
+    def with_next(self, x: Floats, target: float | None, area: Area | None) -> Floats:
         if target is None:
-            below, above = self._wall_gaps(x)
+            below, above = self._gaps_of(x)
             sign, excess = np.copysign(1, below - above), -np.minimum(below, above)
         else:
             sign, excess = np.copysign(1, x - target), np.abs(x - target) / self.unit - 1
-        return np.array([sign, np.log1p(np.maximum(excess, 1e-16 - 1))])
+        reach = np.log1p(np.maximum(excess, 1e-16 - 1))  # the s at which the noise just reaches x
 
-    def panels(self, coming: Floats | None = None, least: Floats = _ANY) -> Panels:
-        n, wall = self.readings.n, np.zeros(len(self.unit))
-        points = [wall] if coming is None else [wall, coming]
-        if self.readings.poles:  # the second most extreme reading has one just behind the wall
-            points.append(-np.partition(self._gaps, 1, axis=0)[1])
-        count = len(points)
-        marks = Landmarks(np.transpose(points), np.full(count, 4 / n), np.full(count, True))
-        return lay_panels(
-            marks, None, np.maximum(wall, least), np.max(points, axis=0) + 1.5 + 26 / n
-        )
+        # A σ that does not reach x gives no density, and no area beyond x.
+        least = np.maximum(reach, 0) * (1 if area is None else area(sign, sign) < 0)
+        v_reach, stretch = -np.expm1(least - reach), sign * np.exp(reach - least)
+
+        def integrand(row: Ints, anchor: Floats, step: Floats) -> Floats:
+            error = sign[row], stretch[row] * ((v_reach[row] - anchor) - step)
+            ds = -np.log1p(-anchor - step)  # s − least, and also log ds/dv
+            return self._times_next(row, least[row] + ds, error, area) + ds
+
+        return self._integrate(integrand, self._panels(least, v_reach))
+
+    def integral(self) -> Floats:
+        return self._integrate(self._integrand, self._panels(np.zeros(len(self.unit))))
+
+    def nodes(self) -> tuple[Ints, Floats, Floats]:
+        panels = self._panels(np.zeros(len(self.unit)))
+        step, weights = weighted_nodes(panels, SMOOTH)
+        logs = weights + self._integrand(panels.row, panels.anchor, step)[0]
+        s = -np.log1p(-panels.anchor - step)
+        return np.tile(panels.row, len(step)), s.ravel(), logs.ravel()
+
+    def _integrand(self, row: Ints, anchor: Floats, step: Floats) -> Floats:
+        s = -np.log1p(-anchor - step)
+        return np.asarray(self._log_likelihood(row, s) + s)[None]
+
+    def _integrate(self, integrand: Integrand, panels: Panels) -> Floats:
+        rule = SMOOTH if self.readings.poles else POLYNOMIAL
+        return integrate(integrand, panels, len(self.unit), TOLERANCE, rule).logs
+
+    def _panels(self, least: Floats, v_reach: Floats | None = None) -> Panels:
+        n, zero, shape = self.readings.n, np.zeros(len(self.unit)), self.readings.shape
+        assert isinstance(shape, Bounded)
+        points = [] if v_reach is None else [v_reach]
+        if self.readings.poles:  # each reading has one, and any close below v = 0 sets the scale
+            first, second = np.partition(self._gaps, 1, axis=0)[:2]
+            points.append(-np.expm1(least) - np.where(least > 0, first, second))
+        points = np.clip([zero, *points], -1 if self.readings.poles else 0, 1)
+        # The extremes lie about where the noise has an area of 1 / n beyond them.
+        width, count = max(4 / n, float(shape.gap(np.array(1 / n)))), len(points)
+        marks = Landmarks(np.transpose(points), np.full(count, width), np.full(count, True))
+        return lay_panels(marks, None, zero, zero + 1)

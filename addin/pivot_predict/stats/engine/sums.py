@@ -22,7 +22,8 @@ from pivot_predict.stats.engine.quadrature import blocks
 MAX_LANDMARKS = 32
 MAX_KINKS = 3000
 MAX_PANELS = 5_000_000  # of all the integrals behind one table
-_TABLE_TOLERANCE = 2e-11  # of those integrals, whose errors the table must not mistake for detail
+_TABLE_TOLERANCE = 3e-12  # of a log density or log area
+_INTEGRAL_TOLERANCE = 2e-11  # of those integrals, whose real errors are far smaller
 _SMOOTH_ENOUGH = 6  # parts, after which a sum's inner kinks are too slight to be worth listing
 
 
@@ -191,7 +192,7 @@ class Sum(Anchored):
 def _table(total: Sum, kind: Literal["density", "lower", "upper"]) -> Curve:
     """The density on the whole line, or half of it if symmetric; a tail's area up to the middle."""
     pair, (lower, upper) = total.convolution, total.support
-    convolution = Convolution(pair.first, pair.second, tolerance=_TABLE_TOLERANCE)
+    convolution = Convolution(pair.first, pair.second, tolerance=_INTEGRAL_TOLERANCE)
     integral: Callable[[Floats], Floats]
     if kind == "density":
         integral, level = convolution.log_densities, -math.log(total.scale)
@@ -200,12 +201,20 @@ def _table(total: Sum, kind: Literal["density", "lower", "upper"]) -> Curve:
         integral, level = lambda x: convolution.tail(x, kind == "upper")[0], 0
         lower, upper = (total._middle, upper) if kind == "upper" else (lower, total._middle)
     panels = 50 + len(convolution.first.cuts) + len(convolution.second.cuts)
+
+    def logs(anchor: Floats, step: Floats) -> Floats:
+        x = (anchor + step).ravel()
+        parts = [integral(x[part]) for part in blocks(len(x), convolution.block)]
+        return np.concatenate(parts).reshape(step.shape)
+
     return tabulate(
-        lambda x: np.concatenate([integral(x[part]) for part in blocks(len(x), convolution.block)]),
+        logs,
         total,
         (lower, upper),
         level=level,
         magnitude=total._magnitude,
+        kinks=total.kinks,
+        tolerance=_TABLE_TOLERANCE,
         max_pieces=MAX_PANELS // (20 * panels),
     )
 
