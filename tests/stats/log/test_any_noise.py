@@ -112,8 +112,9 @@ def test_an_impossible_reading_is_action_without_a_score(noise, readings, target
 
 @pytest.mark.parametrize("noise", ["uniform(1)", "t(1, 4)", "normal(1) + uniform(1)"])
 @pytest.mark.parametrize("prior", [None, "uniform(0.2)", 0.1])
-def test_a_gross_bias_from_the_target_stays_an_alarm(noise, prior):
-    log = judge(15 + errors(noise, 80), noise, target=0, target_sigma=prior)
+@pytest.mark.parametrize("bias", [15, -1e13])
+def test_a_gross_bias_from_the_target_stays_an_alarm(noise, prior, bias):
+    log = judge(bias + errors(noise, 30), noise, target=0, target_sigma=prior)
     assert np.isin(log.verdict, ALARMS).all()
 
 

@@ -33,6 +33,7 @@ OTHERS = [
     stats.gumbel_r(50, 2),
     stats.triang(0.2, -1, 3),
     stats.dweibull(2),
+    stats.semicircular(),
 ]
 
 

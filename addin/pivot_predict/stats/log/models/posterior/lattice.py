@@ -114,7 +114,8 @@ class Lattice:
             shares[:, self._slivers] = _beside_pole(shares[:, self._slivers])
             errors[self._slivers] = 0
         masses = panels.WEIGHTS @ shares
-        total = float(masses.sum())
+        if not (total := float(masses.sum())) > 0:  # too steep for floating point
+            return None
         return Weighed(shares / total, masses / total, errors / total, top + math.log(total))
 
     def _least_width(self, theta: Floats) -> Floats:

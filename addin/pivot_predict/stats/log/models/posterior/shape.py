@@ -43,7 +43,8 @@ class Shape:
 
     @quiet
     def __init__(self, density: Density) -> None:
-        self.density, self.kinks = density, np.array(density.kinks)
+        points, _, sharp = density.landmarks
+        self.density, self.kinks = density, np.union1d(density.kinks, points[sharp])
         self.median = 0.0 if density.symmetric else float(density.rough(np.array([0.5]), False)[0])
         self.marks = self._marks()
         self._quantiles: dict[tuple[float, ...], list[float]] = {}
@@ -131,6 +132,9 @@ class Shape:
                 density.cdf(nodes[:, ~above]),
                 -density.sf(nodes[:, above]),
             )
+            # Beside an end, some of scipy's formulas cancel to below 0, which has no logarithm.
+            gaps = np.minimum(nodes - density.support[0], density.support[1] - nodes)
+            areas[np.isnan(areas) & (gaps < 1e-3 * density.scale)] = 0
             rough = panels.errors(areas) > _TOLERANCE * np.abs(areas).mean(axis=0) + _ROUNDING
             rough &= (upper - lower > _LEAST_WIDTH * density.scale) & (len(lower) < _MAX_PANELS)
             finished.append(np.vstack([lower, areas])[:, ~rough])
