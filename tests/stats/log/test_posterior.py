@@ -33,7 +33,6 @@ OTHERS = [
     stats.gumbel_r(50, 2),
     stats.triang(0.2, -1, 3),
     stats.dweibull(2),
-    stats.semicircular(),
 ]
 
 
@@ -245,6 +244,15 @@ def test_t_noise_matches_quadpack():
 
     *areas, total = integrate.quad_vec(weight, 0, 20, points=readings, epsabs=0, epsrel=1e-10)[0]
     assert np.array(areas) / total == pytest.approx([*LEVELS, ndtr(found.z(9.7))], rel=1e-6)
+
+
+def test_a_scipy_distribution_whose_formula_cancels_at_its_ends_matches_quadpack():
+    noise = stats.semicircular()
+    limits = posterior_of([0], noise).predict(row_noise(noise)).quantiles
+    areas = [
+        integrate.quad(lambda e, x=x: noise.pdf(e) * noise.cdf(x + e), -1, 1)[0] for x in limits
+    ]
+    assert areas == pytest.approx(LEVELS, rel=1e-5)
 
 
 def test_uniform_noise_gives_the_trapezoid_at_every_row():

@@ -14,6 +14,10 @@ from pivot_predict.stats.log.models.base import Model, Prediction
 from pivot_predict.stats.log.rows import Row
 
 
+def are_many(count: int, numbers: int) -> bool:
+    return count >= NON_DETECT_COUNT and count > NON_DETECT_SHARE * (count + numbers)
+
+
 class NonDetects:
     """Those that raised no alarm, so that a failed control cannot switch its lower limit off."""
 
@@ -27,8 +31,7 @@ class NonDetects:
             self._limit = row.y
 
     def are_many(self, numbers: int) -> bool:
-        count = self.count
-        return count >= NON_DETECT_COUNT and count > NON_DETECT_SHARE * (count + numbers)
+        return are_many(self.count, numbers)
 
     def forbid_any_number(self, model: Model) -> bool:
         """Whether the lot has shown only words such as ND, so that any detection is news."""

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from pivot_predict.stats.arrays import Bools, Floats, Ints
-from pivot_predict.stats.log.constants import NON_DETECT_COUNT, NON_DETECT_SHARE
 from pivot_predict.stats.log.diagnostics.changes import Change, find_change, line_through
 from pivot_predict.stats.log.diagnostics.finding import CHANCE
 from pivot_predict.stats.log.entries import Kind
 from pivot_predict.stats.log.groups import numbered
+from pivot_predict.stats.log.non_detects import are_many
 from pivot_predict.stats.log.resolution import ROUNDING
 from pivot_predict.stats.log.result import Judged
 from pivot_predict.stats.noise.kinds import Noise, NormalNoise
@@ -43,10 +43,7 @@ class Lot:
     @property
     def censored(self) -> bool:
         """Whether so many entries are non-detects that the rest cannot stand for the lot."""
-        count = self.non_detects
-        return count >= NON_DETECT_COUNT and count > NON_DETECT_SHARE * (
-            count + len(self.every_row)
-        )
+        return are_many(self.non_detects, len(self.every_row))
 
     def in_units(self, y: float) -> float:
         return float(self.scale.backward(y)) if self.scale else y
@@ -105,7 +102,7 @@ def _lot(judged: Judged, entered: Ints, stated: Floats, chance: float) -> Lot:
 
 
 def _resolution(judged: Judged, numeric: Ints) -> float:
-    """The display's step: as the log's own rule finds it, or as stated if that is coarser."""
+    """The display's step: the finest decimal place, or as stated if that is coarser."""
     return max(float(judged.rows.written_place[numeric].min()), judged.settings.resolution or 0.0)
 
 

@@ -4,7 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from pivot_predict.stats.log.diagnostics.checks import Diagnosis
+from pivot_predict.stats.log.diagnostics.checks import diagnose
+from pivot_predict.stats.log.diagnostics.figures import Figures
 from pivot_predict.stats.log.diagnostics.finding import PASSED, TOO_FEW, Check, Status
 from pivot_predict.stats.log.entries import Kind
 from pivot_predict.stats.log.result import Judged
@@ -22,12 +23,12 @@ NEXT_COLUMNS = {
 
 def summarise(judged: Judged) -> list[tuple[str, float | str]]:
     """Names and values for one series, with NaN for an empty number. It must have a NEXT row."""
-    log, diagnosis = judged.log, Diagnosis(judged)
-    counts, spread = Counter(log.verdict.tolist()), diagnosis.spread_name
+    log, figures = judged.log, Figures(judged)
+    counts, spread = Counter(log.verdict.tolist()), figures.spread_name
     [coming] = np.flatnonzero(judged.rows.kind == Kind.NEXT)
     checks = {
         f"{spread if check is Check.SD else check.value} check": finding
-        for check, finding in diagnosis.findings().items()
+        for check, finding in diagnose(figures).items()
     }
     if doubts := [name for name, each in checks.items() if each.status is Status.DOUBTFUL]:
         fit = f"Doubtful. See: {', '.join(doubts)}."
@@ -40,10 +41,10 @@ def summarise(judged: Judged) -> list[tuple[str, float | str]]:
         *((verdict, float(counts[verdict])) for verdict in COUNTED if verdict != FAIL),
         *((title, float(getattr(log, column)[coming])) for title, column in NEXT_COLUMNS.items()),
         ("Stated coverage", judged.settings.warning),
-        ("Observed coverage", float(diagnosis.observed_coverage)),
-        (f"Stated {spread}", diagnosis.stated_spread),
-        (f"Observed {spread}", diagnosis.observed_spread),
-        ("Lag-1 autocorrelation", diagnosis.wander),
+        ("Observed coverage", float(figures.observed_coverage)),
+        (f"Stated {spread}", figures.stated_spread),
+        (f"Observed {spread}", figures.observed_spread),
+        ("Lag-1 autocorrelation", figures.wander),
         ("Model fit", fit),
         *((name, finding.message()) for name, finding in checks.items()),
         (FAIL, float(counts[FAIL])),  # last, since formulas may find the other rows by position
