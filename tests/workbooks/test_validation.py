@@ -2,16 +2,19 @@
 
 import io
 import re
+from statistics import NormalDist, mean
 
 import openpyxl
 import pytest
-from xlsxwriter.utility import xl_rowcol_to_cell
 
+from pivot_predict import udfs
 from pivot_predict.version import __version__
 from pivot_predict.workbooks.templates import build
-from pivot_predict.workbooks.validation.build import FIRST, LAST, NOT_RUN
+from pivot_predict.workbooks.validation.build import CHECKS, FIRST, LAST, NOT_RUN
+from pivot_predict.workbooks.validation.paths import LONGEST_NOTE, PATHS, TRIANGLE
 from pivot_predict.workbooks.validation.references import DATA, REFERENCES
 from pivot_predict.worksheet.catalogue import FUNCTIONS
+from tests import cases
 from tests.workbooks import validation_values
 
 VERDICT = "the_verdict"
@@ -28,6 +31,7 @@ def path(tmp_path_factory):
 def book(office, path):
     with office.open(path) as opened:
         assert opened.value(VERDICT) == "PASS"
+        opened.unprotect()
         yield opened
 
 
@@ -41,6 +45,20 @@ def test_reference_values_follow_from_their_formulas():
     assert stated == pytest.approx(validation_values.numbers(), rel=1e-11)
 
 
+def test_values_of_the_risky_paths_follow_from_their_formulas():
+    column, in_cells, _, nested = (each.value for each in PATHS)
+    upper = NormalDist(mean([9.8, 9.96, 10.44, 10.26, 10.31]), 0.1 * 1.2**0.5).inv_cdf(0.975)
+    assert (column, in_cells, nested) == pytest.approx(
+        (upper, 0.16 / 0.02**0.5, 2 - 0.2**0.5), rel=1e-10
+    )
+
+
+def test_its_long_texts_are_long():
+    assert len(udfs.PIVOT_NOISE_TABLE(list(TRIANGLE), list(TRIANGLE.values()))) > 255
+    logs = (udfs.PIVOT_LOG(*case["args"]) for case in cases.load("log"))
+    assert max(len(row[-1]) for log in logs for row in log) <= len(LONGEST_NOTE) <= 255
+
+
 def test_preview_shows_not_run_and_never_pass(path):
     sheet = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), data_only=True)["Validation"]
     assert sheet["A3"].value == NOT_RUN
@@ -50,23 +68,22 @@ def test_preview_shows_not_run_and_never_pass(path):
 @pytest.mark.office
 def test_it_passes_with_the_version_and_no_error_cell(book):
     assert book.value("C5") == __version__
-    assert book.value("C3").startswith(f"{len(REFERENCES)} of {len(REFERENCES)} ")
+    assert book.value("C3").startswith(f"{len(CHECKS)} of {len(CHECKS)} ")
     assert book.errors("Validation!") == []
 
 
 @pytest.mark.office
-def test_any_changed_reference_or_datum_fails(book):
-    cells = {f"D{row}": each.value for row, each in enumerate(REFERENCES, FIRST)}
-    for column, values in enumerate(DATA.values()):
-        for row, value in enumerate(values, 2):
-            cells[f"Data!{xl_rowcol_to_cell(row, column)}"] = value
-    for address, value in cells.items():
-        on_data = address.startswith("Data")
-        number = isinstance(value, float | int)
-        changed = value + (0.01 if on_data else 1e-6 * value) if number else 7
+def test_any_changed_reference_or_range_fails(book):
+    changes = {
+        f"D{row}": 7 if isinstance(each.value, str) else each.value * (1 + 1e-6)
+        for row, each in enumerate(CHECKS, FIRST)
+    }
+    changes |= {name: [[77]] * len(values) for name, values in DATA.items()}
+    for address, changed in changes.items():
+        original = book.read(address)
         book.write(address, changed)
         assert book.value(VERDICT) == "FAIL", address
-        book.write(address, value)
+        book.write(address, original)
     assert book.value(VERDICT) == "PASS"
 
 

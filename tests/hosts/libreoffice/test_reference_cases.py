@@ -15,7 +15,8 @@ pytestmark = pytest.mark.office
 def as_rows(value):
     if not isinstance(value, list):
         return [[value]]
-    return [row if isinstance(row, list) else [row] for row in value]
+    width = max(len(row) if isinstance(row, list) else 1 for row in value)
+    return [row if isinstance(row, list) else [row] * width for row in value]
 
 
 class Sheet:

@@ -11,12 +11,14 @@ from pivot_predict.workbooks.about import add_about
 from pivot_predict.workbooks.book import Book, Sheet
 from pivot_predict.workbooks.formulas import first_of, literal
 from pivot_predict.workbooks.templates import Edition
+from pivot_predict.workbooks.validation.paths import PATHS, add_paths
 from pivot_predict.workbooks.validation.references import DATA, REFERENCES, Reference
 
+CHECKS = (*REFERENCES, *PATHS)
 TOLERANCE = 1e-8  # relative; it stands in the formulas, so that no cell can widen it
 NOT_RUN = "NOT RUN"
 HEADING_ROW = 11
-FIRST, LAST = HEADING_ROW + 1, HEADING_ROW + len(REFERENCES)
+FIRST, LAST = HEADING_ROW + 1, HEADING_ROW + len(CHECKS)
 
 _TITLE = "Validation of this installation"
 _OUTCOMES = {
@@ -34,7 +36,7 @@ _COLUMNS = {
 }
 _NO_ADD_IN = (
     "The PIVOT_ functions have not answered. Allow editing and macros if asked; "
-    "if this stays, run: pivot-predict doctor"
+    "if this stays, choose Check my installation in the Start menu, or run: pivot-predict doctor"
 )
 _GUIDE = (
     (
@@ -43,8 +45,8 @@ _GUIDE = (
             ("When", "After installing or upgrading pivot-predict, Excel or LibreOffice."),
             (
                 "Run it",
-                "Make a new copy with pivot-predict new validation, and open it on the computer "
-                "to be checked. A copy saved earlier may show the results of that time.",
+                "On the computer to be checked, open it from the Start menu, or make a new copy "
+                "with pivot-predict new validation. A copy saved earlier may show old results.",
             ),
             ("Keep it", "Fill in the sign-off, then print the Validation sheet or save it as PDF."),
         ),
@@ -78,16 +80,17 @@ def validation(edition: Edition, rows: int | None) -> bytes:
     for column, heading in enumerate(_COLUMNS):
         sheet.put(f"{xl_col_to_name(column)}{HEADING_ROW}", heading, styles.HEADING)
     sheet.xlsx.repeat_rows(HEADING_ROW - 1)
-    for row, reference in enumerate(REFERENCES, FIRST):
+    for row, reference in enumerate(CHECKS, FIRST):
         _add_check(sheet, row, reference)
     sheet.colour_verdicts(f"F{FIRST}:F{LAST}", _OUTCOMES)
     _add_data(book)
+    add_paths(book, cached=NOT_RUN)
     add_about(book, _TITLE, _GUIDE)
     return book.finish()
 
 
 def _add_verdict(sheet: Sheet) -> None:
-    book, count = sheet.book, len(REFERENCES)
+    book, count = sheet.book, len(CHECKS)
     book.names["results"] = sheet.reference(f"E{FIRST}:E{LAST}")
     book.names["outcomes"] = sheet.reference(f"F{FIRST}:F{LAST}")
     book.term("passed", 'COUNTIF({outcomes},"PASS")')
