@@ -17,7 +17,7 @@ if TYPE_CHECKING:
         trend_interval,
         trend_reach,
     )
-    from pivot_predict.logs.python import judge
+    from pivot_predict.judging import judge
     from pivot_predict.stats.predictive.prediction import Prediction, predict
 
 __all__ = [
@@ -39,7 +39,7 @@ __all__ = [
 # Loaded on first use, so that the command starts without numpy. The others are in `api`.
 _HOMES = {
     "Prediction": "stats.predictive.prediction",
-    "judge": "logs.python",
+    "judge": "judging",
     "predict": "stats.predictive.prediction",
 }
 

@@ -272,7 +272,7 @@ def _groups(*columns: Sequence[Cell]) -> Ints:
 
 
 def as_text(cell: Cell) -> str:
-    return "" if cell is None else numeral(cell) if type(cell) is float else str(cell).strip()
+    return "" if cell is None else numeral(cell) if isinstance(cell, float) else str(cell).strip()
 
 
 def _spelt(cells: Sequence[Cell]) -> list[str]:

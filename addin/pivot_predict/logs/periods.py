@@ -84,9 +84,13 @@ def entries_in(series: Series, period: Period) -> Ints:
     return np.flatnonzero(entered & period.holds(dates_of(series)))
 
 
-def by_lot(series: Series, period: Period) -> dict[int, Statistics]:
-    """By `rows.baseline`, since lots differ in their means. The one used last comes last."""
+def by_lot(series: Series, period: Period, without: tuple[str, ...] = ()) -> dict[int, Statistics]:
+    """By `rows.baseline`, since lots differ in their means. The one used last comes last.
+
+    Readings whose verdict is in `without` are left out.
+    """
     rows, inside = series.judged.rows, entries_in(series, period)
+    inside = inside[~np.isin(series.judged.log.verdict[inside], without)]
     used = inside[rows.kind[inside] == Kind.NUMBER]
     lots = reversed(dict.fromkeys(rows.baseline[used][::-1].tolist()))
     parts = {lot: used[rows.baseline[used] == lot] for lot in lots}

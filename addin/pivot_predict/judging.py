@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 from pivot_predict.logs.fields import SETTINGS, Holds
 from pivot_predict.logs.reading import known_setting
 from pivot_predict.logs.words import excludes
+from pivot_predict.report.judged_log import Given, JudgedLog
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.errors import DomainError, TooFewError, UnreadableError
 from pivot_predict.stats.inputs import as_column, as_finite, as_floats
 from pivot_predict.stats.intervals.times import as_days
 from pivot_predict.stats.log.entries import Entries, Kind, check_length, label, label_numbers
 from pivot_predict.stats.log.judge import judge_entries
-from pivot_predict.stats.log.result import Log
 from pivot_predict.stats.log.settings import Settings
 from pivot_predict.stats.noise.convert import as_noise
 from pivot_predict.stats.numerals import quoted
@@ -37,14 +37,15 @@ def judge(
     upper_tolerance: ArrayLike | None = None,
     decimals: ArrayLike | None = None,
     **settings: Any,
-) -> Log:
+) -> JudgedLog:
     """Judge each reading against limits from the earlier ones. The result has a row for each.
 
     None and NaN are blanks: end `readings` with one to get the limits for the next reading.
     `noise` is an SD, noise text or a frozen scipy distribution; None learns the SD. It, `target`,
     the tolerances and `decimals` may each be a sequence, where a blank continues the value above.
     `series` holds a label for each row, or pairs of analyte and level. `times` holds numbers or
-    dates. `settings` are PIVOT_LOG's, such as `model="trend"` or `freeze=20`.
+    dates, and is by default the DatetimeIndex of a pandas Series.
+    `settings` are PIVOT_LOG's, such as `model="trend"` or `freeze=20`.
 
     >>> judge([10.1, 9.9, 10.0, 12.0], 0.1).verdict.tolist()
     ['LEARNING', 'OK', 'OK', 'ACTION']
@@ -57,17 +58,46 @@ def judge(
     numbers |= {"lower_tolerance": lower_tolerance, "upper_tolerance": upper_tolerance}
     columns: dict[str, Any] = _noises(as_column(noise), size)
     columns |= {k: _numbers(v, k, size) for k, v in numbers.items() if v is not None}
-    for name, labels in ("lot", lot), ("run", run):
+    shown: dict[str, Any] = {}
+    if series is not None:
+        shown["series"] = [
+            tuple(x) if type(x) is list else x for x in _rows(series, "series", size)
+        ]
+        columns |= _series(shown["series"], size)
+    index = getattr(readings, "index", None) if hasattr(readings, "isna") else None
+    if (dates := _dates_in(index) if times is None else times) is not None:
+        days = as_days(dates if chosen.model == "trend" else _by_the_clock(dates))
+        columns["time"] = _numbers(np.atleast_1d(days), "times", size)
+    if isinstance(times, Iterable):
+        shown["time"] = getattr(times, "array", times)
+    for name, labels in ("run", run), ("lot", lot):
         if labels is not None:
-            columns[name] = label_numbers(_labels(labels, name, size))
+            shown[name] = _labels(labels, name, size)
+            columns[name] = label_numbers(shown[name])
     if exclude is not None:
         columns["excluded"] = np.array(list(map(excludes, _labels(exclude, "exclude", size))))
-    if times is not None:
-        columns["time"] = _numbers(np.atleast_1d(as_days(times)), "times", size)
-    if series is not None:
-        columns |= _series(series, size)
-    kind = np.where(np.isnan(values), Kind.BLANK, Kind.NUMBER)
-    return judge_entries(Entries(kind, values, **columns), chosen).log
+    entries = Entries(np.where(np.isnan(values), Kind.BLANK, Kind.NUMBER), values, **columns)
+    judged, title = judge_entries(entries, chosen), getattr(readings, "name", None)
+    given = Given(entries, judged, shown, index, "" if title is None else str(title))
+    return JudgedLog(**vars(judged.log), _given=given)
+
+
+def _dates_in(index: Any) -> Any:
+    """pandas' index, if it holds dates."""
+    if index is None or index.dtype.kind != "M":
+        return None
+    if index.is_monotonic_decreasing and index[0] > index[-1]:
+        raise DomainError(
+            "readings has its newest date first, but a log is judged from the oldest on. "
+            "Pass readings.sort_index()."
+        )
+    return index
+
+
+def _by_the_clock(times: Any) -> Any:
+    """pandas' dates without their time zone, so that a day's run is the lab's own day."""
+    dates = getattr(times, "dt", times)
+    return dates.tz_localize(None) if getattr(dates, "tz", None) else times
 
 
 def _setting(typed: str, value: Any) -> Any:
@@ -115,9 +145,8 @@ def _labels(given: Any, name: str, size: int) -> list[Any]:
     return rows
 
 
-def _series(given: Any, size: int) -> dict[str, Floats]:
-    rows = _rows(given, "series", size)
-    pairs = [row if isinstance(row, (list, tuple)) else (row, None) for row in rows]
+def _series(rows: list[Any], size: int) -> dict[str, Floats]:
+    pairs = [row if isinstance(row, tuple) else (row, None) for row in rows]
     if set(map(len, pairs)) != {2}:
         raise UnreadableError("series must hold a label for each row, or an analyte and a level.")
     analyte, level = (_labels(each, "series", size) for each in zip(*pairs, strict=True))
