@@ -170,7 +170,9 @@ def _if_whole(cell: Any) -> float:
 
 def numbers_among(cells: Sequence[Any]) -> Floats:
     """The cells that are finite numbers as they stand. NaN marks the others, which need `plain`."""
-    values = np.array([cell if type(cell) is float else _if_whole(cell) for cell in cells], float)
+    values = np.array(
+        [cell if isinstance(cell, float) else _if_whole(cell) for cell in cells], float
+    )
     return np.where(np.isinf(values), np.nan, values)
 
 
