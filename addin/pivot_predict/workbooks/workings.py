@@ -3,9 +3,9 @@
     Column("mean", "IF({joins},{mean:above}+({reading}-{mean:above})/{n},{mean:above})", start=0)
 
 In a column's formula, another column is `{mean}` in the same row (on any sheet), or `{mean:above}`
-or `{mean:below}`. `{mean:before}` is all its cells above, from the starting value, and `{mean:after}`
-all below. `{entry}` counts the rows from 1. From anywhere, it is `{mean:all}`, or `{mean:earlier}` and
-`{mean:later}`, which leave out its last and its first row.
+or `{mean:below}`. `{mean:before}` is all its cells above, from the starting value, and
+`{mean:after}` all below. `{entry}` counts the rows from 1. From anywhere, it is `{mean:all}`, or
+`{mean:earlier}` and `{mean:later}`, which leave out its last and its first row.
 """
 
 from collections.abc import Mapping, Sequence

@@ -31,18 +31,22 @@ class Untidy:
         return Series("", entries, self.settings, defaults)
 
 
-def untidy_log(seed, size, drifts=False):
-    rng = np.random.default_rng([seed, drifts])
+class Dice:
+    def __init__(self, seed, size):
+        self.rng, self.size = np.random.default_rng(seed), size
 
-    def chance(p):
-        return rng.random() < p
+    def chance(self, p):
+        return self.rng.random() < p
 
-    def pick(*options):
-        return options[rng.integers(len(options))]
+    def pick(self, *options):
+        return options[self.rng.integers(len(options))]
 
-    def sprinkled(share, *options):
-        return [pick(*options) if chance(share) else None for _ in range(size)]
+    def sprinkled(self, share, *options):
+        return [self.pick(*options) if self.chance(share) else None for _ in range(self.size)]
 
+
+def untidy_readings(dice, drifts):
+    rng, size, chance, pick = dice.rng, dice.size, dice.chance, dice.pick
     errors, wander = rng.normal(size=size), pick(0, 0, 0.6, 0.9)
     for row in range(1, size):
         errors[row] = wander * errors[row - 1] + (1 - wander**2) ** 0.5 * errors[row]
@@ -58,6 +62,13 @@ def untidy_log(seed, size, drifts=False):
         readings = [word.replace("@", str(limit)) if x < limit else x for x in readings]
     for row in np.flatnonzero(rng.random(size - 1) < pick(0, 0.1)):
         readings[row] = pick(None, None, "lost", "10,1", "<5", ">20", ">9", "BDL", 0.0, 1e120)
+    return readings
+
+
+def untidy_log(seed, size, drifts=False):
+    dice = Dice([seed, drifts], size)
+    rng, chance, pick, sprinkled = dice.rng, dice.chance, dice.pick, dice.sprinkled
+    readings = untidy_readings(dice, drifts)
     days = 45000 + np.cumsum(rng.choice([0, 0.25, 1, 1, 7], size))
     columns = {"reading": readings, "exclusion": sprinkled(pick(0, 0.05), "x", "no", "N", "leak")}
     if chance(0.6):

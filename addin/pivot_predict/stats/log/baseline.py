@@ -165,7 +165,8 @@ class Baseline:
         cusum, fit, note = self._cusum, self.model.fit, ""
         # Whichever rules give verdicts, and whichever side is watched, the CUSUM guards learning.
         if side := cusum.update(z, fit.slack):
-            self._paused = side if fit.n >= SETTLED and self._settings.model != "previous" else 0
+            # A line that stopped learning would leave a standard that ages unevenly for good.
+            self._paused = side if fit.n >= SETTLED and self._settings.model == "level" else 0
             cusum.reset(self._paused, CUSUM_HEAD_START)
             waits = fit.n <= CUSUM_WAITS and row.noise.learned and isnan(row.target)
             if self._cusum_signals and side in self._sides and not waits:

@@ -80,7 +80,7 @@ def wander_columns(parameters: int) -> list[Column]:
     plain = f"AND({{correlation}}*SQRT({{size}})>={c.WANDER_Z},{{size}}>{2 * parameters})"
     unbiased = f"MIN({{wander}}+(1+3*{{wander}})/{{size}},{c.MOST_UNBIASED_WANDER})"
     plain_df = f"{{size}}-{parameters}"
-    fewer_df = f"INT({{size}}*(1-{{wander}}^2)/(1+{{wander}}^2))-{parameters}"
+    fewer_df = f"INT({{size}}*(1-{{wander}}^2)/(1+{{wander}}^2)+{c.SCORE_ROUNDING:G})-{parameters}"
     own_df = "({pooled_df}-{carried_df})"
     return [
         column(

@@ -21,11 +21,9 @@ _UNDERFLOW = 1e-260
 
 def start_columns() -> list[Column]:
     """What the settings and labels alone decide."""
-    new_scale = "{proportional}<>{scale_is_log:above},{knee}<>{scale_knee:above}"
+    new_scale = "{proportional}<>{proportional:above},{knee}<>{knee:above}"
     carries = "IF(AND({carries},{previous}>0),{same_scale},FALSE)"
     return [
-        Column("scale_is_log", "{proportional}", None, "CV", "Whether logarithms are judged."),
-        Column("scale_knee", "{knee}", None, "Knee", "A CV's floor, divided by the CV."),
         Column(
             "starts",
             f"OR({{at}}={{lot_start}},{new_scale})",
@@ -122,7 +120,7 @@ def _non_detect_columns() -> list[Column]:
         column(
             "many",
             "Many non-detects",
-            f"At least {NON_DETECT_COUNT}, and over {NON_DETECT_SHARE:.0%}. Only upper limits apply.",
+            f"At least {NON_DETECT_COUNT}, and over {NON_DETECT_SHARE:.0%}: no lower limits.",
             f"IF({before('non_detects')}<{NON_DETECT_COUNT},FALSE,AND({share},NOT({{fixed}})))",
         ),
         column(

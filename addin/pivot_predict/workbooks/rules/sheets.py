@@ -15,8 +15,8 @@ from pivot_predict.workbooks.workings import Column, Value, add_columns
 
 # What a template supplies for a row of the workings. An absent value is "".
 IN_FORCE = {
-    "proportional": "TRUE under a CV",
-    "knee": "the CV's floor over the CV, or 0",
+    "proportional": "a column: TRUE under a CV",
+    "knee": "a column: the CV's floor over the CV, or 0",
     "stated": "the stated SD on the noise's scale, or 0",
     "stated_df": "its degrees of freedom, or 0",
     "target_y": "the target, on that scale",
@@ -84,7 +84,7 @@ def add_rules(
         *limits.reading_columns(drifts),
         *limits.prediction_columns(drifts),
         *limits.limit_columns(),
-        *verdict_columns(levels),
+        *verdict_columns(drifts, levels),
         *learning_columns(drifts),
         *note_columns(drifts),
     ]

@@ -14,8 +14,7 @@ def holds(kind: Kind) -> str:
 
 
 def column(name: str, heading: str, explanation: str, formula: str) -> Column:
-    """A column of the workings that is idle in the spare rows."""
-    return Column(name, f'IF({{kind}}="","",{formula})', None, heading, explanation)
+    return Column(name, formula, None, heading, explanation)
 
 
 def before(name: str, start: str = "0") -> str:

@@ -23,7 +23,12 @@ _EPSILON = f"{c.SCORE_ROUNDING:G}"
 
 def _cusum(name: str, sign: str) -> Column:
     head_start = f"{c.CUSUM_HEAD_START}*({sign}{{paused:above}}>0)"
-    start = f"IF({{starts}},0,IF({{renewed:above}},0,IF({{signal:above}},{head_start},{{{name}:above}})))"
+    start = first_of(
+        ("{starts}", "0"),
+        ("{renewed:above}", "0"),
+        ("{signal:above}", head_start),
+        otherwise=f"{{{name}:above}}",
+    )
     return column(
         name,
         f"CUSUM {name}",
@@ -32,10 +37,12 @@ def _cusum(name: str, sign: str) -> Column:
     )
 
 
-def _cusum_columns() -> list[Column]:
+def _cusum_columns(drifts: bool) -> list[Column]:
     limit = f"{c.CUSUM_LIMIT:g}+{_EPSILON}"
     plain = f"{{correlation:above}}*SQRT({{n}})>={c.SLACK_WANDER_Z}"
     was = before("paused")
+    paused = f"""IF({{signal}},{{signal}}*({{n}}>={c.SETTLED}),
+        IF({was},IF(IF({was}>0,{{high}},{{low}})>0,{was},0),0))"""
     return [
         Column(
             "fed",
@@ -61,8 +68,7 @@ def _cusum_columns() -> list[Column]:
             "paused",
             "Paused",
             f"From {c.SETTLED} readings on, a signal pauses learning until its sum is 0 again.",
-            f"""IF({{signal}},{{signal}}*({{n}}>={c.SETTLED}),
-            IF(IF({was}>0,{{high}},{{low}})>0,{was},0))""",
+            "0" if drifts else paused,
         ),
     ]
 
@@ -190,7 +196,7 @@ def _breach() -> Column:
     )
 
 
-def verdict_columns(levels: bool) -> list[Column]:
+def verdict_columns(drifts: bool, levels: bool) -> list[Column]:
     """With `levels`, 2-2s also looks across the levels of a run."""
     watched = "IF({z}>0,{watches_upper},AND({watches_lower},NOT({many})))"
     scored = [
@@ -201,7 +207,7 @@ def verdict_columns(levels: bool) -> list[Column]:
     unscored = [
         ("OR({beyond},{detected})", ACTION),
         ('{y}<>""', LEARNING),
-        (holds(Kind.BLANK), ""),
+        (f'OR({{kind}}="",{holds(Kind.BLANK)})', ""),
         (holds(Kind.NEXT), NEXT),
         (f"OR({holds(Kind.BELOW)},{holds(Kind.ABOVE)})", CENSORED),
         (holds(Kind.EXCLUDED), EXCLUDED),
@@ -218,7 +224,7 @@ def verdict_columns(levels: bool) -> list[Column]:
             heading="Watched z",
             explanation="The size of z, or 0 on a side that is not watched.",
         ),
-        *_cusum_columns(),
+        *_cusum_columns(drifts),
         *_westgard_columns(levels),
         _shift(),
         *_censored_columns(),

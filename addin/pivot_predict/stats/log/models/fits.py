@@ -10,6 +10,7 @@ from pivot_predict.stats.log.constants import (
     LEAST_WANDER_DF,
     MOST_UNBIASED_WANDER,
     MOST_WANDER,
+    SCORE_ROUNDING,
     SLACK_WANDER_Z,
     WANDER_Z,
 )
@@ -69,7 +70,7 @@ class Level:
             self.slack = r if z >= SLACK_WANDER_Z else 0.0
             unbiased = min(r + (1 + 3 * r) / n, MOST_UNBIASED_WANDER)  # Marriott, Pope 1954
             self.inflation = min((1 + unbiased) / (1 - unbiased), n / (2 * parameters))
-            df = int(n * (1 - r * r) / (1 + r * r)) - parameters
+            df = int(n * (1 - r * r) / (1 + r * r) + SCORE_ROUNDING) - parameters
             self.df = max(df, min(LEAST_WANDER_DF, n - parameters))
         # Readings that wander scatter less about their own fit than about the true value.
         self.variance = self.squares / (n - parameters * self.inflation)
