@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 from scipy.special import ndtri
@@ -155,13 +155,16 @@ class AnyNoise(Normal):
             return False
         recent = self._posterior_of(self._readings[len(earlier) :], row)
 
+        predict = cache(partial(recent.predict, weight=1 / self._recent.inflation))
+
         def score(joined: Joined) -> float:
-            found = recent.predict(self._own_noise(joined[0], row), 1 / self._recent.inflation)
+            found = predict(self._own_noise(joined[0], row))
             return abs(found.z(joined[1])) if found else 0.0
 
         for refused in self._refused:
             if score(refused) < GROSS_T:
                 recent.add(refused[1], self._own_noise(refused[0], row))
+                predict.cache_clear()
         return bool(max(map(score, earlier)) > -ndtri(REVIEW_LEVEL / 2 / len(earlier)))
 
     def _is_shaped(self, row: Row) -> bool:

@@ -10,6 +10,8 @@ Limits are good to 10⁻⁶ of their width. There are three errors, each held be
 - F is a polynomial on each panel of the noise's `AreaTable`. The integral is split at the edges of
   both, so that Gauss's rule meets no kink of either.
 - Newton's method, started from the previous row's limits, stops when its next step would be small.
+
+Between two equal modes far apart, F is level to the last digit, and any point there is a median.
 """
 
 import math
