@@ -149,6 +149,10 @@ class Book:
         self._ask("save", str(Path(path).resolve()))
         return Path(path)
 
+    def export_charts(self, folder):
+        """Every chart as a PNG."""
+        return [Path(path) for path in self._ask("export_charts", str(folder))]
+
     def render(self, stem, pages=4, dpi=80):
         """The first printed pages as `stem-1.png` and so on."""
         stem = Path(stem)
@@ -235,20 +239,20 @@ def add_extension(folder, installation):
 
 
 @contextmanager
-def running(command, stop=signal.SIGKILL, **options):
+def running(command, stop="SIGKILL", **options):
     """A process in a group of its own, so that it and its children can be ended, and no others."""
     with subprocess.Popen(command, start_new_session=True, text=True, **options) as process:
         try:
             yield process
         finally:
             with suppress(ProcessLookupError):
-                os.killpg(process.pid, stop)
+                os.killpg(process.pid, getattr(signal, stop))  # by name: Windows lacks SIGKILL
 
 
 @contextmanager
 def virtual_screen():
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "{}x{}x24".format(*SCREEN)]
-    with running(command, signal.SIGTERM, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as x:
+    with running(command, "SIGTERM", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as x:
         yield f":{x.stdout.readline().strip()}"
 
 

@@ -79,6 +79,17 @@ class Session:
         options = properties(FilterName=FILTERS[Path(path).suffix])
         self.books[book].storeToURL(Path(path).as_uri(), options)
 
+    def export_charts(self, book, folder):
+        shapes = (shape for sheet in self.books[book].Sheets for shape in sheet.DrawPage)
+        charts = [shape for shape in shapes if shape.ShapeType.endswith("OLE2Shape")]
+        paths = [Path(folder, f"chart-{number}.png") for number, _ in enumerate(charts, 1)]
+        service = "com.sun.star.drawing.GraphicExportFilter"
+        for chart, path in zip(charts, paths, strict=True):
+            exporter = self.context.ServiceManager.createInstance(service)
+            exporter.setSourceDocument(chart)
+            exporter.filter(properties(URL=path.as_uri(), MediaType="image/png"))
+        return list(map(str, paths))
+
     def sheets(self, book):
         return self.books[book].Sheets.ElementNames
 
