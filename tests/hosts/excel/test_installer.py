@@ -81,7 +81,7 @@ def test_start_menu_has_the_check_and_templates_that_open_as_new_workbooks(pc):
     assert ooxml.validate(template) == []
 
 
-@pytest.mark.parametrize("out", ["logbook.xlsx"])
+@pytest.mark.parametrize("out", ["logbook.xlsx", "review.html"])
 def test_command_judges_a_file(pc, out):
     shutil.copy(PROJECT / "examples" / "resistivity.csv", pc.folder)
     command = "cmd", "/c", pc.home / "pivot-predict.cmd", "check", "resistivity.csv", "--out", out
@@ -140,6 +140,21 @@ def test_upgrade_finds_the_folder_and_leaves_nothing_of_the_old_version(pc):
     with pc.client() as client:
         assert Excel(pc.addin(), client).call("PIVOT_VERSION") == __version__
         client.stop()
+
+
+def test_libreoffice_is_found_and_its_refusal_reported(pc):
+    """A mock-up of its folder, with no unopkg."""
+    program = pc.drive / "Program Files" / "LibreOffice" / "program"
+    program.mkdir(parents=True)
+    (program / "bootstrap.ini").write_text("[Bootstrap]\nProductKey=LibreOffice 25.2\n")
+    (program / "pythonloader.py").touch()
+    status = pc.run_setup()
+    shutil.rmtree(program.parent)
+    assert status == NOT_WORKING
+    assert "Installed the Excel add-in" in pc.log()
+    assert "Tools > Extensions > Add" in pc.log()
+    kept = zipfile.ZipFile(pc.appdata().with_name("pivot-predict.oxt"))
+    assert json.loads(kept.read("bridge.json"))["command"][0] == pc.path(pc.python)
 
 
 def test_uninstall_takes_all_of_ours_and_none_of_the_users(pc):
