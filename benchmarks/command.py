@@ -4,11 +4,15 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 
 from benchmarks.harness import Comparison, timed
 
@@ -40,13 +44,24 @@ def seconds(arguments: list[object]) -> float:
     return timed(run, 1)
 
 
+def peak_bytes(arguments: list[object]) -> int:
+    line, peak = list(map(str, [*COMMAND, *arguments])), 0
+    process = psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, process.memory_info().rss)
+        time.sleep(0.005)
+    assert process.returncode in (0, 1)
+    return peak
+
+
 def compare(
     work: str,
     arguments: list[object],
     peer: str,
     code: str,
     goal: float | None = None,
-    repeat: int = 5,
+    repeat: int = 3,
 ) -> Comparison:
     """The two take turns, so that a busy moment slows both."""
     peer_command: list[object] = [sys.executable, "-c", f"import pandas as pd; {code}"]
@@ -92,7 +107,10 @@ def measure() -> Iterator[Comparison]:
         path, read = saved(100_000, **EUROPEAN)
         yield compare("the same, saved in German Excel", ["check", path], reads, read, GOAL)
         path, read = saved(1_000_000)
-        yield compare("check, 1,000,000-row CSV", ["check", path], reads, read, repeat=3)
+        million = compare("check, 1,000,000-row CSV", ["check", path], reads, read, repeat=1)
+        peak = peak_bytes(["check", path, "--json"])
+        verdict = "met" if peak < MOST_BYTES else "MISSED"
+        yield replace(million, remark=f"{peak / 1e6:.0f} MB with --json; under 1 GB: {verdict}")
         path, read = saved(25)
         yield compare("check, 25-row CSV", ["check", path], reads, read)
         yield compare(
@@ -109,7 +127,6 @@ def measure() -> Iterator[Comparison]:
                 ["check", path],
                 f"{reads} with calamine",
                 read,
-                repeat=3,
             )
         new: list[object] = ["new", "measurement_log", out, "--force"]
         yield compare("new measurement_log", new, "importing pandas", "")

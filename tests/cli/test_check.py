@@ -43,6 +43,12 @@ def test_json_has_a_row_for_each_reading_and_the_next_limits(logs):
     assert limits(log) == textbook(STEADY)
 
 
+def test_a_long_log_is_exported_whole(logs, monkeypatch):
+    monkeypatch.setattr("pivot_predict.cli.exports._PIECE", 3)
+    [log] = logs("--out", "table.csv", content=table(mass=STEADY))
+    assert column(log, "reading") == column(logs(file="table.csv")[0], "reading") == STEADY
+
+
 def test_the_example_shows_its_next_limits(run):
     result = run("check", EXAMPLE)
     # 97.06984 ± 2.0639 × 0.026798 × √(1 + 1/25)
@@ -96,7 +102,7 @@ def test_the_logs_messages_give_the_files_row_numbers(run, columns, options, sai
 
 
 def test_a_long_list_of_flagged_rows_is_cut_and_says_so(run):
-    content = table(mass=STEADY + ["spilt"] * 30)
+    content = table(mass=STEADY + ["#N/A"] * 30)
     assert "20 of 30 flagged rows" in run("check", "log.csv", content=content).stdout
     assert "flagged rows" not in run("check", "log.csv", "--all").stdout
 
@@ -148,9 +154,9 @@ def test_the_decimals_as_written_give_the_resolution(logs, tie, is_gross):
 def test_a_run_can_be_named(run):
     # R-4s compares readings only within a run.
     options = ["check", "log.csv", "--target", 10, "--noise", 1, "--rules", "R-4s", "--all"]
-    content = table(date=days(2), tray=["a", "a"], mass=[12.2, 7.8])
-    assert run(*options, content=content).exit_code == 0
-    assert run(*options, "--run", "tray").exit_code == 1
+    content = table(date=days(1) * 2, tray=["a", "b"], mass=[12.2, 7.8])
+    assert run(*options, content=content).exit_code == 1
+    assert run(*options, "--run", "tray").exit_code == 0
 
 
 def test_text_in_the_first_row_is_judged_and_not_taken_for_a_heading(logs):

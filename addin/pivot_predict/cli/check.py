@@ -74,7 +74,8 @@ def _print(logs: Logs, as_json: bool, every: bool) -> None:
         if as_json:
             from pivot_predict.cli import exports
 
-            print(exports.as_json(logs), flush=True)
+            sys.stdout.writelines(exports.as_json(logs))
+            sys.stdout.flush()
         else:
             from pivot_predict.cli import display
 

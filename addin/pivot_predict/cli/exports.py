@@ -1,10 +1,11 @@
 """Every row of the logs, as JSON or as a CSV table."""
 
+import codecs
 import csv
 import io
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -12,54 +13,67 @@ import msgspec
 from pivot_predict.cli.outcome import Logs, by_name, judged_positions, next_row, results
 from pivot_predict.files.dates import as_text
 from pivot_predict.logs import fields
+from pivot_predict.logs.series import Series
 from pivot_predict.stats.arrays import Ints
 from pivot_predict.stats.log.result import COLUMNS
 from pivot_predict.worksheet.cells import Cell
 
 _Row = msgspec.defstruct("_Row", ["row", "reading", *COLUMNS], gc=False)
+_PIECE = 10_000  # rows
 _LIKE_A_FORMULA = re.compile(r"\s*[-=+@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
 
 
-def _taken(cells: Sequence[Any], positions: Ints) -> Sequence[Any]:
-    return cells if len(positions) == len(cells) else [cells[each] for each in positions.tolist()]
+def _pieces(log: Series) -> Iterator[Ints]:
+    """A long log's text is made a piece at a time, to spare memory."""
+    positions = judged_positions(log)
+    return (positions[at : at + _PIECE] for at in range(0, len(positions), _PIECE))
 
 
-def as_json(logs: Logs) -> str:
+def _taken(cells: Sequence[Any], positions: Ints) -> list[Any]:
+    return [cells[each] for each in positions.tolist()] if cells else [None] * len(positions)
+
+
+def _json(value: object) -> str:
     """In ASCII, which every console and pipe passes on unchanged."""
-    listed = []
-    for name, log in by_name(logs):
-        positions = judged_positions(log)
-        given = (_taken(cells, positions) for cells in (log.row_numbers, log.column("reading")))
-        found = (results(log, column, positions) for column in COLUMNS)
-        listed.append(
-            {"name": name, "rows": list(map(_Row, *given, *found)), "next": next_row(log)}
-        )
-    text = msgspec.json.encode({"logs": listed}).decode(errors="replace")
+    text = msgspec.json.encode(value).decode(errors="replace")
     return text if text.isascii() else re.sub("[^\0-~]+", lambda m: json.dumps(m[0])[1:-1], text)
+
+
+def as_json(logs: Logs) -> Iterator[str]:
+    yield '{"logs":['
+    for turn, (name, log) in enumerate(by_name(logs)):
+        yield f'{"," * bool(turn)}{{"name":{_json(name)},"rows":['
+        for piece, positions in enumerate(_pieces(log)):
+            given = (_taken(cells, positions) for cells in (log.row_numbers, log.column("reading")))
+            found = (results(log, column, positions) for column in COLUMNS)
+            yield "," * bool(piece) + _json(list(map(_Row, *given, *found)))[1:-1]
+        yield f'],"next":{_json(next_row(log))}}}'
+    yield "]}\n"
 
 
 def as_csv(logs: Logs) -> bytes:
     """One table for all logs, each ending in its NEXT row."""
     roles = [role for role in fields.COLUMNS if any(log.column(role) for log in logs.values())]
-    is_split, text = () not in logs, io.StringIO()
+    is_split, file = () not in logs, io.BytesIO()
+    text = io.TextIOWrapper(file, "utf-8", "replace", newline="", write_through=True)
     writer = csv.writer(text)
     writer.writerow(["log"] * is_split + ["row", *roles, *COLUMNS])
     for name, log in by_name(logs):
-        label, positions = _as_text([name]) * is_split, judged_positions(log)
-        entries = {**log.entries, "date": list(map(as_text, log.column("date")))}
-        columns = (
-            *(label * len(positions) for _ in label),
-            _taken(log.row_numbers, positions),
-            *(
-                _as_text(_taken(entries.get(role) or [None] * log.count, positions))
-                for role in roles
-            ),
-            *(results(log, column, positions) for column in COLUMNS),
-        )
-        writer.writerows(zip(*columns, strict=True))
+        label = _as_text([name]) * is_split
+        for positions in _pieces(log):
+            entries = {role: _taken(log.column(role), positions) for role in roles}
+            entries |= {"date": list(map(as_text, entries["date"]))} if "date" in roles else {}
+            columns = (
+                *(label * len(positions) for _ in label),
+                _taken(log.row_numbers, positions),
+                *map(_as_text, entries.values()),
+                *(results(log, column, positions) for column in COLUMNS),
+            )
+            writer.writerows(zip(*columns, strict=True))
         writer.writerow([*label, *[None] * (1 + len(roles)), *next_row(log).values()])
     # Excel reads UTF-8 only after a byte-order mark, which some other programs trip over.
-    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig", "replace")
+    data = file.getvalue()
+    return data if data.isascii() else codecs.BOM_UTF8 + data
 
 
 def _as_text(cells: Sequence[Cell]) -> list[Cell]:

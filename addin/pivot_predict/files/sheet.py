@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pivot_predict.worksheet.cells import Cell
 
-Row = list[Cell]
+Row = Sequence[Cell]
 LISTED = 6  # rows, in a message
 
 

@@ -78,7 +78,9 @@ class Workbook(Mapping[str, list[Row]]):
             f"Sheet {quoted(name)}", gap, limits.EMPTY_ROWS, "empty rows between two cells", advice
         )
         kept = {float, str, bool}
-        rows = [[cell if type(cell) in kept else _converted(cell) for cell in row] for row in saved]
+        rows: list[Row] = [
+            [cell if type(cell) in kept else _converted(cell) for cell in row] for row in saved
+        ]
         return Sheet(rows, name)
 
     def _as_saved(self, name: str) -> list[list[Any]]:
