@@ -36,6 +36,9 @@ def refusal(run):
         ("Kind", ["QC"] * 15 + ["Method blank"], [*ALIKE[:-1], 0.01]),
         ("Well", ["W1", "W2"] * 8, [cell for each in STEADY for cell in (each, "ND")]),
         ("ID", list("QaQbWcWdQWefghij"), MIXED),
+        ("Spiked", ["no", "yes"] * 8, TWO_THINGS),
+        ("Weight (g)", [10.01, 30.02] * 8, TWO_THINGS),
+        ("Comment", ["low CRM", "high CRM"] * 8, TWO_THINGS),
         ("Code", ["QC", "LCS"] * 7 + ["QC", "other"], TWO_THINGS),
     ],
 )
@@ -59,7 +62,17 @@ def test_numbered_samples_of_two_kinds_are_not_pooled(refusal):
 
 def test_sections_under_a_repeated_heading_are_not_pooled(refusal):
     copper, zinc = (table(Date=days(8), Value=TWO_THINGS[at::2]) for at in (0, 1))
-    assert "heading comes again" in refusal(f"Cu\n{copper}\nZn\n{zinc}")
+    assert '"row 3" and "row 14"' in refusal(f"Cu\n{copper}\nZn\n{zinc}")
+    alike = table(Date=days(8), Value=STEADY[::-1])
+    assert '"row 3" and "row 14"' in refusal(f"Cu\n{copper}\nZn\n{alike}")
+    assert '"row 2" and "row 10"' in refusal(copper + zinc.partition("\n")[2])
+    assert "row 1 (Cu); row 11 (Pb)" in refusal(table(Cu=STEADY) + "\n" + table(Pb=LOW))
+
+
+def test_a_column_worked_out_from_the_readings_is_no_label(logs):
+    values = np.random.default_rng(2).normal(100, 1, 400).round(2)
+    content = table(Result=values, Reported=values.round().astype(int), Half=(values / 2).round())
+    assert len(logs(content=content)) == 1
 
 
 @pytest.mark.parametrize(
@@ -188,6 +201,7 @@ def test_stacked_tables_are_chosen_by_their_columns(refusal, logs):
         "N {minus}  {value} g",
         "{minus}  {value}",
         "{day} 09:30 {minus} {value} g",
+        "{day} {minus} {comma} g",
         "{day},{sign},{value},g",
         "{day};{minus};{value}",
         "{day}\t{sign}  {value} g",
@@ -195,7 +209,13 @@ def test_stacked_tables_are_chosen_by_their_columns(refusal, logs):
 )
 def test_a_minus_sign_apart_from_its_number_counts(logs, form):
     lines = (
-        form.format(day=day, value=f"{value:.2f}", sign=sign, minus=sign.strip("+") or " ")
+        form.format(
+            day=day,
+            comma=f"{value:.2f}".replace(".", ","),
+            value=f"{value:.2f}",
+            sign=sign,
+            minus=sign.strip("+") or " ",
+        )
         for day, value, sign in zip(days(8), STEADY, "+++++++-", strict=True)
     )
     assert column(logs(content="\n".join(lines))[0], "reading") == [*STEADY[:7], -10.01]
@@ -247,6 +267,10 @@ def test_a_mark_between_two_columns_is_asked_about(refusal):
     assert '--qualifier "Q"' in refusal(content, "--column", "Cu")
 
 
+def test_a_u_under_an_unknown_heading_is_asked_about(refusal):
+    assert '--qualifier "Code"' in refusal(table(Result=LOW, Code=list("DDJDDDU")))
+
+
 def test_uranium_and_neodymium_are_no_non_detects(logs):
     content = table(Element=["U", "Nd"] * 2, Result=LOW[:4], Unit=["U"] * 4)
     found = logs("--by", "Element", content=content)
@@ -254,7 +278,8 @@ def test_uranium_and_neodymium_are_no_non_detects(logs):
 
 
 @pytest.mark.parametrize(
-    "heading", ["U", "U (g)", "U95", "Expanded uncertainty", "Uncertainty", "U_exp", "± (g)"]
+    "heading",
+    ["U", "U (g)", "U95", "Expanded uncertainty", "Uncertainty", "U_exp", "± (g)", "95% CI", "2SD"],
 )
 def test_an_expanded_uncertainty_needs_its_coverage_factor(refusal, logs, heading):
     options = ["--column", "Mass", "--noise", heading, "--target", 10]

@@ -1,16 +1,19 @@
-"""Which rows make one log. What are plainly different things are never pooled unasked."""
+"""Rows by their labels, and whether the labels part the readings."""
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum, auto
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from pivot_predict.files import limits
 from pivot_predict.files.sheet import filled_down, text_of
+from pivot_predict.logs.words import non_detect
 from pivot_predict.stats.arrays import Floats, Ints
-from pivot_predict.stats.numerals import quoted
+from pivot_predict.stats.numerals import number_in, quoted
 from pivot_predict.worksheet.cells import Cell
 
 _MOST_LOGS = 5000
@@ -51,73 +54,93 @@ def logs_by(keys: Sequence[list[Cell]], size: int) -> dict[tuple[str, ...], Ints
     return dict(sorted(groups.items(), key=lambda group: group[1][:1].tolist()))
 
 
+def sizes(readings: Sequence[Cell]) -> Floats:
+    """The readings, with a non-detect at its limit."""
+    limits_of: dict[Cell, float | None] = {}
+    for text in {cell for cell in readings if isinstance(cell, str)}:
+        limits_of[text] = (bound.limit or 0) if (bound := non_detect(text)) else None
+    return np.array(list(map(limits_of.get, readings, readings)) if limits_of else readings, float)
+
+
+class Evidence(IntEnum):
+    """How far a column's heading and words suggest that it names what was measured."""
+
+    PLAIN = auto()  # such as Analyte, whatever the readings
+    POSSIBLE = auto()
+    WEAK = auto()  # it may follow from the reading, as Pass and Fail do
+
+
+class Labels(NamedTuple):
+    name: str
+    cells: Sequence[Cell]
+    evidence: Evidence
+    option: str = ""  # for --by, if it is a column of the file
+
+
 def separating(
-    candidates: Mapping[str, tuple[list[Cell], bool]],
-    groups: list[Ints],
-    values: Floats,
-    times: Floats,
-) -> Iterator[tuple[str, str]]:
-    """The candidates that part one group's readings, each with two of its labels.
-
-    A candidate has its cells, and whether its heading alone says that it names different things.
-    """
-    read = ~np.isnan(values)
-    groups = [group[read[group]] for group in groups]
-    waiting = {
-        name: (*numbered(filled_down(cells)), is_named)
-        for name, (cells, is_named) in candidates.items()
-    }
-    # One column's effect may hide another's, so look again within each that is found.
-    while found := next(_first_separating(waiting, groups, values, times), None):
-        yield found
-        codes = waiting.pop(found[0])[0]
-        groups = [part for group in groups for part in split(group, codes)]
+    candidates: Iterable[Labels], groups: list[Ints], values: Floats, times: Floats
+) -> Iterator[tuple[Labels, str]]:
+    """The candidates that part one group's readings, each with two of its labels."""
+    groups = [group[~np.isnan(values[group])] for group in groups]
+    likeliest = sorted(candidates, key=lambda each: (not each.option, each.evidence))
+    waiting = [(each, *numbered(filled_down(each.cells))) for each in likeliest]
+    place = 0
+    while place < len(waiting):
+        candidate, codes, labels = waiting[place]
+        pairs = (_pair(candidate.evidence, codes, labels, group, values, times) for group in groups)
+        place += 1
+        if pair := next(filter(None, pairs), None):
+            yield candidate, " and ".join(map(quoted, pair))
+            # One column's effect may hide another's, so look again within each of its labels.
+            groups = [part for group in groups for part in split(group, codes)]
+            del waiting[place - 1]
+            place = 0
 
 
-def _first_separating(
-    candidates: Mapping[str, tuple[Ints, list[str], bool]],
-    groups: list[Ints],
-    values: Floats,
-    times: Floats,
-) -> Iterator[tuple[str, str]]:
-    for name, (codes, labels, is_named) in candidates.items():
-        for group in groups:
-            if not 1 < len(np.unique(codes[group])) <= min(len(group) - 1 + is_named, _MOST_LOGS):
-                continue
-            parts = split(group, codes)
-            texts = [labels[codes[part[0]]] for part in parts]
-            blanks = [bool(_BLANK_SAMPLE.search(text)) for text in texts]
-            if any(blanks) and not all(blanks):
-                pair = blanks.index(False), blanks.index(True)
-            elif is_named:
-                pair = 0, 1
-            elif _are_runs(parts, texts, times) or not (apart := _apart(parts, values)):
-                continue
-            else:
-                pair = apart
-            yield name, " and ".join(quoted(texts[each]) for each in sorted(pair))
-
-
-def _are_runs(parts: list[Ints], labels: list[str], times: Floats) -> bool:
-    """Many labels, or numbers, that follow each other in time. A step between those is an alarm."""
+def _pair(
+    evidence: Evidence, codes: Ints, labels: list[str], group: Ints, values: Floats, times: Floats
+) -> list[str]:
+    count = len(np.unique(codes[group]))
+    if not 1 < count <= min(len(group) - (evidence > Evidence.PLAIN), _MOST_LOGS):
+        return []
+    takes_turns = 3 * np.count_nonzero(np.diff(codes[group])) >= len(group) >= 4 * count
+    if evidence is Evidence.WEAK and not takes_turns:
+        return []
+    parts = split(group, codes)
+    texts = [labels[codes[part[0]]] for part in parts]
+    blanks = [bool(_BLANK_SAMPLE.search(text)) for text in texts]
+    if evidence is Evidence.PLAIN:
+        return texts[:2]
+    if evidence is Evidence.POSSIBLE and any(blanks) and not all(blanks):
+        return [texts[blanks.index(False)], texts[blanks.index(True)]]
+    are_numbers = all(number_in(text) is not None for text in texts if text)
+    # Many labels, or numbers, that follow each other in time are runs: a step there is an alarm.
     spans = sorted((times[part].min(), times[part].max()) for part in parts)
     in_turn = spans[0][0] < spans[-1][1] and all(a[1] <= b[0] for a, b in pairwise(spans))
-    return in_turn and (len(parts) > 3 or all(label[:1].isdigit() for label in labels))
+    if in_turn and (count > 3 or are_numbers):
+        return []
+    return [texts[each] for each in sorted(_apart(parts, values, are_numbers))]
 
 
-def _apart(parts: list[Ints], values: Floats) -> tuple[int, int] | None:
+def _apart(parts: list[Ints], values: Floats, are_numbers: bool) -> tuple[int, ...]:
     """Two labels whose middle halves lie an SD apart, after two standard errors each for chance.
 
     Quartiles keep a few bad readings from making or hiding a difference.
     """
     repeated = {at: np.sort(values[part]) for at, part in enumerate(parts) if len(part) > 1}
     if sum(len(each) - 1 for each in repeated.values()) < 4:
-        return None
+        return ()
     residuals = [(x - np.median(x)) * np.sqrt(len(x) / (len(x) - 1)) for x in repeated.values()]
     steps = np.diff(np.unique(np.concatenate(list(repeated.values()))))
     spread = np.quantile(np.abs(np.concatenate(residuals)), 0.75) / _UPPER_QUARTILE
     sd = max(spread, steps.min() if len(steps) > 1 else 0)
     lows = {at: x[len(x) // 4] - 2 * sd / np.sqrt(len(x)) for at, x in repeated.items()}
     highs = {at: x[-1 - len(x) // 4] + 2 * sd / np.sqrt(len(x)) for at, x in repeated.items()}
-    top, bottom = max(lows, key=lows.__getitem__), min(highs, key=highs.__getitem__)
-    return (top, bottom) if lows[top] - highs[bottom] > sd else None
+    pairs = [(min(highs, key=highs.__getitem__), max(lows, key=lows.__getitem__))]
+    if are_numbers:  # they may be the readings rounded or converted, which leaves no wide gap
+        mostly_repeated = 4 * len(repeated) >= 3 * len(parts)
+        pairs = (
+            [*pairwise(sorted(lows, key=lows.__getitem__))] if spread and mostly_repeated else []
+        )
+    gap = sd * (3 if are_numbers else 1)
+    return next((pair for pair in pairs if lows[pair[1]] - highs[pair[0]] > gap), ())

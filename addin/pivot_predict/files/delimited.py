@@ -25,7 +25,7 @@ _NAMED = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "none": ""}
 _DECLARED = re.compile(r'"?sep=(.)', re.IGNORECASE)
 _NOT_A_TABLE = re.compile(r"\s*(?:<(?:\?xml|!doctype|html|table)|%PDF|\{\\rtf|\[?\s*\{\s*\")", re.I)
 _CELLS = re.compile(r"[,;\t|]|\d +[-+]?\d")
-_SIGN_APART = re.compile(r"(?<!\S)([-+−]) (?=[.,]?\d)")
+_SIGN_APART = re.compile(r"(?<!\S)([-+−<>]) (?=[.,]?\d)")
 _SAMPLE_LINES, _SNIFFED_LINES, _SNIFFED_CHARACTERS = 200, 30, 2000
 
 
@@ -54,12 +54,12 @@ def read_delimited(data: bytes, encoding: str | None, separator: str | None) -> 
 def _with_signs(lines: list[str]) -> list[str]:
     """A balance prints a sign apart from its number. Unless all rows have one, it is no column."""
     signed = [_SIGN_APART.sub(r"\1", line) for line in lines]
-    if (
-        signed == lines
-        or len({len(line.split()) for line in lines if re.search(r"\d$|\d ", line)}) < 2
-    ):
+    if signed == lines:
         return lines
-    return signed
+    widths = {len(line.split()) for line in lines if re.search(r"\d( |$)", line)}
+    heading = lines[0].split()
+    has_column = len(widths) == 1 and not (len(heading) + 1 in widths and heading[1:])
+    return lines if has_column else signed
 
 
 def _decoded(data: bytes, encoding: str | None) -> str:
@@ -93,7 +93,9 @@ def _separator(sample: list[str]) -> str:
     text = "\n".join(lines[-_SNIFFED_LINES:])
     scores = {each: _in_values(text, each) for each in _SEPARATORS if each in text}
     best = max(scores, key=scores.__getitem__, default=" ")
-    return " " if not scores.get(best) and _in_values(text, " ") and "\t" not in text else best
+    only_decimal_commas = [*scores] == [","] and not re.search(r"\D,|,\D", text)
+    may_be_spaced = only_decimal_commas or not (scores.get(best) or "\t" in text)
+    return " " if may_be_spaced and _in_values(text, " ") > scores.get(best, 0) else best
 
 
 def _in_values(text: str, separator: str) -> int:

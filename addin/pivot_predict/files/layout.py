@@ -99,7 +99,9 @@ class _Block:
             for one, other in ((self, above), (above, self))
         )
         is_heading = len(heading.kinds) > 1 and (heading.after_gap or roles or not above.heading)
-        return alike and not is_heading
+        is_apart = heading.after_gap and min(len(self.lines), len(above.lines)) > 2
+        is_parallel = above.heading and above.heading.kinds.keys() == heading.kinds.keys()
+        return alike and not (is_heading or (is_apart and is_parallel))
 
     def promise(self) -> tuple[bool, bool, int]:
         """A log is rather dated than not, and long; a list of settings has no heading."""

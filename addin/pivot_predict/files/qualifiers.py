@@ -16,7 +16,8 @@ from pivot_predict.worksheet.cells import Cell
 
 Marks = dict[Cell, str]  # what a column's cells say: "<", ">" or "-"
 
-_MINUS = ("-", "−", "–")
+_PLUS, _MINUS = ("", "+", "pos", "positive"), ("-", "−", "–", "neg", "negative")
+_LAB_CODES = {"u", "uj", "j", "b", "d", "e"}  # the US EPA's usual qualifiers
 _ANSWERS = dict.fromkeys(("y", "yes", "t", "true", "1"), True)
 _ANSWERS |= dict.fromkeys(("n", "no", "f", "false", "0"), False)
 _IF_TRUE = re.compile(
@@ -67,12 +68,14 @@ def _marks(table: Table, column: int, *, is_named: bool) -> Marks:
     if kinds[Kind.NUMBER] > kinds.total() / 2:
         return {}
     texts: dict[Cell, str] = {cell: cell.strip().lower() for cell in table.words(column)}
-    if set(texts.values()) <= {"", "+", *_MINUS}:
+    if set(texts.values()) <= {*_PLUS, *_MINUS}:
         return {cell: "-" for cell, text in texts.items() if text in _MINUS}
     # In a column of names, U is uranium and Nd is neodymium.
     role = role_of(heading)
     is_sparse = role is None and ("" in table.cells(column) or "=" in texts.values())
     in_words = is_named or role in ("qualifier", "comment") or is_sparse
+    if role is None and not in_words and "u" in texts.values() and {*texts.values()} <= _LAB_CODES:
+        raise _doubt(table, column, "non-detects with its U")
     return {cell: mark for cell, text in texts.items() if (mark := _mark(text, in_words))}
 
 
@@ -96,7 +99,7 @@ def _is_sign(table: Table, column: int, reading: int) -> bool:
         return _belongs(table, column, reading)
     if column != reading - 1 or (heading and len(signs) == 1) or role_of(heading) == "comment":
         return False
-    if not heading or "" not in signs:
+    if not heading or ("+" in signs and "" not in signs):
         return True
     raise _doubt(table, column, f"the minus signs of {table.name(reading)}, or only dashes")
 
@@ -129,5 +132,5 @@ def _belongs(table: Table, column: int, reading: int) -> bool:
 def _doubt(table: Table, column: int, what: str) -> UnreadableError:
     return UnreadableError(
         f"{table.name(column)} might mark {what}. If it belongs to the readings, add "
-        f"--qualifier {table.name(column)}; if not, --qualifier none."
+        f"--qualifier {table.as_option(column)}; if not, --qualifier none."
     )

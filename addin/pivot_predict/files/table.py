@@ -67,6 +67,10 @@ class Table:
     def name(self, column: int) -> str:
         return quoted(self.heading(column)) if self.heading(column) else f"column {letter(column)}"
 
+    def as_option(self, column: int) -> str:
+        is_unique = self.heading(column) and self.headings.count(self.heading(column)) == 1
+        return self.name(column) if is_unique else letter(column)
+
     def names(self, columns: Sequence[int]) -> str:
         more = f" and {len(columns) - _LISTED} more" if len(columns) > _LISTED else ""
         return ", ".join(map(self.name, columns[:_LISTED])) + more

@@ -12,7 +12,7 @@ from pivot_predict.worksheet.cells import Cell
 # The GUM writes u for a standard uncertainty, and U = k·u for an expanded one (JCGM 100, 6.2.1).
 _EXPANDED = re.compile(
     r"(?<![^\W_])(?-i:U|MU)(?:c?|9\d|e|exp|rel)(?![^\W_])(?!/)|(?<![^\W_])u_?(?:9\d|exp)|expand"
-    r"|erweitert|élargie|\bk ?=|±|\+/-"
+    r"|erweitert|élargie|\bk ?=|±|\+/-|9[59] ?%|unc_?9\d|\bci\b|\b[23] ?(?:sd?|σ|sigma)\b"
     r"|^(?!.*(?:standard|std|combined)).*(?:uncert|\bunc\b|unsicher)",
     re.IGNORECASE,
 )

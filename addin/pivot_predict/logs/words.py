@@ -14,12 +14,14 @@ ABOVE_SIGNS = (">", ">=", "≥", "\uff1e", "greater than", "above")
 # What may follow a sign in place of a number. NWG and BG are German, LD and LQ French and Spanish.
 LOWER_LIMITS = (
     *("lod", "loq", "lloq", "lor", "dl", "mdl", "idl", "ql", "pql", "rl", "mrl"),
+    *("l.o.d.", "l.o.q."),
     *("nwg", "bg", "ld", "lq", "detection", "detection limit", "reporting limit", "range"),
 )
 UPPER_LIMITS = ("uloq", "ul", "range")
 # Non-detects by themselves. NN is the German "nicht nachweisbar".
 BELOW_WORDS = (
     *("nd", "n.d.", "n.d", "n. d.", "n/d", "nn", "n.n.", "bdl", "b.d.l.", "bql", "blq", "bloq"),
+    *("bld", "nq", "n.q.", "not quantified"),
     *("blod", "brl", "not detected", "none detected", "undetected"),
     *("non-detect", "non detect", "nondetect"),
 )

@@ -1,0 +1,113 @@
+"""The question that keeps different things out of one log."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from pivot_predict.cli.groups import Evidence, Labels, numbered, separating, sizes, split
+from pivot_predict.files.contents import Kind
+from pivot_predict.files.entries import Reader
+from pivot_predict.files.headings import role_of, unit_in
+from pivot_predict.files.margins import HEADING_AGAIN
+from pivot_predict.files.sheet import filled_down, text_of
+from pivot_predict.files.table import cell_at
+from pivot_predict.logs.series import Series
+from pivot_predict.stats.arrays import Floats, Ints
+from pivot_predict.stats.errors import UnreadableError
+from pivot_predict.worksheet.cells import Cell
+
+_OUTCOME = re.compile(
+    r"ok|pass(?:ed)?|fail(?:ed)?|accept(?:ed)?|approved|reject(?:ed)?|true|false|yes|no|good|bad"
+    r"|in|out|oos|warning|action|normal|n?io",
+    re.IGNORECASE,
+)
+_BY_ROLE = dict.fromkeys((None, "series", "label", "target"), Evidence.POSSIBLE)
+_BY_ROLE |= dict.fromkeys(("outcome", "comment"), Evidence.WEAK)
+_MOST_LEVELS = 6
+
+
+def refuse_pooling(reader: Reader, whole: Series, groups: list[Ints], times: Floats) -> None:
+    values = sizes(whole.column("reading"))
+    if whole.has("target"):
+        values = values - sizes(filled_down(whole.column("target")))
+    if whole.has("exclusion"):
+        values = np.where([each is None for each in whole.column("exclusion")], values, np.nan)
+    if whole.has("lot"):  # each has a baseline of its own already
+        lots = numbered(filled_down(whole.column("lot")))[0]
+        groups = [part for group in groups for part in split(group, lots)]
+    candidates = [*_columns(reader), *_sections(reader, values, times)]
+    found = list(separating(candidates, groups, values, times))
+    if columns := [(each, labels) for each, labels in found if each.option]:
+        differ = "; ".join(f"{each.name} has {labels}" for each, labels in columns)
+        keys = [*map(reader.table.as_option, reader.keys), *(each.option for each, _ in columns)]
+        raise UnreadableError(
+            f"The readings are of different things: {differ}. Add --by {' --by '.join(keys)} for "
+            f"one log each, or {'a further ' * bool(reader.keys)}--by none to judge them together."
+        )
+    if found:
+        section, labels = found[0]
+        raise UnreadableError(
+            f"The {section.name} {labels} hold different things. Give each kind a label in a "
+            "column of its own, and name that with --by. Or add --by none to judge them together."
+        )
+
+
+def _columns(reader: Reader) -> Iterator[Labels]:
+    """Each unused column that might name what was measured."""
+    table = reader.table
+    used = {*reader.keys, *reader.qualifiers, *reader.chosen.values()}
+    for column in range(table.width):
+        heading, kinds = table.heading(column), table.kinds[column]
+        role, texts = (
+            role_of(heading),
+            {text_of(cell_at(row, column)) for row in table.sample} - {""},
+        )
+        if (
+            (column in used and role != "comment")
+            or role not in _BY_ROLE
+            or kinds[Kind.DATE]
+            or not kinds
+        ):
+            continue
+        evidence, is_numeric = _BY_ROLE[role], kinds[Kind.NUMBER] > kinds.total() / 2
+        is_code = not unit_in(heading) and all(map(str.isdigit, texts))
+        if is_numeric and not is_code and len(texts) > 2 * _MOST_LEVELS:
+            continue  # another measurement
+        if role == "series" and (not is_numeric or (is_code and len(texts) <= _MOST_LEVELS)):
+            evidence = Evidence.PLAIN
+        elif (is_numeric and not is_code and role is None) or 2 * sum(
+            map(bool, map(_OUTCOME.fullmatch, texts))
+        ) >= len(texts):
+            evidence = Evidence.WEAK
+        cells, name = reader.cells(column), table.name(column)
+        yield Labels(name, cells, evidence, table.as_option(column))
+        if not is_numeric and 1 < len(set(map(_stem, texts))) <= len(texts) / 2:
+            yield Labels(f"names in {name} that start", list(map(_stem, cells)), evidence)
+
+
+def _stem(label: Cell) -> str:
+    """What QC-001 and QC-002 have in common."""
+    return text_of(label).rstrip("0123456789").rstrip(" -_#")
+
+
+def _sections(reader: Reader, values: Floats, times: Floats) -> Iterator[Labels]:
+    """A table may start again under its heading or a title, or just from an earlier date."""
+    rows, table = np.array(reader.rows, int), reader.table
+    margins = {table.row_number(at): why for at, why in reader.margins.items()}
+    headed = np.searchsorted(rows, [row for row, why in margins.items() if why == HEADING_AGAIN])
+    restarts = np.flatnonzero(times[1:] < times[:-1]) + 1
+    if 4 * len(restarts) > len(rows):  # newest first, or in no order
+        restarts = restarts[:0]
+    titled = [
+        start
+        for start in np.intersect1d(restarts, np.searchsorted(rows, [*margins])).tolist()[:100]
+        # Exports that overlap repeat their readings.
+        if not ((times[:start] == times[start]) & (values[:start] == values[start])).any()
+    ]
+    for starts, evidence in ((titled, Evidence.PLAIN), ([*headed, *restarts], Evidence.POSSIBLE)):
+        if starts := [start for start in starts if start < len(rows)]:
+            cells: list[Cell] = [None] * len(rows)
+            for start in (0, *starts):
+                cells[start] = f"row {rows[start]}"
+            yield Labels("parts of the table from", cells, evidence)
