@@ -69,6 +69,12 @@ def test_sections_under_a_repeated_heading_are_not_pooled(refusal):
     assert "row 1 (Cu); row 11 (Pb)" in refusal(table(Cu=STEADY) + "\n" + table(Pb=LOW))
 
 
+def test_late_entries_in_a_drifting_log_are_no_second_table(logs):
+    order = [*range(12), 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 12, 13, 27]
+    content = table(Date=[days(28)[at] for at in order], Value=[10 + at**3 / 100 for at in order])
+    assert column(logs(content=content)[0], "reading") == [10 + at**3 / 100 for at in range(28)]
+
+
 def test_a_column_worked_out_from_the_readings_is_no_label(logs):
     values = np.random.default_rng(2).normal(100, 1, 400).round(2)
     content = table(Result=values, Reported=values.round().astype(int), Half=(values / 2).round())

@@ -13,10 +13,10 @@ VALUES = [10.02, 9.95, 10.08, 9.91, 10.04, 9.98]
 MEAN, SD = statistics.mean(VALUES), statistics.stdev(VALUES)
 
 
-def rows(form, values=VALUES):
+def rows(form, values=VALUES, first=1):
     return "".join(
         form.format(value=value, day=f"2024-03-{run + 10}", run=run) + "\n"
-        for run, value in enumerate(values, 1)
+        for run, value in enumerate(values, first)
     )
 
 
@@ -38,16 +38,16 @@ DATED, NAMED = rows("{day},{value}"), rows("QC{run},{value}")
         f"Cu,Note\n{rows('{value},')}{sum(VALUES):.2f},Total\n",
         f"Cu\n------\n{rows('{value}')}\n(6 rows affected)\n",
         f"Date,Cu\n{rows('{day},{value}', VALUES[:3])}Target:,10\n"
-        + rows("{day},{value}", VALUES[3:]),
+        + rows("{day},{value}", VALUES[3:], 4),
         f"Date,By,Cu\n{rows('{day},AB,{value}', VALUES[:3])}\nPage 2\nBalance,CD\nSerial,4471\n\n"
-        f"Date,By,Cu\n{rows('{day},AB,{value}', VALUES[3:])}",
+        f"Date,By,Cu\n{rows('{day},AB,{value}', VALUES[3:], 4)}",
         "Mean,10.0,,Date,Cu\n"
         + rows("Total,60,,{day},{value}", VALUES[:1])
-        + rows(",,,{day},{value}", VALUES[1:]),
+        + rows(",,,{day},{value}", VALUES[1:], 2),
     ],
 )
 def test_what_is_said_about_the_readings_is_no_reading(content):
-    assert readings(content, "Cu", order="file") == VALUES
+    assert readings(content, "Cu") == VALUES
 
 
 @pytest.mark.parametrize(

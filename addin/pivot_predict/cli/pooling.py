@@ -92,13 +92,15 @@ def _stem(label: Cell) -> str:
 
 
 def _sections(reader: Reader, values: Floats, times: Floats) -> Iterator[Labels]:
-    """A table may start again under its heading or a title, or just from an earlier date."""
+    """A table may start again under its heading or a title, or just from its first dates."""
     rows, table = np.array(reader.rows, int), reader.table
     margins = {table.row_number(at): why for at, why in reader.margins.items()}
     headed = np.searchsorted(rows, [row for row, why in margins.items() if why == HEADING_AGAIN])
     restarts = np.flatnonzero(times[1:] < times[:-1]) + 1
     if 4 * len(restarts) > len(rows):  # newest first, or in no order
         restarts = restarts[:0]
+    earliest = times[np.isfinite(times)].min(initial=np.inf)
+    restarts = restarts[times[restarts] <= 0.9 * earliest + 0.1 * times[restarts - 1]]
     titled = [
         start
         for start in np.intersect1d(restarts, np.searchsorted(rows, [*margins])).tolist()[:100]

@@ -93,7 +93,7 @@ def _separator(sample: list[str]) -> str:
     text = "\n".join(lines[-_SNIFFED_LINES:])
     scores = {each: _in_values(text, each) for each in _SEPARATORS if each in text}
     best = max(scores, key=scores.__getitem__, default=" ")
-    only_decimal_commas = [*scores] == [","] and not re.search(r"\D,|,\D", text)
+    only_decimal_commas = [*scores] == [","] and " " in text and not re.search(r"\D,|,\D", text)
     may_be_spaced = only_decimal_commas or not (scores.get(best) or "\t" in text)
     return " " if may_be_spaced and _in_values(text, " ") > scores.get(best, 0) else best
 

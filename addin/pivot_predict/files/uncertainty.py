@@ -47,6 +47,7 @@ def coverage_factors(table: Table, column: int, given: float | None) -> list[flo
 def is_in_percent(table: Table, column: int, cells: list[Cell], reading_unit: str) -> bool:
     """Whether numbers are CVs, which must not be taken for SDs."""
     heading, numbers = key(table.heading(column)), [cell for cell in cells if type(cell) is float]
+    heading = re.sub("9[59] %", "", heading)  # a coverage probability
     is_expanded_percent = "%" in heading and _EXPANDED.search(table.heading(column))
     if not (
         numbers and (_RELATIVE.search(heading) or (is_expanded_percent and reading_unit != "%"))
