@@ -21,12 +21,10 @@ def column(values: np.ndarray) -> list[list[float]]:
 # From clean readings and their row numbers to PIVOT_LOG's arguments.
 LOGS = {
     "learned SD": lambda x, row: (column(x),),
-    "run rule off": lambda x, row: (column(x), None, NO_RULE),
     "trend": lambda x, row: (column(x + row / 1000), None, [["model", "trend"]]),
     "a new lot every 30 rows": lambda x, row: (column(x), None, None, None, column(row // 30)),
     "a tenth are typos": lambda x, row: (column(np.where(row % 10 == 7, 10 * x, x)), None, NO_RULE),
     "nearly all ACTION": lambda x, row: (column(x + 5 * (row > 10)),),
-    "restarts every few rows": lambda x, row: (column(x), 0.01),
 }
 
 
@@ -74,7 +72,7 @@ def loop_seconds() -> float:
 def measure() -> Iterator[Comparison]:
     peer = loop_seconds()
     for name in LOGS:
-        usual, goal = seconds(name, USUAL, 7), 20 if name == "learned SD" else None
+        usual, goal = seconds(name, USUAL, 7), 5 if name == "learned SD" else None
         yield Comparison(f"PIVOT_LOG, 10,000 rows, {name}", usual, "t.ppf per row", peer, goal)
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             taken, memory = pool.submit(large, name).result()

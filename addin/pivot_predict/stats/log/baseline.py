@@ -124,10 +124,9 @@ class Baseline:
         """The prediction from earlier rows, and whether non-detects leave it only upper limits."""
         non_detects = self._non_detects
         if non_detects.count and non_detects.are_many(self._numbers) and not self._is_fixed(row):
-            watched = 1 in self._sides
-            return non_detects.predict(
-                self.model, row, self._floor(row)
-            ) if watched else None, watched
+            if 1 not in self._sides:
+                return None, False
+            return non_detects.predict(self.model, row, self._floor(row)), True
         return self.model.predict(row, self._floor(row)), False
 
     def _floor(self, row: Row) -> float:

@@ -1,19 +1,19 @@
 import datetime
 import doctest
+import inspect
 
 import numpy as np
 import pytest
 from scipy import stats
 
 from pivot_predict import PivotError, judge
-from pivot_predict.stats.log import judge as module
 
 approx = pytest.approx
 SIX = [26.6, 38.5, 34.4, 34, 31, 23.6]
 
 
 def test_the_docstring_example_runs():
-    assert doctest.testmod(module) == (0, 1)
+    assert doctest.testmod(inspect.getmodule(judge)) == (0, 1)
 
 
 @pytest.mark.parametrize("blank", [None, np.nan])
@@ -81,15 +81,12 @@ def test_an_infinite_reading_is_invalid():
         ({"readings": [[1, 2], [3, 4]]}, r"shape \(2, 2\)"),
         ({"noise": -1}, "noise is -1"),
         ({"noise": [1, 1]}, "noise has 2 rows and readings has 6"),
-        ({"noise": [0.1] * 5 + [0.0]}, "Row 6 of noise is 0"),
-        (
-            {"noise": [None] + [0.1] * 5},
-            "noise is stated lower down, but not for the reading in row 1",
-        ),
+        ({"noise": [0.1] * 5 + [0.0]}, r"noise\[5\] is 0"),
+        ({"frieze": 20}, "Did you mean freeze"),
         ({"noise": stats.t(4), "model": "trend"}, "needs normal or cv noise"),
         ({"warning": 95}, "warning is 95"),
         ({"warning": "high"}, "warning is .* must be a number"),
-        ({"side": "left"}, 'side is "left", but must be "both", "upper" or "lower"'),
+        ({"side": "left"}, 'side is "left", but must be both, upper or lower'),
         ({"freeze": 2.5}, "freeze is 2.5"),
         ({"carry_sd": "no"}, "carry_sd is"),
         ({"lot": "A"}, "lot is .* each row"),

@@ -1,0 +1,221 @@
+"""Each rule of the manual, against figures worked out here by the textbook's formulas."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from pivot_predict import judge
+from pivot_predict.logs.series import Series
+from pivot_predict.stats.log import notes
+from pivot_predict.stats.log.result import COLUMNS
+from tests.logs import judge_cells
+from tests.stats.log.untidy import untidy_log
+
+approx = pytest.approx
+# Alternating, so that no run rule fires and nothing wanders.
+STEADY = [10.0, 10.1, 9.9, 10.05, 9.95, 10.12, 9.88, 10.02, 9.98, 10.07, 9.93, 10.04]
+
+
+def steady(size):
+    return np.resize(STEADY[1:11], size).tolist()
+
+
+def textbook(readings):
+    n, mean, sd = len(readings), np.mean(readings), np.std(readings, ddof=1)
+    return stats.t(n - 1, mean, sd * np.sqrt(1 + 1 / n)).interval(0.95)
+
+
+def next_limits(log):
+    return log.lower[-1], log.upper[-1]
+
+
+def test_without_wander_the_limits_are_the_textbook_ones():
+    assert next_limits(judge([*STEADY, None])) == approx(textbook(STEADY), rel=1e-12)
+
+
+@pytest.mark.parametrize("sd", [None, 0.5])
+def test_wander_counts_the_baseline_as_fewer_readings(sd):
+    x = np.round(np.sin(np.arange(40) * 0.9) + 10, 3)
+    squares = ((x - x.mean()) ** 2).sum()
+    r = 1 - (np.diff(x) ** 2).sum() / (2 * squares)
+    unbiased = r + (1 + 3 * r) / 40
+    worth = 40 * (1 - unbiased) / (1 + unbiased)
+    df = np.inf if sd else int(40 * (1 - r * r) / (1 + r * r)) - 1
+    scale = (sd or np.sqrt(squares / 40 / (1 - 1 / worth))) * np.sqrt(1 + 1 / worth)
+    assert 0.5 < r < 0.8
+    assert next_limits(judge([*x, None], sd)) == approx(stats.t(df, x.mean(), scale).interval(0.95))
+
+
+def test_an_action_joins_unless_it_is_gross():
+    log = judge([*steady(30), 10.35, 10.0, 11.0, None])
+    assert log.verdict[30:33].tolist() == ["ACTION", "OK", "ACTION"]
+    assert next_limits(log) == approx(textbook([*steady(30), 10.35, 10.0]))
+
+
+@pytest.mark.parametrize(("side", "typo"), [("upper", 1.0), ("lower", 100.0)])
+def test_a_typo_on_the_unwatched_side_stays_out(side, typo):
+    log = judge([*STEADY, typo, None], side=side)
+    assert (log.verdict[-2], log.n[-1]) == ("OK", len(STEADY))
+
+
+def test_gross_readings_that_repeat_join_clipped_only_while_the_baseline_is_young():
+    scale = np.std(STEADY, ddof=1) * np.sqrt(1 + 1 / 12)
+    young = judge([*STEADY, 15, 15, None])
+    assert young.expected[-1] == approx(np.mean([*STEADY, np.mean(STEADY) + 5 * scale]))
+    assert set(judge(steady(20) + [15] * 50).verdict[20:]) == {"ACTION"}
+
+
+@pytest.mark.parametrize(
+    ("first", "kept_from"),
+    [([100.2], 2), ([100.2, 99.7], 2), ([13, 11.5, 10.7, 10.3], 5), ([100.2, 10, 99.7], 5)],
+)
+def test_hindsight_takes_out_first_readings_that_were_far_off(first, kept_from):
+    readings = [*first, *steady(25)]
+    assert next_limits(judge([*readings, None])) == approx(textbook(readings[kept_from:]))
+
+
+def test_hindsight_works_under_a_trend():
+    readings = np.array(steady(30)) + 0.02 * np.arange(30)
+    readings[1] = 100.3
+    line = stats.linregress(np.arange(5, 30), readings[5:])
+    assert judge([*readings, None], model="trend").expected[-1] == approx(
+        line.intercept + 30 * line.slope
+    )
+
+
+def test_with_a_known_sd_two_readings_outvote_a_wrong_first_one():
+    log = judge([100.0, 10.0, 10.1, 9.9, None], 0.1)
+    assert log.verdict.tolist() == ["LEARNING", "ACTION", "ACTION", "OK", "NEXT"]
+    assert log.expected[-1] == approx(10.0)
+
+
+def test_a_settled_baseline_stops_learning_during_a_shift_and_takes_it_up_afterwards():
+    shifted = (np.array(steady(40)) + 0.2).tolist()
+    log = judge(steady(70) + shifted + steady(40))
+    assert log.n[80] == log.n[109] < 75
+    assert "SHIFT" in log.verdict[100:110]
+    assert log.n[-1] > log.n[109] + 25
+    assert set(log.verdict[120:]) == {"OK"}
+
+
+def test_a_provisional_baseline_learns_on_after_a_shift():
+    log = judge(steady(25) + (np.array(steady(20)) + 0.2).tolist())
+    assert "SHIFT" in log.verdict
+    assert log.n[-1] == 44
+
+
+@pytest.mark.parametrize(
+    ("readings", "decimals", "verdict"),
+    [
+        ([7] * 6 + [70], None, "ACTION"),
+        ([100] * 8 + [110] * 3, None, "ACTION"),
+        ([7] * 6 + [8], None, "OK"),
+        ([7] * 6 + [8], 2, "ACTION"),
+        ([100] * 8 + [110, 100, 100, 110], 2, "ACTION"),
+        ([1.005] * 30 + [1.01, 1.005, 1.005, 1.01], None, "WARNING"),  # counting in fives
+    ],
+)
+def test_a_jump_after_ties_is_not_its_own_resolution(readings, decimals, verdict):
+    assert judge(readings, decimals=decimals).verdict[-1] == verdict
+
+
+@pytest.mark.parametrize("noise", [None, 0.1, "cv(?)", "laplace(0.1)"])
+@pytest.mark.parametrize("blanks", [["<0.5"] * 58, ["ND"] * 8, ["<0.5", 0.6, "<0.5", 0.7] * 4])
+def test_non_detects_never_switch_off_the_upper_check(blanks, noise):
+    log = judge_cells([*blanks, 25.0, 25.0], noise)
+    assert log.verdict[-2] == "ACTION"
+    assert np.isnan(log.lower[-2])
+
+
+def test_a_detection_just_above_the_limit_is_no_alarm():
+    assert judge_cells(["<0.5"] * 30 + [0.6]).verdict[-1] == "OK"
+
+
+@pytest.mark.parametrize("lost", ["<0.5", "ND"])
+def test_a_control_that_is_no_longer_detected_stays_in_alarm(lost):
+    assert set(judge_cells(STEADY + [lost] * 20).verdict[12:]) == {"ACTION"}
+
+
+def test_a_gross_bias_from_a_target_stays_an_alarm():
+    assert set(judge(steady(100), target=16).verdict[3:]) == {"ACTION"}
+
+
+@pytest.mark.parametrize(("bias", "verdict"), [(2.5, "OK"), (4, "SHIFT")])
+def test_the_centre_may_not_follow_a_bias_beyond_the_targets_uncertainty(bias, verdict):
+    log = judge(steady(80), 0.1, target=10 - 0.1 * bias, target_sigma=0.1)
+    assert set(log.verdict[40:]) == {verdict}
+
+
+def test_a_lot_that_returns_takes_up_its_own_baseline_and_target():
+    log = judge([*STEADY, 50.0, None], lot=["A"] + [None] * 11 + ["B", "a"])
+    assert next_limits(log) == approx(textbook(STEADY))
+    log = judge([1, 5, 1], 1, lot=["A", "B", "A"], target=[1, 5, None])
+    assert log.expected.tolist() == [1, 5, 1]
+
+
+@pytest.mark.parametrize("model", ["level", "trend", "previous"])
+def test_a_tolerance_is_judged_from_the_first_row_and_outranks_action(model):
+    settings = {"model": model, "lower_tolerance": 9.9, "upper_tolerance": 10.1}
+    log = judge_cells([9.8, 9.9, 10.1, 10.0, "<9", ">11", "ND", 500.0], None, settings)
+    assert (log.verdict == "FAIL").tolist() == [True, False, False, False, True, True, True, True]
+
+
+@pytest.mark.parametrize("noise", [0.05, "normal(0.1, df=9)", "cv(1%)", "t(0.1, 4)"])
+def test_an_sd_stated_from_a_later_row_leaves_earlier_verdicts_alone(noise):
+    learned, later = judge(steady(20)), judge(steady(20), [None] * 12 + [noise] + [None] * 7)
+    np.testing.assert_equal(later.upper[:12], learned.upper[:12])
+    assert later.upper[-1] != approx(learned.upper[-1])
+
+
+def westgard(z, rules="westgard", **columns):
+    return judge(z, 1, target=0, rules=rules, **columns).verdict.tolist()
+
+
+def test_2_2s_looks_across_the_levels_of_one_run_of_one_analyte():
+    levels = [("Glucose", 1), ("Glucose", 2)]
+    assert westgard([2.2, 2.3], series=levels, run=[1, 1]) == ["WARNING", "SHIFT"]
+    assert westgard([2.2, 2.3], series=levels, times=[5.3, 5.7]) == ["WARNING", "SHIFT"]
+    assert westgard([2.2, 2.3], series=levels, run=[1, 2]) == ["WARNING"] * 2
+    assert westgard([2.2, 2.3], series=["Glucose", "Urea"], run=[1, 1]) == ["WARNING"] * 2
+
+
+def test_r_4s_looks_only_within_a_run_if_there_are_runs():
+    assert westgard([2.2, -2.3]) == westgard([2.2, -2.3], times=[5.1, 5.9]) == ["WARNING", "SHIFT"]
+    assert westgard([2.2, -2.3], times=[5.9, 6.1]) == ["WARNING"] * 2
+    assert westgard([2.2, -2.3], times=[5.9, 6.1], run=["R", "R"]) == ["WARNING", "SHIFT"]
+    assert westgard([2.2, -2.3], times=[5, 6], run=[1, 1]) == ["WARNING"] * 2
+
+
+def test_single_rules_can_be_chosen():
+    z = [1.5] * 4 + [0.5] * 6
+    assert westgard(z) == ["OK"] * 3 + ["SHIFT"] + ["OK"] * 5 + ["SHIFT"]
+    assert westgard(z, "2-2s, 10x") == ["OK"] * 9 + ["SHIFT"]
+
+
+def test_the_cusum_signals_when_its_sum_passes_five():
+    assert westgard([2.5, 0.6, 2.5, 0.6, 1.3, 0.6], None)[4:] == ["OK", "SHIFT"]
+
+
+def test_series_in_one_table_are_judged_as_if_apart():
+    apart = [steady(30), (np.array(steady(30)) * 3).tolist()]
+    together = judge(np.ravel(apart, "F"), series=["Cu", "Zn"] * 30)
+    np.testing.assert_equal(together.z, np.ravel([judge(each).z for each in apart], "F"))
+
+
+@given(st.integers(0, 10**6), st.booleans(), st.integers(10, 79))
+def test_a_verdict_never_changes_when_later_readings_arrive(seed, drifts, size):
+    whole = untidy_log(seed, 80, drifts).series()
+    entries = {name: cells[:size] for name, cells in whole.entries.items()}
+    start = Series("", entries, whole.settings, whole.defaults)
+    for name in COLUMNS:
+        assert start.results(name)[:-1] == whole.results(name)[: start.count]
+
+
+def test_the_longest_possible_note_is_under_160_characters():
+    texts = {name: text for name, text in vars(notes).items() if name.isupper()}
+    names = list(texts)
+    on_baseline = names.index("NEW_BASELINE")
+    parts = names[:on_baseline], names[on_baseline:]
+    assert sum(max(len(texts[name]) for name in part) for part in parts) + 1 < 160
