@@ -40,6 +40,10 @@ def test_usual_spellings_give_the_same_time(text):
     assert dates(text) == [MARCH_15 + 0.75]
 
 
+def test_twelve_oclock_is_midnight_and_then_noon():
+    assert dates("3/15/2024 12:00 AM", "3/15/2024 12:00 PM") == [MARCH_15, MARCH_15 + 0.5]
+
+
 def test_zones_are_converted_to_the_first():
     times = dates("2024-03-15T06:00+01:00", "2024-03-15T13:00+02:00")
     assert times == pytest.approx([MARCH_15 + 0.25, MARCH_15 + 0.5], abs=1e-9)

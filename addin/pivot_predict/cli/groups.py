@@ -83,7 +83,11 @@ def separating(
     """The candidates that part one group's readings, each with two of its labels."""
     groups = [group[~np.isnan(values[group])] for group in groups]
     likeliest = sorted(candidates, key=lambda each: (not each.option, each.evidence))
-    waiting = [(each, *numbered(filled_down(each.cells))) for each in likeliest]
+    waiting = [
+        (each, *numbered(filled_down(each.cells)))
+        for each in likeliest
+        if len(set(each.cells)) <= _MOST_LOGS
+    ]
     place = 0
     while place < len(waiting):
         candidate, codes, labels = waiting[place]
@@ -101,7 +105,7 @@ def _pair(
     evidence: Evidence, codes: Ints, labels: list[str], group: Ints, values: Floats, times: Floats
 ) -> list[str]:
     count = len(np.unique(codes[group]))
-    if not 1 < count <= min(len(group) - (evidence > Evidence.PLAIN), _MOST_LOGS):
+    if not 1 < count <= len(group) - (evidence > Evidence.PLAIN):
         return []
     takes_turns = 3 * np.count_nonzero(np.diff(codes[group])) >= len(group) >= 4 * count
     if evidence is Evidence.WEAK and not takes_turns:

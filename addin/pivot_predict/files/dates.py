@@ -28,7 +28,7 @@ _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)[T_ -](\d\d)(\d\d)(\d\d)?Z?")
 _OTHER_CLOCK = re.compile(
     r"(?<=\d{4})[ :](\d\d?)(?:[.h](?=\d\d$)|:(?=\d\d:))"
 )  # 10.30, 10h30, SAS's
-_ISO_CLOCK = re.compile(r"(?:[01]\d|2[0-3])(?::[0-5]\d){1,2}(?:\.\d+)?")
+_USUAL_CLOCK = re.compile(r"(\d\d?)((?::\d\d){1,2}(?:\.\d+)?(?:Z|[-+]\d\d:?\d\d)?)(?: ?([AP])M)?")
 _IN_FIGURES = re.compile(
     r"(?:[^\W\d]{2,10}[.,]? )?(\d{1,4})(?:([-/.]) ?|年)(\d{1,2})(?:\2 ?|月)(\d{1,4})[.日]?"
 )
@@ -87,8 +87,9 @@ def _day(text: str, order: str) -> float | None:
 def _clock(text: str) -> tuple[float, float] | None:
     """The time of day and its zone's offset, in days."""
     with suppress(ValueError, OverflowError):
-        if _ISO_CLOCK.fullmatch(text):
-            clock = datetime.time.fromisoformat(text)
+        if usual := _USUAL_CLOCK.fullmatch(text.upper()):  # dateutil takes ten times as long
+            hour = int(usual[1]) % 12 + 12 * (usual[3] == "P") if usual[3] else int(usual[1])
+            clock = datetime.time.fromisoformat(f"{hour:02}{usual[2]}")
         else:
             clock = _parser().parse(text, tzinfos=lambda _, offset: offset or 0).timetz()
         seconds = clock.hour * 3600 + clock.minute * 60 + clock.second + clock.microsecond / 1e6

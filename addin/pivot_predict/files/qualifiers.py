@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import filterfalse
 
 from pivot_predict.files.columns import measured_columns
 from pivot_predict.files.contents import Kind
@@ -18,6 +19,7 @@ Marks = dict[Cell, str]  # what a column's cells say: "<", ">" or "-"
 
 _PLUS, _MINUS = ("", "+", "pos", "positive"), ("-", "−", "–", "neg", "negative")
 _LAB_CODES = {"u", "uj", "j", "b", "d", "e"}  # the US EPA's usual qualifiers
+_DIGIT = re.compile(r"\d")
 _ANSWERS = dict.fromkeys(("y", "yes", "t", "true", "1"), True)
 _ANSWERS |= dict.fromkeys(("n", "no", "f", "false", "0"), False)
 _IF_TRUE = re.compile(
@@ -67,8 +69,11 @@ def _marks(table: Table, column: int, *, is_named: bool) -> Marks:
             return {cell: "<" for cell, text in answers.items() if _ANSWERS[text] == truth}
     if kinds[Kind.NUMBER] > kinds.total() / 2:
         return {}
-    texts: dict[Cell, str] = {cell: cell.strip().lower() for cell in table.words(column)}
-    if set(texts.values()) <= {*_PLUS, *_MINUS}:
+    found = table.words(column)
+    texts: dict[Cell, str] = {
+        cell: cell.strip().lower() for cell in filterfalse(_DIGIT.search, found)
+    }
+    if {*texts.values()} <= {*_PLUS, *_MINUS} and len(texts) == len(found):
         return {cell: "-" for cell, text in texts.items() if text in _MINUS}
     # In a column of names, U is uranium and Nd is neodymium.
     role = role_of(heading)
@@ -86,7 +91,7 @@ def _mark(text: str, in_words: bool) -> str | None:
     if (bound := words.non_detect(text)) and bound.limit is None and (in_words or text[0] in "<>"):
         return bound.side
     codes = re.findall("[a-z]+", text)
-    is_code = all(len(code) <= 2 for code in codes) and not re.search(r"[/\d]", text)
+    is_code = all(len(code) <= 2 for code in codes) and "/" not in text
     return (
         "<" if in_words and is_code and not set(codes).isdisjoint(words.BELOW_QUALIFIERS) else None
     )
