@@ -271,6 +271,8 @@ def test_in_a_wide_table_a_mark_belongs_to_its_own_column(logs, headings):
 def test_a_mark_between_two_columns_is_asked_about(refusal):
     content = "Cu,Q,Zn\n0.3,,0.4\n0.5,<,0.6\n"
     assert '--qualifier "Q"' in refusal(content, "--column", "Cu")
+    assert "for one --column" in refusal(content, "--column=Cu", "--column=Zn", "--qualifier=Q")
+    assert '--qualifier "Flag"' in refusal("Cu,Zn,Flag\n0.3,0.4,\n0.5,0.6,<\n", "--column", "Cu")
 
 
 def test_a_u_under_an_unknown_heading_is_asked_about(refusal):

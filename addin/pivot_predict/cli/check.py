@@ -8,7 +8,7 @@ from pivot_predict.cli.editions import WORKBOOKS
 from pivot_predict.cli.messages import progress, tell, unless_closed
 from pivot_predict.cli.outcome import Logs, by_name, fails
 from pivot_predict.cli.sources import Options, read_file
-from pivot_predict.files.request import Request
+from pivot_predict.files.request import NONE, Request
 from pivot_predict.files.saving import check_writable, save_all
 from pivot_predict.stats.errors import PivotError, UnreadableError
 from pivot_predict.stats.log.diagnostics.checks import findings
@@ -29,6 +29,8 @@ def run_check(
     to_workbook = out is not None and out.suffix.lower() in WORKBOOKS
     if out and not to_workbook and out.suffix.lower() != ".csv":
         raise UnreadableError(f"--out is {out}, but must end in .xlsx, .xlsm or .csv.")
+    if len(columns) > 1 and (request.qualifier or NONE).casefold() != NONE:
+        raise UnreadableError("--qualifier is for one --column. Check each column by itself.")
     is_split = bool(request.keys) or len(columns) > 1
     if out and not (to_workbook and is_split):
         check_writable([out], force=force, source=file)

@@ -131,6 +131,9 @@ def _belongs(table: Table, column: int, reading: int) -> bool:
         raise _doubt(
             table, column, f"the non-detects of {table.names(left)} or {table.names(right)}"
         )
+    is_general = len(twins) == 1 and role_of(table.heading(column)) in ("qualifier", "comment")
+    if is_general and not (left and right) and reading not in left + right:
+        raise _doubt(table, column, f"the non-detects of any of {table.names(measured)}")
     return reading in left + right
 
 
