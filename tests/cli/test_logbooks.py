@@ -5,8 +5,8 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from pivot_predict.logs.series import Series
 from pivot_predict.workbooks.logbook.build import build_logbook
-from pivot_predict.workbooks.logbook.content import Logbook
 from pivot_predict.workbooks.templates import TEMPLATES
 from tests.cli.samples import EXAMPLE, STEADY, column, table
 
@@ -71,20 +71,32 @@ def test_a_logbook_is_read_with_its_settings_unless_a_flag_differs(logs):
     assert changed["next"]["upper"] == pytest.approx(11 + 1.959964 * 0.5)
 
 
+def test_a_logbook_keeps_the_runs_and_the_decimals_as_written(logs):
+    content = table(Batch=list("AAABBBC"), pH=["7.00"] * 6 + ["8.00"])
+    [log] = logs("--out", "book.xlsx", content=content)
+    assert column(log, "verdict")[-1] == "ACTION"
+    assert without_row_numbers(logs(file="book.xlsx")[0]) == without_row_numbers(log)
+    assert entries("book.xlsx")["Run"][0].value == "A"
+
+
 def test_a_column_added_to_a_logbook_may_be_its_noise_or_target(logs):
-    content = Logbook(reading=[10.1, 10.4], other={"u": [0.1, 0.2], "Certificate": [10.0, 10.2]})
+    content = Series(
+        entries={"reading": [10.1, 10.4]}, other={"u": [0.1, 0.2], "Certificate": [10.0, 10.2]}
+    )
     Path("book.xlsx").write_bytes(build_logbook(content, edition="formulas"))
     [log] = logs("--noise", "u", "--target", "certificate", file="book.xlsx")
     assert column(log, "z") == pytest.approx([1, 1])
 
 
 def test_a_full_logbook_moves_into_a_larger_one_with_nothing_lost(run):
-    content = Logbook(
-        title="Balance 7",
-        date=[45366.5, 45367.25, 45368.0],
-        reading=[10.1, None, 10.2],
-        action_taken=[None, "serviced", None],
-        reviewer=["Ann", None, "Bo"],
+    content = Series(
+        name="Balance 7",
+        entries={
+            "date": [45366.5, 45367.25, 45368.0],
+            "reading": [10.1, None, 10.2],
+            "action_taken": [None, "serviced", None],
+            "reviewer": ["Ann", None, "Bo"],
+        },
         other={"Room": [21.5, 21.6, None]},
         unit="g",
     )
@@ -109,7 +121,7 @@ def test_a_logbook_that_another_program_has_changed_is_read(run, logs):
     assert column(logs(file="typed.xlsx")[0], "verdict")[-2:] == ["OK", "ACTION"]
     cell.value = "=2*9.95"
     book.save("formula.xlsx")
-    assert f"Row {cell.row} of the logbook holds a formula" in run("check", "formula.xlsx").stderr
+    assert f'Row {cell.row} of "Reading" holds a formula' in run("check", "formula.xlsx").stderr
 
 
 @pytest.mark.parametrize(("name", "host"), [("book.xlsx", "LibreOffice"), ("book.xlsm", "Excel")])
