@@ -30,6 +30,7 @@ QUESTIONS = {
     "PIVOT_GUARD": "Which readings can I accept?",
     "PIVOT_LOG": "Which readings of a log are alarms?",
     "PIVOT_SUMMARY": "Does the log fit its settings?",
+    "PIVOT_BASIS": "How were its next limits worked out?",
     "PIVOT_BUDGET": "How do I state an uncertainty budget?",
     "PIVOT_NOISE": "… noise whose width is in a cell?",
     "PIVOT_NOISE_TABLE": "… a measured density?",

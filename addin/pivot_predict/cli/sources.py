@@ -59,7 +59,7 @@ def read_file(
 
     with Workbook(data) as workbook:
         own_sheet = (request.sheet or SHEET).casefold() == SHEET.casefold()
-        if own_sheet and (logbook := read_logbook(workbook)):
+        if own_sheet and (logbook := read_logbook(workbook, data)):
             return from_each(lambda own: _in_logbook(logbook, own, options))
         return from_each(lambda own: _in_table(table_in_workbook(workbook, own), own, options))
 

@@ -9,7 +9,8 @@ from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Book
 from pivot_predict.worksheet.cells import Cell
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_READABLE = range(1, FORMAT_VERSION + 1)
 SHEET = "About"
 _TEMPLATE, _FORMAT = "pivot-predict template", "Format version"
 _EDITIONS = {
@@ -53,10 +54,15 @@ def labelled(grid: Sequence[Sequence[Cell]]) -> dict[Cell, Cell]:
 def template_of(sheets: Mapping[str, Sequence[Sequence[Cell]]]) -> Cell:
     """The name of the template that these sheets come from, or None if they are not ours."""
     identity = labelled(sheets[SHEET]) if SHEET in sheets else {}
-    if _TEMPLATE in identity and (version := identity.get(_FORMAT)) != FORMAT_VERSION:
+    if _TEMPLATE in identity and (version := identity.get(_FORMAT)) not in _READABLE:
         shown = f"{version:g}" if isinstance(version, float) else version
         raise UnreadableError(
             f"This workbook is in format version {shown}, but pivot-predict {__version__} "
-            f"reads version {FORMAT_VERSION}. Upgrade pivot-predict."
+            f"reads up to version {FORMAT_VERSION}. Upgrade pivot-predict."
         )
     return identity.get(_TEMPLATE)
+
+
+def format_of(sheets: Mapping[str, Sequence[Sequence[Cell]]]) -> Cell:
+    """The format version of one of our workbooks."""
+    return labelled(sheets[SHEET]).get(_FORMAT)

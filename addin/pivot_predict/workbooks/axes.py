@@ -6,7 +6,7 @@ an unseen point whose series is named by a cell.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -21,6 +21,18 @@ from pivot_predict.worksheet.cells import Cell
 ROUND_STEPS = (10, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150)  # times a power of ten
 _DIGITS = 12  # a tick with more than this before or after the point has an exponent
 _LAST_DATE = 2_958_465
+
+
+def date_or(x: str, otherwise: str) -> str:
+    """A formula for a serial number as a date. TEXT's codes for one differ by language."""
+    date = f'YEAR({x})&"-"&RIGHT("0"&MONTH({x}),2)&"-"&RIGHT("0"&DAY({x}),2)'
+    return f"IF(AND({x}>{NOT_A_DATE},{x}<{_LAST_DATE}),{date},{otherwise})"
+
+
+def as_date(x: float) -> str:
+    """The same in Python, or ""."""
+    is_date = NOT_A_DATE < x < _LAST_DATE
+    return f"{datetime(1899, 12, 30) + timedelta(x):%Y-%m-%d}" if is_date else ""
 
 
 @dataclass(frozen=True)
@@ -82,14 +94,12 @@ class Axis:
         }
         return [Value(f"{self.name}_{k}", x, array=k == "digits") for k, x in formulas.items()]
 
-    def _label(self, index: int) -> str:
-        x = f"(({{{self.name}_first}}+{index})*{{{self.name}_step}})"
+    def _label(self, x: str) -> str:
         decimals = f"{{{self.name}_decimals}}"
         long = f"OR({decimals}>{_DIGITS},ABS({x})>1E+{_DIGITS})"
         label = f'IF({long},{x}&"",FIXED({x},{decimals},TRUE))'
-        if self.dates:  # TEXT's codes for a date differ by language
-            date = f'YEAR({x})&"-"&RIGHT("0"&MONTH({x}),2)&"-"&RIGHT("0"&DAY({x}),2)'
-            label = f"IF(AND({x}>{NOT_A_DATE},{x}<{_LAST_DATE}),{date},{label})"
+        if self.dates:
+            label = date_or(x, label)
         return f'IF({{{self.name}_count}}=0,"",{label})&" "'  # a series with no name is given one
 
     def fit(self, cells: Sequence[Cell]) -> Scale:
@@ -115,8 +125,8 @@ class Axis:
         decimals = max(0, -power - (digits % 10 == 0) - (digits == 100))
 
         def label(x: float) -> str:
-            if self.dates and NOT_A_DATE < x < _LAST_DATE:
-                return f"{datetime(1899, 12, 30) + timedelta(x):%Y-%m-%d}"
+            if self.dates and (date := as_date(x)):
+                return date
             long = decimals > _DIGITS or abs(x) > 10**_DIGITS
             return f"{x:.15G}" if long else f"{x:.{decimals}f}"
 
@@ -137,11 +147,13 @@ class Axis:
             series.append(Series(label, x, y, charts.tick("left" if upright else "below"), False))
         return series
 
-    def add_ticks(self, book: Book, scale: Scale) -> None:
+    def add_ticks(self, book: Book, scale: Scale, text: Callable[[str], str] | None = None) -> None:
+        """`text` gives the formula for a tick's label from its value, if that is not the number."""
         sheet = book.sheet(self.name.capitalize(), hidden=True)
         for index, label in enumerate(scale.labels):
             row = index + 1
             name = f"{self.name}_label_{index}"
-            sheet.formula(f"A{row}", self._label(index), cached=label, name=name)
+            sheet.formula(f"A{row}", (text or self._label)(f"D{row}"), cached=label, name=name)
+            sheet.formula(f"D{row}", f"({{{self.name}_first}}+B{row})*{{{self.name}_step}}")
             sheet.put(f"B{row}", index, name=f"{self.name}_at_{index}")
             sheet.put(f"C{row}", 0, name=f"{self.name}_zero_{index}")

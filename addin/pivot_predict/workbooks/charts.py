@@ -78,7 +78,8 @@ def add_chart(
     chart.set_x_axis(axis | {"line": {"color": GREY}} | dict(x_axis or {}))
     chart.set_y_axis(axis | {"line": {"none": True}, "major_gridlines": grid} | dict(y_axis or {}))
     unlabelled = [index for index, each in enumerate(series) if not (each.label and each.listed)]
-    chart.set_legend({"position": "right", "font": _FONT, "delete_series": unlabelled})
+    legend = {"position": "right", "font": _FONT, "delete_series": unlabelled}
+    chart.set_legend(legend if len(unlabelled) < len(series) else {"none": True})
     chart.set_chartarea({"border": {"color": RULE}, "fill": {"color": WHITE}})
     if margins:
         (left, top, right, bottom), (width, height) = margins, size

@@ -49,6 +49,7 @@ class Input:
     help: str = ""
     rule: Rule | None = None
     style: Style = field(default_factory=dict)
+    offered: tuple[str, ...] = ()  # a list to pick from, in a cell that takes other text too
 
 
 def given(name: str) -> str:
@@ -87,6 +88,9 @@ def add_input(sheet: Sheet, at: str, entry: Input, value: Cell = None) -> None:
             options = {"validate": "list", "source": list(rule.choices)}
         options["error_message"] = f"{entry.label} must be {rule.demand}."
         sheet.xlsx.data_validation(cell, options)
+    elif entry.offered:
+        listed = {"validate": "list", "source": list(entry.offered), "show_error": False}
+        sheet.xlsx.data_validation(cell, listed)
 
 
 def add_inputs(sheet: Sheet, at: str, inputs: Iterable[Input], values: Mapping[str, Cell]) -> None:

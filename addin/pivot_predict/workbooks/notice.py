@@ -28,11 +28,11 @@ def typed_over(sheet: Sheet) -> tuple[str, str]:
     return f"IFERROR(NOT(AND({intact})),TRUE)", literal(TYPED_OVER)
 
 
-def write_notice(sheet: Sheet, at: str, cached: str) -> None:
+def write_notice(sheet: Sheet, at: str, cached: str, look: styles.Style | None = None) -> None:
     """The first of three named values that has something to say, each in its own colour."""
     formula = first_of(('{alarm}<>""', "{alarm}"), ('{notice}<>""', "{notice}"), otherwise="{hint}")
     style = styles.LEFT | styles.WRAP | {"bold": True, "font_color": styles.BLUE}
-    sheet.formula(at, formula, style, cached=cached)
+    sheet.formula(at, formula, style | dict(look or {}), cached=cached)
     sheet.highlight(at, f"NOT(ISFORMULA({at.partition(':')[0]}))", styles.REFUSAL)
     sheet.highlight(at, '{alarm}<>""', styles.REFUSAL)
     sheet.highlight(at, '{notice}<>""', styles.NOTICE)

@@ -103,19 +103,6 @@ def _value(numeral: str, shape: str) -> str:
     return f'IFERROR(NUMBERVALUE(SUBSTITUTE({ungrouped},",","."),".",","),"")'
 
 
-def number_in(cell: str, *, bound: bool = False) -> str:
-    """The number in a cell, typed as one or as text, or "" if it is not plainly one.
-
-    With `bound`, that in <0,002 counts too.
-    """
-    text = trimmed(cell)
-    if bound:  # trimmed text has no double space, so one can mark its start
-        signs = ("<=", ">=", *"<>≤≥")
-        text = "TRIM(" + replaced(f'"  "&{text}', {f"  {sign}": "" for sign in signs}) + ")"
-    text = _grouped(_folded(text), cell)
-    return first_of((f"ISNUMBER({cell})", cell), (f"ISTEXT({cell})", _value(text, _shape(text))))
-
-
 def _non_detect(name: str) -> list[Column]:
     """The rule of `logs.words.non_detect`: the longest opening that starts the text."""
     text, plain, length = (f"{{{name}_{part}}}" for part in ("text", "words", "opening"))

@@ -41,6 +41,7 @@ VERDICTS: Mapping[str, Style] = {
     "OK": {"bg_color": "#E6F4EA", "font_color": GREEN},
     "WARNING": {"bg_color": "#FFC94D", "font_color": "#3D2900"},
     "ACTION": REFUSAL,
+    "FAIL": {"bg_color": "#5A0B06", "font_color": "#FFE066", "bold": True},
     "SHIFT": {"bg_color": PURPLE, "font_color": WHITE},
     "INVALID": {"bg_color": INK, "font_color": WHITE},
     "NEXT": {"bg_color": "#DCEAF8", "font_color": NAVY},

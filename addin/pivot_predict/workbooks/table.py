@@ -2,8 +2,8 @@
 
 No formula refers to a single row of the table. The workings read entry k by its position under the
 heading, as `{reading:cell}`, and the table's result columns read the workings back the same way.
-`{reading:typed}` is a typed column with one row to spare, for formulas that take a range, and
-`{reading:headed}` is the same with its heading. `{reading:column}` runs from the heading down.
+`{reading:typed}` is a typed column with one row to spare, for formulas that take a range.
+`{reading:column}` runs from the heading down.
 """
 
 from collections.abc import Mapping, Sequence
@@ -103,9 +103,7 @@ class Table:
             to_the_end = sheet.reference(f"{letter}{self.top}:{letter}{_LAST_ROW}")
             book.names[f"{each.name}:column"] = to_the_end
             book.names[f"{each.name}:cell"] = f"INDEX({column},ROW()-{FIRST_ROW - 2})"
-            for part, first in (("headed", 1), ("typed", 2)):
-                end = f"INDEX({column},{self.rows + 2})"
-                book.names[f"{each.name}:{part}"] = f"INDEX({column},{first}):{end}"
+            book.names[f"{each.name}:typed"] = f"INDEX({column},2):INDEX({column},{self.rows + 2})"
         sheet.heights(_HEADING_HEIGHT, *[self.height] * self.rows, first=self.top)
         if self.frozen:
             sheet.xlsx.freeze_panes(self.top, 0)
@@ -166,13 +164,18 @@ class Table:
             Value("overflow", f"COUNTA({column})-COUNTA({held})", 0),
         ]
 
-    def unjudged(self, key: str) -> Value:
-        """The first entry with something in the `key` column and a result that is no formula."""
+    def unjudged(self, key: str) -> list[Value]:
+        """The first entry with something in the `key` column and a result typed over, or 0."""
 
         def used(name: str) -> str:
             return f"INDEX({{{name}:column}},2):INDEX({{{name}:column}},{{last}}+2)"
 
-        results = (each.name for each in self.fields if each.formula and each is not NUMBERING)
-        live = "*".join(f"ISFORMULA({used(name)})" for name in results)
-        bare = f"(1-ISBLANK({used(key)}))*(1-{live})"
-        return Value("unjudged", f"IFERROR(MATCH(1,{bare},0),0)", 0, array=True)
+        results = [each.name for each in self.fields if each.formula and each is not NUMBERING]
+        values = []
+        for name in results:
+            bare = f"(1-ISBLANK({used(key)}))*(1-ISFORMULA({used(name)}))"
+            values.append(
+                Value(f"lost_{name}", f"IFERROR(MATCH(1,{bare},0),{_LAST_ROW})", array=True)
+            )
+        first = f"MIN({','.join(f'{{lost_{name}}}' for name in results)})"
+        return [*values, Value("unjudged", f"MOD({first},{_LAST_ROW})", 0)]

@@ -6,6 +6,7 @@ In a column's formula, another column is `{mean}` in the same row (on any sheet)
 or `{mean:below}`. `{mean:before}` is all its cells above, from the starting value, and
 `{mean:after}` all below. `{entry}` counts the rows from 1. From anywhere, it is `{mean:all}`, or
 `{mean:earlier}` and `{mean:later}`, which leave out its last and its first row.
+`{mean:headed}` starts with the starting value.
 """
 
 from collections.abc import Mapping, Sequence
@@ -52,6 +53,7 @@ def add_values(book: Book, values: Sequence[Value]) -> None:
     sheet = book.sheet("Values", [180, 180], hidden=True)
     inputs = (Value(name, formula) for name, formula in book.inputs.items())
     for row, value in enumerate((*inputs, *values), 1):
+        assert value.name not in book.names, f"{value.name} is named twice"
         sheet.put(f"A{row}", value.name)
         formula = value.formula
         if value.array:  # after an Undo, LibreOffice saves it as one only if its result is an array
@@ -134,7 +136,7 @@ def add_array(
 def name_columns(sheet: Sheet, names: Sequence[str], rows: int) -> None:
     last = FIRST_ROW + rows - 1
     spans = {"all": (FIRST_ROW, last), "earlier": (FIRST_ROW, last - 1)}
-    spans["later"] = (FIRST_ROW + 1, last)
+    spans |= {"later": (FIRST_ROW + 1, last), "headed": (FIRST_ROW - 1, last)}
     for index, name in enumerate(names):
         letter = xl_col_to_name(index)
         sheet.put(f"{letter}1", name)

@@ -170,7 +170,7 @@ def duplicate_check(edition: Edition, rows: int | None) -> bytes:
         *plot.add_points(book, table.rows, example),
         *report.VALUES,
         *table.values("x1", len(example["x1"])),
-        table.unjudged("x1"),
+        *table.unjudged("x1"),
         Value("open_alarms", "COUNT({open:all})"),
         status,
         *notices,

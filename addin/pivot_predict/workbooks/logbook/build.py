@@ -1,49 +1,59 @@
-"""A logbook as a workbook. Every visible cell carries the log's own result as its cached value."""
+"""A logbook as a workbook. The Log sheet carries the log's own results as its cached values."""
 
 import math
 
+from pivot_predict.logs.basis import figures
+from pivot_predict.logs.series import Series
 from pivot_predict.stats.errors import DomainError, UnreadableError
-from pivot_predict.stats.log.result import COLUMNS
+from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.about import add_about
 from pivot_predict.workbooks.book import Book
-from pivot_predict.workbooks.logbook import editions, forecast, log_sheet, notices, plot, settings
-from pivot_predict.workbooks.logbook.content import Logbook
+from pivot_predict.workbooks.inputs import Input, add_input, number_or, number_rule
+from pivot_predict.workbooks.logbook import (
+    columns,
+    editions,
+    forecast,
+    log_sheet,
+    notices,
+    settings,
+)
+from pivot_predict.workbooks.logbook.calculation import add_calculation
+from pivot_predict.workbooks.logbook.contents import Contents
 from pivot_predict.workbooks.logbook.guide import guide
+from pivot_predict.workbooks.logbook.plot import SLOTS, Chart, Extra
+from pivot_predict.workbooks.logbook.record import add_record, of_entry
+from pivot_predict.workbooks.logbook.review import add_review
 from pivot_predict.workbooks.numerals import add_numerals
-from pivot_predict.workbooks.table import MAX_ROWS, unused
+from pivot_predict.workbooks.table import MAX_ROWS, Table, unused
 from pivot_predict.workbooks.templates import Edition
-from pivot_predict.workbooks.workings import Value, add_columns, add_values
-from pivot_predict.worksheet.cells import Cell, cells_of
-from pivot_predict.worksheet.log import judged_cells, log_rows
+from pivot_predict.workbooks.workings import Value, add_values
 
 __all__ = ["MAX_ROWS", "build_logbook", "drift_log", "measurement_log", "needs_addin"]
 
 DEFAULT_ROWS = 1_000
+_SHOWN = Input(
+    "chart_entries",
+    "Entries shown",
+    rule=number_rule(f"AND(@>=2,@<={SLOTS})", f"a number from 2 to {SLOTS}"),
+)
+_UP_TO = Input("chart_end", "Up to No.", rule=number_rule("@>=1", "an entry's number, or blank"))
 
 
 def measurement_log(edition: Edition, rows: int | None) -> bytes:
-    return build_logbook(Logbook(), edition=edition, rows=rows)
+    return build_logbook(Series(), edition=edition, rows=rows)
 
 
 def drift_log(edition: Edition, rows: int | None) -> bytes:
-    return build_logbook(Logbook(settings={"model": "trend"}), edition=edition, rows=rows)
+    return build_logbook(Series(settings={"model": "trend"}), edition=edition, rows=rows)
 
 
-def needs_addin(content: Logbook) -> str | None:
-    """Why formulas alone cannot keep this logbook, or None if they can."""
-    cells = settings.cells_of(content)
-    if content.has("sigma"):
-        return "each row has its own noise"
-    if "noise" in cells:
-        return "the noise is not a plain SD or CV"
-    if isinstance(cells.get("target_sigma"), str):
-        return "the target's uncertainty is not a plain SD"
-    return "the model is previous" if content.model == "previous" else None
+def needs_addin(series: Series) -> str | None:
+    """Why formulas alone cannot keep this log, or None if they can."""
+    return Contents.of(series).needs_addin
 
 
-def _capacity(content: Logbook, rows: int | None) -> int:
+def capacity(used: int, rows: int | None) -> int:
     """As asked, or half as many again as are in use, in whole thousands."""
-    used = len(content.reading)
     if rows is None:
         rows = min(DEFAULT_ROWS * max(1, math.ceil(1.5 * used / DEFAULT_ROWS)), max(MAX_ROWS, used))
     if 0 < rows < used:
@@ -51,55 +61,78 @@ def _capacity(content: Logbook, rows: int | None) -> int:
     return rows
 
 
-def build_logbook(content: Logbook, *, edition: Edition, rows: int | None = None) -> bytes:
-    """The .xlsx file: a drift_log if the model is trend, and else a measurement_log."""
-    if edition == "formulas" and (reason := needs_addin(content)):
-        raise UnreadableError(f"This logbook needs the addin edition, since {reason}.")
-    table = log_sheet.entry_table(content, _capacity(content, rows))
-    judged = judged_cells(**content.log_arguments())
-    size = content.entries + 1
-    results = dict(zip(COLUMNS, zip(*log_rows(judged.log)[:size], strict=True), strict=True))
-    places: list[Cell] = (
-        cells_of(judged.rows.time[:size], "") if content.drifts else [*range(1, size + 1)]
-    )
-    present, cells = settings.inputs(content.drifts, edition), settings.cells_of(content)
-    chart = plot.Chart(content, forecast.LINES if content.drifts else plot.Extra())
+def _add_chart_sheet(book: Book, chart: Chart, title: str) -> None:
+    """The Log sheet's chart on a page of its own, with the cells that choose its stretch."""
+    sheet = book.sheet("Chart", [110, 70, 110, 70, 800])
+    sheet.xlsx.fit_to_pages(1, 1)
+    sheet.heights(34, 24, 8, *[21] * 21)
+    sheet.formula("A1:E1", "{heading}", styles.TITLE | {"shrink": True}, cached=title)
+    for label, cell, entry in (("A2", "B2", _SHOWN), ("C2", "D2", _UP_TO)):
+        sheet.put(label, entry.label, styles.LABEL)
+        add_input(sheet, cell, entry)
+    sheet.put("E2", f"Left blank, this and the Log sheet show the latest {SLOTS}.", styles.HELP)
+    chart.draw(sheet, "A4", (1150, 420))
 
-    book = Book("drift_log" if content.drifts else "measurement_log", edition)
-    sheet = book.sheet(log_sheet.SHEET)
-    log_sheet.write_log(sheet, table, content, judged.settings, results)
-    notice = notices.cached_notice(table, content, results)
-    notices.write_notices(sheet, table, content, notice)
-    chart.draw(sheet, *log_sheet.chart_place(table))
-    chart.write_sheet(book)
-    settings.write_settings(book, present, cells)
-    add_about(book, "About this logbook", guide(content.drifts))
+
+def build_logbook(series: Series, *, edition: Edition, rows: int | None = None) -> bytes:
+    """The .xlsx file: a drift_log if the model is trend, and else a measurement_log."""
+    contents, drifts = Contents.of(series), series.drifts
+    if edition == "formulas" and (reason := contents.needs_addin):
+        raise UnreadableError(f"This logbook needs the addin edition, since {reason}.")
+    rows = capacity(len(series.column("reading")), rows)
+    lazy, panel = columns.is_lazy(rows), log_sheet.Panel(drifts)
+    names = columns.in_logbook(drifts, contents.typed)
+    view, present = editions.view_of(edition, names), settings.inputs(drifts, edition)
+    fields = columns.with_added(
+        columns.fields(names, series.column("date"), view, lazy), contents.other
+    )
+    table = Table(fields, len(panel.heights) + 1, rows, height=columns.ROW_HEIGHT)
+    typed = {**contents.typed, **{f"other_{i}": x for i, x in enumerate(contents.other.values())}}
+    end = f"MAX(1,INT(MIN({{rows_used}},{number_or('chart_end', MAX_ROWS + 1)})))"
+    chart = Chart(
+        "plot",
+        view,
+        "shown_rank",
+        of_entry("shown_rank", end),
+        number_or("chart_entries", SLOTS),
+        drifts,
+        forecast.LINES if drifts else Extra(),
+    )
+
+    book, title = (
+        Book("drift_log" if drifts else "measurement_log", edition),
+        log_sheet.heading_of(series),
+    )
+    sheet, basis = book.sheet(log_sheet.SHEET), figures(series)
+    log_sheet.write_log(sheet, table, series, typed)
+    if drifts:
+        forecast.write_forecast(sheet, series, basis)
+    values = notices.notice_values(sheet, table, drifts)
+    notices.write_notices(sheet, panel.notice, table, series.count)
+    chart.draw(sheet, *panel.chart_place(table))
+    _add_chart_sheet(book, chart, title)
+    values += add_review(book, view, series, title)
+    values += add_calculation(book, drifts, basis)
+    settings.write_settings(book, settings.sections_of(present), contents.inputs)
+    add_about(book, "About this logbook", guide(drifts))
 
     if edition == "formulas":
-        workings = editions.with_formulas(book, content)
+        workings = editions.with_formulas(book, names, rows, drifts)
     else:
-        workings = editions.with_addin(book, content, present, table.rows)
-    values = [
-        *table.values("reading", content.entries),
-        *settings.setting_values(present, *workings.conflicts),
+        workings = editions.with_addin(book, names, rows, drifts, present)
+    values += [
+        *table.values("reading", series.count),
+        *settings.refusals(present, *workings.conflicts),
         *workings.values,
-        *log_sheet.next_values(),
-        *notices.notice_values(table, content, notice),
+        *add_record(book, view, rows + 1, lazy),
+        *log_sheet.panel_values(view, drifts),
         *chart.values(),
     ]
-    if content.drifts:
-        one_sd = not content.has("sigma") and "noise" not in cells
-        forecast.write_forecast(sheet, content, results, places[-1], one_sd)
-        forecast.add_chart_lines(book)
-        values += [
-            Value("undated", unused("date")),
-            *forecast.forecast_values(book, content),
-        ]
-    for name, formula in workings.terms.items():
-        book.term(name, formula)
+    if drifts:
+        values += [Value("undated", unused("date")), *forecast.forecast_values(view, chart)]
+        forecast.add_chart_lines(book, chart)
+    shown = [index for index, verdict in enumerate(series.results("verdict")) if verdict]
+    chart.add_workings(book, series, shown)
     add_values(book, values)
-    columns = [notices.LATEST_DATE, *workings.columns]
-    add_columns(book, "Workings", columns, table.rows + 1, lazy=log_sheet.is_lazy(table.rows))
-    chart.add_workings(book, results, places)
     add_numerals(book)
     return book.finish()

@@ -1,32 +1,29 @@
-"""The hidden workings of each edition. Both give the log's columns under the same names."""
+"""The hidden workings of each edition. Both give the results and the figures the same names."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+from pivot_predict.logs.basis import FIGURES
+from pivot_predict.logs.fields import SETTINGS
 from pivot_predict.stats.log.result import COLUMNS
-from pivot_predict.stats.log.settings import NAMES
 from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Book
 from pivot_predict.workbooks.formulas import first_of, literal
 from pivot_predict.workbooks.inputs import Input, chosen, given
-from pivot_predict.workbooks.logbook import baseline, faults, lots, notes, rules, run_rules
-from pivot_predict.workbooks.logbook.content import Logbook
-from pivot_predict.workbooks.logbook.entries import (
-    NEXT_ROW,
-    USED_ENTRIES,
-    VALUE,
-    entry_columns,
-    next_time,
-    on_scale,
-    time_columns,
-    used,
-)
+from pivot_predict.workbooks.logbook import calculation, entries, faults
+from pivot_predict.workbooks.logbook.columns import PER_ROW, is_lazy
+from pivot_predict.workbooks.logbook.entries import CONTINUED, ROW_CV
+from pivot_predict.workbooks.logbook.record import View, of_entry
 from pivot_predict.workbooks.notice import NO_ADDIN
-from pivot_predict.workbooks.settings import noise_text
+from pivot_predict.workbooks.rules import order
+from pivot_predict.workbooks.rules.sheets import setting_values
+from pivot_predict.workbooks.rules.terms import result
+from pivot_predict.workbooks.settings import noise_text, numeral
 from pivot_predict.workbooks.table import unused
-from pivot_predict.workbooks.workings import Column, Value, add_array
+from pivot_predict.workbooks.templates import Edition
+from pivot_predict.workbooks.workings import Column, Value, add_array, add_columns
 
-_TWO_NOISES = "The Log sheet has a noise for each row, so clear the one on the Settings sheet."
+_TOLERANCES = [PER_ROW["lower_tolerance"], PER_ROW["upper_tolerance"]]
 
 
 @dataclass(frozen=True)
@@ -34,110 +31,139 @@ class Workings:
     """The values include `failure`: why there are no verdicts, or ""."""
 
     values: list[Value]
-    columns: list[Column] = field(default_factory=list)
-    terms: dict[str, str] = field(default_factory=dict)
-    conflicts: list[tuple[str, str]] = field(default_factory=list)
+    conflicts: list[faults.Conflict] = field(default_factory=list)
 
 
-def with_formulas(book: Book, content: Logbook) -> Workings:
-    drifts = content.drifts
-    model = baseline.trend() if drifts else baseline.level()
-    book.names["n:all"] = "{size:all}"  # they are the same in the NEXT row
-    return Workings(
-        [
-            NEXT_ROW,
-            notes.FIRST_FILLED,
-            *model.values,
-            *rules.rule_values(),
-            *run_rules.run_values(),
-            *faults.fault_values(drifts),
-        ],
-        [
-            *entry_columns(drifts),
-            *lots.lot_columns(),
-            *model.columns,
-            *run_rules.run_columns(),
-            *rules.rule_columns(drifts),
-            *notes.note_columns(drifts),
-        ],
-        model.terms | lots.TERMS | run_rules.TERMS | rules.rule_terms(drifts) | notes.TERMS,
-        faults.conflicts(drifts),
+def view_of(edition: Edition, names: Collection[str]) -> View:
+    """`names` are those of the table's columns."""
+    constant = {value: setting for x, (value, setting) in CONTINUED.items() if x not in names}
+    lookup = result if edition == "formulas" else of_entry
+    return View(lambda name, entry: constant.get(name) or lookup(name, entry))
+
+
+def with_formulas(book: Book, names: Collection[str], rows: int, drifts: bool) -> Workings:
+    book.names |= {value: setting for x, (value, setting) in CONTINUED.items() if x not in names}
+    if drifts:
+        book.names["target_sigma"] = "0"
+    entries.add_workings(book, rows, names, drifts, is_lazy(rows))
+    values, conflicts = faults.found(
+        faults.column_faults(drifts, names) | faults.noise_faults(drifts)
     )
+    values += [
+        Value("next_row", 'IF({refusal}="",{last}+1,0)'),
+        Value("failure", "{refusal}"),
+        *setting_values(),
+        *calculation.figures_in_workings(drifts),
+    ]
+    return Workings(values, [*conflicts, *faults.setting_conflicts(drifts)])
 
 
-def _column(name: str) -> str:
-    """A typed column under its heading. LibreOffice stops a call at an error inside a range."""
-    cells = f"{{{name}:headed}}"
-    guarded = f'IF(ISERROR({cells}),"#N/A",IF({cells}="","",{cells}))'
-    return f"IF(SUM(--ISERROR({cells}))=0,{cells},{guarded})"
+def passed(name: str) -> Column:
+    """A typed column as the add-in is to get it.
 
-
-def _if_used(name: str, otherwise: str = '""') -> str:
-    return f"IF({unused(name)},{otherwise},{_column(name)})"
-
-
-def _noise_text() -> str:
-    return first_of(
-        (given("noise"), "{noise}"),
-        ('AND({proportional},{cv}="")', '"cv(?)"'),
-        otherwise=noise_text("{sd}", "{cv}", "df", "floor"),
+    LibreOffice stops a call at an error inside a range, and takes TRUE for 1.
+    """
+    cell = f"{{{name}:cell}}"
+    formula = first_of(
+        (f"ISERROR({cell})", '"#N/A"'),
+        (f"ISLOGICAL({cell})", f'IF({cell},"TRUE","FALSE")'),
+        (f"ISBLANK({cell})", '""'),
+        otherwise=cell,
     )
+    return Column(f"passed_{name}", formula, "Heading", explanation="As the add-in gets it.")
 
 
-def _write_settings_range(book: Book, present: Mapping[str, Input], drifts: bool) -> str:
-    """PIVOT_LOG's `settings` argument: two columns on a sheet of their own."""
-    values = {name: f"{{{name}}}" for name in NAMES if name in present}
+def write_settings_range(book: Book, present: Mapping[str, Input], drifts: bool) -> None:
+    """PIVOT_LOG's argument `{settings}`: two columns on a sheet of their own."""
+    values = {name: f"{{{name}}}" for name in SETTINGS if name in present}
     values["carry_sd"] = f'IF({chosen("carry_sd", "yes")},"TRUE","")'
     values |= {"model": '"trend"'} if drifts else {}
     sheet = book.sheet("Arguments", hidden=True)
     for row, (name, formula) in enumerate(values.items(), 1):
         sheet.put(f"A{row}", name)
         sheet.formula(f"B{row}", formula, styles.TEXT)
-    return sheet.reference(f"A1:B{len(values)}")
+    book.names["settings"] = sheet.reference(f"A1:B{len(values)}")
 
 
-def _line() -> Workings:
-    """For the forecast: the line through the readings that the add-in has let join."""
-    z, n, verdict = (f"INDEX({{{name}:all}},{{entry}})" for name in ("z", "n", "verdict"))
-    joins = f'IF(ISNUMBER({z}),{verdict}&""<>"ACTION",IFERROR({verdict}&""="LEARNING",FALSE))'
-    joined = first_of(
-        ('OR({value}="",{entry}<{line_first})', '""'),
-        (joins, f'IF({n}<{{fullest}},{on_scale("{value}")},"")'),
+def _noise_column() -> Column:
+    floor = f'IF({given("floor")},", floor="&{numeral("{floor}")},"")'
+    formula = first_of(
+        ('{row_sd}<>""', "{row_sd}"),
+        (f"ISNUMBER({ROW_CV})", f'"cv("&{numeral(f"100*{ROW_CV}")}&"%"&{floor}&")"'),
+        ('IFERROR(TRIM({sigma:cell})<>"",FALSE)', '{sigma:cell}&""'),
+        ("{entry}=1", "{noise_text}"),
     )
-    ys, times = used("joined"), used("time_or_0")
-    sums = {
-        "first": f"MAX(({used('n')}=0)*{USED_ENTRIES})",
-        "mean": f"AVERAGE({ys})",
-        "mean_time": f"SUM(ISNUMBER({ys})*{times})/COUNT({ys})",
-        "time_squares": f"SUM(ISNUMBER({ys})*({times}-{{line_mean_time}})^2)",
-        "products": f"SLOPE({ys},{times})*{{line_time_squares}}",
-    }
-    values = [Value(f"line_{name}", f"IFERROR({x},0)", array=True) for name, x in sums.items()]
-    columns = [Column("time_or_0", "N({given_time})"), VALUE, Column("joined", joined)]
-    timed = next_time("verdict", 'IFERROR(@&"","")<>""')
-    return Workings([NEXT_ROW, *timed, *values], time_columns() + columns)
+    return Column("passed_sigma", formula, "Heading", explanation="The noise from this row on.")
 
 
-def with_addin(book: Book, content: Logbook, present: Mapping[str, Input], rows: int) -> Workings:
-    per_row, drifts = content.has("sigma"), content.drifts
-    arguments = [
-        _column("reading"),
-        _if_used("sigma", "{noise_text}") if per_row else "{noise_text}",
-        _write_settings_range(book, present, drifts),
-        _if_used("exclusion"),
-        _if_used("lot"),
-        *(['""', _if_used("date")] if drifts else [_if_used("target")]),
+def _in_force(name: str) -> Column:
+    value = CONTINUED[name][0]
+    earlier = f"INDEX({{{value}:before}},MATCH({{entry}},{{next_of_lot:before}},0))"
+    formula = first_of(
+        (f"OR({{{name}_typed}},{{first_of_lot}}={{entry}})", f"{{latest_{name}}}"),
+        ("{lot_key}={lot_key:above}", f"{{{value}:above}}"),
+        otherwise=earlier,
+    )
+    return Column(value, formula, explanation="In force in this lot.")
+
+
+def with_addin(
+    book: Book, names: Collection[str], rows: int, drifts: bool, present: Mapping[str, Input]
+) -> Workings:
+    given_columns = ["reading", "exclusion", "lot", "target", "date", "run", *PER_ROW.values()]
+    given_columns = [name for name in given_columns if name in names]
+    columns = [
+        *order.reading_columns(),
+        *entries.lot_columns(),
+        *(x for x in order.link_columns() if x.name in ("first_of_lot", "next_of_lot")),
+        *(entries.time_columns() if drifts else []),
+        *(
+            y
+            for x in CONTINUED
+            if x in names
+            for y in (*entries.continued_columns(x), _in_force(x))
+        ),
+        entries.row_sd(drifts),
+        _noise_column(),
+        *map(passed, given_columns),
     ]
-    listed = ",".join(arguments)
+    add_columns(book, "Entered", columns, rows + 1, lazy=is_lazy(rows))
+    write_settings_range(book, present, drifts)
+
+    def column(name: str, otherwise: str = '""') -> str:
+        used = f"IF({{has_{name}}},{{passed_{name}:headed}},{otherwise})"
+        return used if name in names else otherwise
+
+    first = [
+        *("{passed_reading:headed}", column("sigma", "{noise_text}"), "{settings}"),
+        *map(column, ("exclusion", "lot", "target", "date")),
+    ]
+    lower, upper = (f"{{passed_{x}:headed}}" if x in names else '""' for x in _TOLERANCES)
+    tolerances = f"CHOOSE({{1,2}},{lower},{upper})" if lower != upper else '""'
+    decimals = column(PER_ROW["decimals"], '{decimals}&""')
+    listed = ",".join([*first, '""', column("run"), tolerances, decimals])
     call = f'IF({{refusal}}="",PIVOT_LOG({listed}),{{blanks}})'
     add_array(book, "Results", COLUMNS, call, rows + 1, headed=True)
-    why = f'IFERROR(PIVOT_WHY("PIVOT_LOG",{listed}),{literal(NO_ADDIN)})'
-    failure = first_of(('{refusal}<>""', "{refusal}"), ("ISERROR(INDEX({verdict:all},1))", why))
-    twice = (f'AND(NOT({unused("sigma")}),{{noise_text}}<>"")', literal(_TWO_NOISES))
-    values = [Value("noise_text", _noise_text()), Value("failure", failure, array=True, text=True)]
-    line = _line() if drifts else Workings([])
-    return Workings(
-        values + line.values,
-        line.columns,
-        conflicts=[twice] if per_row else [],
+    call = f'IF({{failure}}="",PIVOT_BASIS({",".join([*first, decimals])}),{{blanks}})'
+    add_array(book, "Figures", ["figure_name", "figure"], call, len(FIGURES))
+
+    stated = first_of(
+        (given("noise"), "{noise}"),
+        (f'AND({{sd}}&{{cv}}="",{chosen("learn", "CV")})', '"cv(?)"'),
+        otherwise=noise_text("{sd}", "{cv}", "df", "floor"),
     )
+    why = f'IFERROR(PIVOT_WHY("PIVOT_LOG",{listed}),{literal(NO_ADDIN)})'
+    noises = ",".join(unused(name) for name in ("sigma", "row_cv", *["expanded"] * drifts))
+    values, conflicts = faults.found(faults.noise_faults(drifts))
+    values += [
+        *(Value(f"has_{name}", f"NOT({unused(name)})") for name in given_columns),
+        Value("has_sigma", f"NOT(AND({noises}))"),
+        Value("not_excluding", literal(order.NOT_EXCLUDING)),
+        Value("noise_text", stated),
+        Value("failed", 'IF({refusal}="",ISERROR(INDEX({verdict:all},1)),FALSE)'),
+        Value("failure", f"IF({{failed}},{why},{{refusal}})", array=True, text=True),
+    ]
+    for row, name in enumerate(FIGURES, 1):
+        figure = of_entry("figure", str(row))
+        values.append(Value(f"basis_{name}", f'IF(ISNUMBER({figure}),{figure},"")'))
+    return Workings(values, conflicts)

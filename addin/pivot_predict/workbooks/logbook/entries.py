@@ -1,41 +1,64 @@
 """What a logbook of one series gives the rules: see `workbooks/rules`."""
 
+from collections.abc import Collection
+
+from pivot_predict.logs.reading import NONE
 from pivot_predict.stats.log.entries import Kind
 from pivot_predict.workbooks.book import Book
 from pivot_predict.workbooks.formulas import first_of
+from pivot_predict.workbooks.logbook.columns import HEADINGS, PER_ROW
+from pivot_predict.workbooks.logbook.contents import USUAL_K
 from pivot_predict.workbooks.numerals import typed_number
 from pivot_predict.workbooks.rules.order import in_force, label
 from pivot_predict.workbooks.rules.sheets import add_rules
 from pivot_predict.workbooks.rules.terms import entered, on_scale, word
 from pivot_predict.workbooks.settings import stated_sd
-from pivot_predict.workbooks.table import unused
-from pivot_predict.workbooks.workings import Column, Value
+from pivot_predict.workbooks.workings import Column
+
+# For each typed column in which a blank continues: its value in force, and the setting it outranks.
+CONTINUED = {
+    "target": ("target_value", '""'),
+    PER_ROW["lower_tolerance"]: ("lower_bound", "{lower_tolerance}"),
+    PER_ROW["upper_tolerance"]: ("upper_bound", "{upper_tolerance}"),
+    PER_ROW["decimals"]: ("decimals_written", "{decimals}"),
+}
+ROW_CV = "{row_cv:cell}"
 
 
-def _noise_columns(sd: str, cv: str) -> list[Column]:
+def row_sd(drifts: bool) -> Column:
+    sd, expanded, k = "{sigma:cell}", "{expanded:cell}", "{coverage:cell}"
+    certificate = f"ISNUMBER({expanded})", f"{expanded}/IF(IFERROR(N({k}),0)>0,{k},{USUAL_K:g})"
+    formula = first_of(*[certificate] * drifts, (f"ISNUMBER({sd})", sd))
+    return Column("row_sd", formula, None, "New SD", "As typed, or a certificate's U / k.")
+
+
+def _noise_columns(drifts: bool) -> list[Column]:
     """The noise of the Settings sheet, until a row states its own."""
 
     def latest(name: str, heading: str, own: str, setting: str) -> Column:
         formula = f"IF({{noise_typed}},{own},IF({{entry}}=1,{setting},{{{name}:above}}))"
         return Column(name, formula, None, heading, "As last stated, on any lot.")
 
-    learns_cv = 'AND({sd}="",LOWER(TRIM({learn}))="cv")'
+    is_cv = 'OR(ISNUMBER({cv}),AND({sd}="",LOWER(TRIM({learn}))="cv"))'
+    stated = stated_sd("{row_sd}", ROW_CV, "0"), stated_sd("{sd}", "{cv}", "0")
     return [
+        row_sd(drifts),
         Column(
             "noise_typed",
-            f"OR(ISNUMBER({sd}),ISNUMBER({cv}))",
-            heading="New SD",
+            f"OR(ISNUMBER({{row_sd}}),ISNUMBER({ROW_CV}))",
+            heading="States an SD",
             explanation="Whether this row states an SD or a CV.",
         ),
-        latest("latest_is_cv", "Is a CV", f"ISNUMBER({cv})", f"OR(ISNUMBER({{cv}}),{learns_cv})"),
-        latest("latest_sd", "Stated SD", stated_sd(sd, cv, "0"), stated_sd("{sd}", "{cv}", "0")),
+        latest("latest_is_cv", "Is a CV", f"ISNUMBER({ROW_CV})", is_cv),
+        latest("latest_sd", "Stated SD", *stated),
         latest("latest_df", "Its df", "0", "N({df})"),
     ]
 
 
-def _time_columns() -> list[Column]:
+def time_columns() -> list[Column]:
     timed = f'AND({{given_time}}<>"",{{reading_kind}}<>{word(Kind.BLANK)})'
     return [
+        *typed_number("date"),
         Column(
             "given_time",
             "IF({undated},{entry},{date_number})",
@@ -59,18 +82,100 @@ def _time_columns() -> list[Column]:
     ]
 
 
-def _entered_columns(drifts: bool, sd: str, cv: str) -> list[Column]:
-    target = [
-        *typed_number("target"),
-        Column("target_typed", "ISNUMBER({target})", None, "New target", "Whether one is typed."),
+def lot_columns() -> list[Column]:
+    return [
+        Column("lot_label", label("{lot:cell}"), None, "Lot typed", "In lower case, trimmed."),
         Column(
-            "latest_target",
-            'IF({target_typed},{target},IF({entry}=1,"",{latest_target:above}))',
-            heading="Target",
+            "lot_key",
+            'IF(AND({lot_label}="",{entry}>1),{lot_key:above},"lot "&{lot_label})',
+            heading="Lot",
+            explanation="A blank continues the lot above.",
+        ),
+    ]
+
+
+def continued_columns(name: str) -> list[Column]:
+    """One of CONTINUED, as it was last typed."""
+    own, setting = f"{{{name}}}", CONTINUED[name][1]
+    return [
+        *typed_number(name),
+        Column(
+            f"{name}_typed",
+            f'OR(ISNUMBER({own}),{{{name}_text}}="{NONE}")',
+            heading=f"{HEADINGS[name]} typed",
+            explanation=f"Whether this row has one, or the word {NONE}.",
+        ),
+        Column(
+            f"latest_{name}",
+            first_of(
+                (f"ISNUMBER({own})", own),
+                (f"OR({{{name}_typed}},{{entry}}=1)", setting),
+                otherwise=f"{{latest_{name}:above}}",
+            ),
+            heading=HEADINGS[name],
             explanation="As last typed, on any lot.",
         ),
     ]
+
+
+def _run_columns() -> list[Column]:
+    date = "{date:cell}"
+    goes_on = """IFERROR(AND({run_label}<>"",{run_label}={run_label:above},
+        ABS({run_time}-{run_time:above})<0.5),FALSE)"""
     return [
+        Column("run_label", label("{run:cell}"), None, "Run typed", "In lower case, trimmed."),
+        Column("run_time", f'IF(ISNUMBER({date}),{date},"")', None, "Its time", "Days."),
+        Column(
+            "run_key",
+            f"""IF({goes_on},{{run_key:above}},IF({{run_label}}&{{run_time}}="","",
+            "run "&{{run_label}}&" on "&INT(N({{run_time}}))))""",
+            heading="Run",
+            explanation="A label on one day, or else a day. A run may go on past midnight.",
+        ),
+    ]
+
+
+def _in_force_columns(drifts: bool, names: Collection[str]) -> list[Column]:
+    def of_lot(name: str, typed: str, heading: str, source: str) -> Column:
+        return in_force(name, typed, heading, "In force in this lot.", entered(source))
+
+    date, given = "INDEX({date:column},{at}+1)", entered("given_time")
+    run = entered("run_key") if "run" in names else f'IF(ISNUMBER({date}),"day "&INT({date}),"")'
+    time = f'IF(AND({given}="",{{at}}={{next_row}}),{entered("coming_time")},{given})'
+    target = f'IF({{target_value}}="","",IFERROR({on_scale("{target_value}")},""))'
+    return [
+        of_lot("proportional", "noise_typed", "Is a CV", "latest_is_cv"),
+        of_lot("stated", "noise_typed", "Stated SD", "latest_sd"),
+        of_lot("stated_df", "noise_typed", "Stated df", "latest_df"),
+        Column(
+            "knee",
+            "IF(AND({proportional},{stated}>0),N({floor})/{stated},0)",
+            heading="Knee",
+            explanation="A CV's floor, divided by the CV.",
+        ),
+        Column("run", f'IF({{westgard}},{run},"")', None, "Run", "For Westgard's rules."),
+        *(
+            of_lot(value, f"{name}_typed", HEADINGS[name], f"latest_{name}")
+            for name, (value, _) in CONTINUED.items()
+            if name in names
+        ),
+        Column("time", time, None, "Time", "Days.")
+        if drifts
+        else Column("target_y", target, None, "Target judged", "Under a CV, its logarithm."),
+    ]
+
+
+def add_workings(book: Book, rows: int, names: Collection[str], drifts: bool, lazy: bool) -> None:
+    """The rules for `rows` entries and a NEXT row. `names` are those of the table's columns."""
+    was = "INDEX({position:all},{previous})"
+    book.names |= {
+        "previous": "({at}-1)",
+        "same_scale": f"""AND(INDEX({{proportional:all}},{was})={{proportional}},
+            INDEX({{knee:all}},{was})={{knee}})""",
+    }
+    if drifts:
+        book.names["target_y"] = '""'
+    columns = [
         Column(
             "entered_kind",
             first_of(
@@ -79,80 +184,10 @@ def _entered_columns(drifts: bool, sd: str, cv: str) -> list[Column]:
             heading="Kind",
             explanation="The same, with the NEXT row after the last reading and nothing below it.",
         ),
-        Column("lot_label", label("{lot:cell}"), None, "Lot typed", "In lower case, trimmed."),
-        Column(
-            "lot_key",
-            'IF(AND({lot_label}="",{entry}>1),{lot_key:above},"lot "&{lot_label})',
-            heading="Lot",
-            explanation="A blank continues the lot above.",
-        ),
-        *_noise_columns(sd, cv),
-        *([*typed_number("date"), *_time_columns()] if drifts else target),
+        *lot_columns(),
+        *_noise_columns(drifts),
+        *(time_columns() if drifts else []),
+        *(_run_columns() if "run" in names else []),
+        *(column for name in CONTINUED if name in names for column in continued_columns(name)),
     ]
-
-
-def _in_force_columns(drifts: bool) -> list[Column]:
-    def noise(name: str, heading: str, source: str) -> Column:
-        return in_force(name, "noise_typed", heading, "In force in this lot.", entered(source))
-
-    date = "INDEX({date:column},{at}+1)"
-    given, target = entered("given_time"), entered("latest_target")
-    coming = f'AND({given}="",{{at}}={{next_row}})'
-    return [
-        noise("proportional", "Noise is a CV", "latest_is_cv"),
-        noise("stated", "Stated SD", "latest_sd"),
-        noise("stated_df", "Stated df", "latest_df"),
-        Column(
-            "knee",
-            "IF(AND({proportional},{stated}>0),N({floor})/{stated},0)",
-            heading="Knee",
-            explanation="A CV's floor, divided by the CV.",
-        ),
-        Column(
-            "run",
-            f'IF({{westgard}},IF(ISNUMBER({date}),"day "&INT({date}),""),"")',
-            heading="Run",
-            explanation="For Westgard's rules, a day is a run.",
-        ),
-        *(
-            [
-                Column(
-                    "time", f"IF({coming},{entered('coming_time')},{given})", None, "Time", "Days."
-                )
-            ]
-            if drifts
-            else [
-                in_force("target_value", "target_typed", "Target", "In force in this lot.", target),
-                Column(
-                    "target_y",
-                    f'IF({{target_value}}="","",IFERROR({on_scale("{target_value}")},""))',
-                    heading="Target judged",
-                    explanation="The target or, under a CV, its logarithm.",
-                ),
-            ]
-        ),
-    ]
-
-
-def add_workings(
-    book: Book, rows: int, *, drifts: bool, lazy: bool, sd: str = '""', cv: str = '""'
-) -> list[Value]:
-    """The rules for `rows` entries and a NEXT row. Returns the values that they need.
-
-    `sd` and `cv` are formulas for what a row of the Entered sheet states of its own.
-    """
-    was = "INDEX({position:all},{previous})"
-    book.names |= {
-        "previous": "({at}-1)",
-        "same_scale": f"""AND(INDEX({{proportional:all}},{was})={{proportional}},
-            INDEX({{knee:all}},{was})={{knee}})""",
-        "lower_bound": "{lower_tolerance}",
-        "upper_bound": "{upper_tolerance}",
-        "decimals_written": "{decimals}",
-    }
-    if drifts:
-        book.names["target_y"] = '""'
-    entered_columns = _entered_columns(drifts, sd, cv)
-    add_rules(book, entered_columns, _in_force_columns(drifts), rows + 1, drifts=drifts, lazy=lazy)
-    undated = [Value("undated", unused("date"))] if drifts else []
-    return [Value("next_row", 'IF({refusal}="",{last}+1,0)'), *undated]
+    add_rules(book, columns, _in_force_columns(drifts, names), rows + 1, drifts=drifts, lazy=lazy)

@@ -1,49 +1,96 @@
-"""What the formulas edition refuses, as the add-in would."""
+"""What is wrong with a typed column, or with the settings for it, as the engine would find."""
 
+from collections.abc import Collection
+
+from pivot_predict.stats.log.settings import RULE_SETS, WESTGARD_RULES
 from pivot_predict.workbooks.formulas import literal, sentence
 from pivot_predict.workbooks.inputs import given
-from pivot_predict.workbooks.numerals import UNREADABLE
+from pivot_predict.workbooks.logbook.columns import HEADINGS
+from pivot_predict.workbooks.logbook.entries import CONTINUED
+from pivot_predict.workbooks.numerals import UNREADABLE, replaced
 from pivot_predict.workbooks.table import unused
 from pivot_predict.workbooks.workings import Value
 
-_NOT_A = "{field} of No. {entry} is not {wanted}. Correct or clear it."
+Fault = tuple[str, str]  # the rows that have it, and what the column takes
+Conflict = tuple[str, str]  # a condition, and a formula for the sentence
 
 
-def _faults(drifts: bool) -> dict[str, tuple[str, str, str]]:
-    """By column: the rows with a fault, its name in a message, and what it takes."""
+def _not_positive(name: str, below: str = "") -> str:
+    cells = f"{{{name}:typed}}"
+    too_large = f"+({cells}>={below})" if below else ""
+    return f'IF(ISNUMBER({cells}),({cells}<=0){too_large}>0,IFERROR(TRIM({cells})<>"",TRUE))'
+
+
+def _filled(name: str) -> str:
+    return f"ISNUMBER({{{name}:typed}})"
+
+
+def noise_faults(drifts: bool) -> dict[str, Fault]:
+    """In both editions."""
     faults = {
-        "lot": ("ISERROR({lot:typed})", "The lot", "a label"),
-        "exclusion": ("ISERROR({exclusion:typed})", "The reason to exclude", "text"),
+        "row_cv": (
+            f"{_not_positive('row_cv', '1')}+{_filled('row_cv')}*{_filled('sigma')}>0",
+            "above 0% and under 100%, with no New SD beside it",
+        )
     }
     if drifts:
-        unread = f"{{date:all}}={UNREADABLE}"
-        return faults | {"date": (unread, "The date", "a date or a number")}
-    unread = f'({{target:all}}={UNREADABLE})+({{target:all}}<>"")*({{aim:all}}="")>0'
-    return faults | {"target": (unread, "The target", "a number (above 0, with a CV)")}
+        faults["expanded"] = (
+            f"{_not_positive('expanded')}+{_filled('expanded')}*({_filled('sigma')}+"
+            f"{_filled('row_cv')})>0",
+            "a number above 0, with no New SD or CV beside it",
+        )
+        faults["coverage"] = _not_positive("coverage"), "a number above 0"
+    return faults
 
 
-def fault_values(drifts: bool) -> list[Value]:
-    return [
-        Value(f"bad_{name}", f"IF({unused(name)},0,IFERROR(MATCH(1,--({rows}),0),0))", array=True)
-        for name, (rows, _, _) in _faults(drifts).items()
-    ]
+def column_faults(drifts: bool, names: Collection[str]) -> dict[str, Fault]:
+    """In the formulas edition. The add-in finds these itself."""
+    faults = {
+        "lot": ("ISERROR({lot:typed})", "a label"),
+        "exclusion": ("ISERROR({exclusion:typed})", "text"),
+        "sigma": (_not_positive("sigma"), "a number above 0"),
+    }
+    for name in filter(names.__contains__, CONTINUED):
+        faults[name] = f"({{{name}:all}}={UNREADABLE})*(1-{{{name}_typed:all}})", "a number"
+    if drifts:
+        return faults | {"date": (f"{{date:all}}={UNREADABLE}", "a date or a number")}
+    no_logarithm = "({latest_target:all}<=0)*{latest_is_cv:all}*(N({floor})=0)"
+    return faults | {
+        "target": (f"{faults['target'][0]}+{no_logarithm}>0", "a number (with a CV, above 0)")
+    }
 
 
-def conflicts(drifts: bool) -> list[tuple[str, str]]:
-    """What the add-in would refuse: (condition, formula for the sentence)."""
-    least = f"({1 + drifts}+({{stated}}=0))"
+def found(faults: dict[str, Fault]) -> tuple[list[Value], list[Conflict]]:
+    """The first entry with each fault, and what to say of it."""
+    values, conflicts = [], []
+    for name, (rows, wanted) in faults.items():
+        search = f"IF({{no_{name}}},0,IFERROR(MATCH(1,--({rows}),0),0))"
+        values += [Value(f"no_{name}", unused(name)), Value(f"bad_{name}", search, array=True)]
+        text = f"{HEADINGS[name]} of No. {{entry}} must be {wanted}. Correct or clear it."
+        conflicts.append((f"{{bad_{name}}}>0", sentence(text, entry=f"{{bad_{name}}}")))
+    return values, conflicts
+
+
+def unknown_rules() -> Conflict:
+    words = [*RULE_SETS, *(rule.lower().replace("-", "") for rule in WESTGARD_RULES)]
+    rest = replaced('SUBSTITUTE({rule_words}," ","  ")', {f" {word} ": "" for word in words})
+    text = f"Run rules must be {', '.join(RULE_SETS)}, or a list from {', '.join(WESTGARD_RULES)}."
+    return f'TRIM({rest})<>""', literal(text)
+
+
+def setting_conflicts(drifts: bool) -> list[Conflict]:
+    """In the formulas edition."""
+    stated = "INDEX({latest_sd:all},1)"
+    least = f"({1 + drifts}+({stated}=0))"
     short = "Freeze after is too small: these limits take at least {least} readings. 20 is usual."
-    refused = [(f"{{fullest}}<{least}", sentence(short, least=least))]
-    for name, (_, field, wanted) in _faults(drifts).items():
-        first = f"{{bad_{name}}}"
-        said = sentence(_NOT_A, field=literal(field), entry=first, wanted=literal(wanted))
-        refused.append((f"{first}>0", said))
-    if not drifts:
-        needs = {
-            "COUNT({aim:all})=0": "a target, in the Target column of the Log sheet.",
-            "NOT({known})": "an SD or a CV that is known: one with no degrees of freedom.",
-        }
-        for lacking, wanted in needs.items():
-            said = literal(f"Uncertainty of the target is filled in, but it needs {wanted}")
-            refused.append((f"AND({given('target_sigma')},{lacking})", said))
+    refused = [unknown_rules(), (f"{{freeze_at}}<{least}", sentence(short, least=least))]
+    needs = {
+        "COUNT({target:all})=0": "a target, in the Target column of the Log sheet.",
+        f"OR({stated}=0,INDEX({{latest_df:all}},1)>0)": (
+            "an SD or a CV that is known: one with no degrees of freedom."
+        ),
+    }
+    for lacking, wanted in () if drifts else needs.items():
+        text = literal(f"Uncertainty of the target is filled in, but it needs {wanted}")
+        refused.append((f"IF({given('target_sigma')},{lacking},FALSE)", text))
     return refused

@@ -1,46 +1,49 @@
 """The Levey-Jennings chart, and the stretch of the log that it shows.
 
-A chart's axis stretches to its farthest point, so one typo would flatten the rest. The plot is
-therefore held to a span: the readings that the log trusts, less the highest and the lowest, with a
-margin. A reading outside the span is drawn at its edge and marked as off the scale.
+An axis that stretched to one typo would flatten the rest. So it takes in a span: the readings that
+the log trusts, less the highest and the lowest, with a margin. Every point inside the axes is at
+its true place. A reading outside them sits on the frame under a cross, and a line there has a gap.
+
+In this module's formulas, `{~name}` is one chart's own name, since a workbook has two.
 """
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
 from statistics import median
 
+from pivot_predict.logs import series as logs
+from pivot_predict.logs.periods import dates_of
+from pivot_predict.stats import verdicts as v
+from pivot_predict.stats.log.result import LIMITS
 from pivot_predict.workbooks import charts, styles
-from pivot_predict.workbooks.axes import ROUND_STEPS, Axis
+from pivot_predict.workbooks.axes import ROUND_STEPS, Axis, Scale, as_date, date_or
 from pivot_predict.workbooks.book import Book, Sheet
 from pivot_predict.workbooks.charts import Series, add_chart
 from pivot_predict.workbooks.decimals import decimals_in, limit_decimals
-from pivot_predict.workbooks.inputs import Input, add_input, number_rule
-from pivot_predict.workbooks.logbook.content import LIMITS, Logbook, Results
-from pivot_predict.workbooks.logbook.entries import used
-from pivot_predict.workbooks.logbook.log_sheet import GUTTER, write_title
-from pivot_predict.workbooks.numerals import number_in
+from pivot_predict.workbooks.logbook.record import View, among, nth, of_entry
 from pivot_predict.workbooks.workings import GAP, Column, Value, add_columns
-from pivot_predict.worksheet import text
 from pivot_predict.worksheet.cells import Cell
 
-SLOTS = 100  # entries on the chart; each adds to the time that typing takes
+SLOTS = 100  # entries on a chart; each adds to the time that typing takes
 MARGIN = 2.0  # in typical distances from the expected value to a warning limit
-UP = Axis("up", 8)
-_MARGINS = 76, 12, 186, 26  # room for the ticks and the legend
-_TRUSTED = ("OK", "WARNING", "SHIFT", "LEARNING")
-_FLAGS = {
-    "plot_warned": ("WARNING",),
-    "plot_acted": ("ACTION", "SHIFT"),
-    "plot_aside": ("EXCLUDED", "CENSORED", "INVALID"),
+INTERVALS = 6
+BOUNDS = ("lower_bound", "upper_bound")
+_TRUSTED = (v.OK, v.WARNING, v.SHIFT, v.LEARNING)
+_POINTS = {
+    "reading": (*_TRUSTED, v.ACTION, v.FAIL),
+    "warned": (v.WARNING,),
+    "alarmed": v.ALARMS,
+    "aside": (v.EXCLUDED, v.CENSORED, v.INVALID),
 }
-_SHOWN = Input(
-    "chart_entries",
-    "Entries shown",
-    rule=number_rule(f"AND(@>=2,@<={SLOTS})", f"a number from 2 to {SLOTS}"),
-)
-_UP_TO = Input("chart_end", "Up to No.", rule=number_rule("@>=1", "an entry's number, or blank"))
+_DROP = {"type": "fixed", "value": INTERVALS, "direction": "minus", "end_style": 0}
+_NEW_LOT = charts.points("square", 5, styles.PURPLE, hollow=True) | {
+    "y_error_bars": _DROP | {"line": {"color": styles.PURPLE, "width": 0.75, "dash_type": "dash"}}
+}
 _SERIES = [
+    ("Change of lot", "lot", _NEW_LOT),
+    ("{~tolerance_label}", "upper_bound", charts.TOLERANCE),
+    ("", "lower_bound", charts.TOLERANCE),
     ("Action limits", "action_lower", charts.ACTION_LIMIT),
     ("", "action_upper", charts.ACTION_LIMIT),
     ("Warning limits", "lower", charts.WARNING_LIMIT),
@@ -48,143 +51,10 @@ _SERIES = [
     ("Expected", "expected", charts.EXPECTED),
     ("Reading", "reading", charts.READINGS),
     ("WARNING", "warned", charts.WARNING_POINTS),
-    ("ACTION or SHIFT", "acted", charts.ACTION_POINTS),
+    ("SHIFT, ACTION, FAIL", "alarmed", charts.ACTION_POINTS),
     ("Not judged", "aside", charts.EXCLUDED_POINTS),
     ("Off the scale", "off", charts.points("x", 11, styles.INK, hollow=True)),
 ]
-
-
-def _among(verdicts: Sequence[str]) -> str:
-    return "OR(" + ",".join(f'{{plot_verdict}}="{each}"' for each in verdicts) + ")"
-
-
-def _logged(name: str) -> str:
-    cell = f"INDEX({{{name}:all}},{{plot_entry}})"
-    return f'IF({{plot_entry}}="","",IF(ISNUMBER({cell}),{cell},""))'
-
-
-def _within_span(name: str) -> str:
-    limit = f"INDEX({{{name}:all}},{{plot_entry}})"
-    inside = f"MEDIAN({{plot_low}},{limit},{{plot_high}})={limit}"
-    return f'IF({{plot_entry}}="","",IF(ISNUMBER({limit}),IF({inside},{limit},""),""))'
-
-
-def _stretch(drifts: bool) -> list[Column]:
-    """The entries on show, and what the span and the decimals need to know of them."""
-    cell = "INDEX({reading:column},{plot_entry}+1)"
-    idle = 'OR({plot_verdict}="",{plot_verdict}="NEXT")'
-    limit = f'IF({_logged("upper")}="",{_logged("lower")},{_logged("upper")})'
-    timed = f"IF({{plot_entry}}={{last}}+1,{{next_time}},{_logged('given_time')})"
-    time, before = timed if drifts else "{plot_entry}", "{plot_time:above}"
-    return [
-        Column("plot_entry", 'IF({plot_first}+{entry}-1>{plot_end},"",{plot_first}+{entry}-1)'),
-        Column(
-            "plot_verdict",
-            'IF({plot_entry}="","",IFERROR(INDEX({verdict:all},{plot_entry})&"",""))',
-        ),
-        Column("plot_value", f'IF({idle},"",{number_in(cell, bound=True)})'),
-        Column("plot_trusted", f'IF({_among(_TRUSTED)},{{plot_value}},"")'),
-        Column("plot_centre", _logged("expected")),
-        Column("plot_reach", f'IF({{plot_centre}}="","",IFERROR(ABS({limit}-{{plot_centre}}),""))'),
-        Column("plot_decimals", decimals_in("{plot_trusted}")),
-        Column("plot_time", f'IF({time}="",IF({{entry}}=1,"",{before}),{time})'),
-        Column("plot_held", 'IF({plot_value}="","",MEDIAN({plot_low},{plot_value},{plot_high}))'),
-        *(Column(f"held_{name}", _within_span(name)) for name in LIMITS),
-    ]
-
-
-def _points(across: Axis) -> list[Column]:
-    """Each series' places on the grid."""
-    held = UP.place("{plot_held}")
-    return [
-        Column("plot_x", across.place("{plot_time}")),
-        Column("plot_reading", f"IF({_among(_FLAGS['plot_aside'])},NA(),{held})"),
-        *(Column(f"plot_{name}", UP.place(f"{{held_{name}}}")) for name in LIMITS),
-        *(Column(name, f"IF({_among(of)},{held},NA())") for name, of in _FLAGS.items()),
-        Column("plot_off", f"IF({{plot_held}}={{plot_value}},NA(),{held})"),
-    ]
-
-
-def _span_values() -> list[Value]:
-    """The stretch, the span, and the decimals that the readings in the stretch call for."""
-
-    def edge(extreme: str, ranked: str, sign: str) -> str:
-        return f"""IF({{plot_margin}}="",{sign}1E+300,
-            {extreme}(MEDIAN({{plot_centre:all}}),IF(COUNT({{plot_trusted:all}})<3,
-            MEDIAN({{plot_centre:all}}),{ranked}({{plot_trusted:all}},2))){sign}{{plot_margin}})"""
-
-    # LibreOffice asks for the chart's rows first. Working back from them costs it a tenth more.
-    from_the_top = f"0*COUNT({used('verdict')})"
-    shown = f"IF(ISNUMBER({{chart_entries}}),{{chart_entries}},{SLOTS})"
-    return [
-        Value("plot_end", f"{from_the_top}+MAX(1,INT(MIN({{last}}+1,{{chart_end}})))"),
-        Value("plot_first", f"MAX(1,{{plot_end}}+1-INT(MEDIAN(2,{shown},{SLOTS})))"),
-        Value(
-            "plot_margin", f'IF(COUNT({{plot_reach:all}})=0,"",{MARGIN}*MEDIAN({{plot_reach:all}}))'
-        ),
-        Value("plot_low", edge("MIN", "SMALL", "-")),
-        Value("plot_high", edge("MAX", "LARGE", "+")),
-        Value("reading_decimals", "MAX({plot_decimals:all})"),
-        Value("limit_decimals", limit_decimals("MIN({plot_reach:all})")),
-    ]
-
-
-def _plotted(cell: Cell) -> float | None:
-    if isinstance(cell, str):
-        return bound[1] if (bound := text.bound_in(cell)) else text.number_in(cell)
-    return cell
-
-
-def _cached(content: Logbook, results: Results, places: Sequence[Cell]) -> dict[str, list[Cell]]:
-    """The points when the file is built, in the log's own units, for previews.
-
-    `places` has each row's place along the chart, or "" if it has none.
-    """
-    stretch = slice(-SLOTS, None)
-    shown = {name: column[stretch] for name, column in results.items()}
-    values = [_plotted(cell) for cell in [*content.reading[: content.entries], None][stretch]]
-    judged = list(zip(values, shown["verdict"], strict=True))
-    trusted = sorted(x for x, verdict in judged if x is not None and verdict in _TRUSTED)
-    limited = [
-        (centre, limit)
-        for centre, lower, upper in zip(
-            shown["expected"], shown["lower"], shown["upper"], strict=True
-        )
-        if isinstance(centre, float) and isinstance(limit := lower if upper == "" else upper, float)
-    ]
-    low, high = -1e300, 1e300
-    if limited:
-        margin = MARGIN * median(abs(limit - centre) for centre, limit in limited)
-        ends = [median(centre for centre, _ in limited)]
-        ends += [trusted[1], trusted[-2]] if len(trusted) >= 3 else []
-        low, high = min(ends) - margin, max(ends) + margin
-
-    def held(verdicts: Sequence[str]) -> list[Cell]:
-        return [
-            min(max(x, low), high) if x is not None and verdict in verdicts else GAP
-            for x, verdict in judged
-        ]
-
-    columns = {name: held(verdicts) for name, verdicts in _FLAGS.items()}
-    columns["plot_reading"] = held((*_TRUSTED, "ACTION"))
-    columns["plot_off"] = [
-        GAP if x is None or low <= x <= high else min(max(x, low), high) for x in values
-    ]
-    for name in LIMITS:
-        columns[f"plot_{name}"] = [
-            x if isinstance(x, float) and low <= x <= high else GAP for x in shown[name]
-        ]
-    across: list[Cell] = []
-    for place in places[stretch]:
-        across.append(place if place != "" else across[-1] if across else GAP)
-    spare = SLOTS - len(across)
-    return {name: [*column, *[GAP] * spare] for name, column in columns.items()} | {
-        "plot_x": across + across[-1:] * spare
-    }
-
-
-def across_axis(drifts: bool) -> Axis:
-    return Axis("across", 6, sorted((*ROUND_STEPS, 12, 120)), whole=not drifts, dates=drifts)
 
 
 @dataclass(frozen=True)
@@ -198,58 +68,211 @@ class Extra:
 
 @dataclass(frozen=True)
 class Chart:
-    content: Logbook
-    extra: Extra
+    """The `count` entries up to that at which `rank`, a running count of the Record, is `end`.
+
+    Under a trend they lie at their times; otherwise one after another, labelled by date.
+    """
+
+    name: str
+    view: View
+    rank: str
+    end: str
+    count: str = str(SLOTS)
+    drifts: bool = False
+    extra: Extra = Extra()
+
+    def own(self, formula: str) -> str:
+        return formula.replace("{~", f"{{{self.name}_")
+
+    @property
+    def up(self) -> Axis:
+        return Axis(f"{self.name}_up", INTERVALS)
 
     @property
     def across(self) -> Axis:
-        return across_axis(self.content.drifts)
+        steps = sorted((*ROUND_STEPS, 12, 120))
+        return Axis(f"{self.name}_across", INTERVALS, steps, not self.drifts, self.drifts)
+
+    def _stretch(self) -> dict[str, str]:
+        """The entries on show, and what the span and the decimals need to know of them."""
+
+        def shown(formula: str) -> str:
+            return f'IF({{~entry}}="","",{formula})'
+
+        def near(name: str, margin: str) -> str:
+            inside = f"AND({{~{name}}}>={{~low}}-{margin},{{~{name}}}<={{~high}}+{margin})"
+            return f'IF({{~{name}}}="","",IF({inside},{{~{name}}},""))'
+
+        rank, reading = "({~first}+{entry}-1)", of_entry("reading", "{~entry}")
+        time = f"IF({{~entry}}={{next_entry}},{{basis_time}},{of_entry('given_time', '{~entry}')})"
+        return {
+            "entry": f'IF({rank}>{{~end}},"",{nth(self.rank, rank)})',
+            "verdict": shown(of_entry("judged", "{~entry}")),
+            "value": shown(f'IF(ISNUMBER({reading}),{reading},"")'),
+            **{x: shown(self.view.number(x, "{~entry}")) for x in (*LIMITS, *BOUNDS)},
+            "lot": shown(of_entry("first_of_lot", "{~entry}")),
+            "time": shown(f'IF(ISNUMBER({time}),{time},"")' if self.drifts else "{entry}"),
+            "trusted": f'IF({among("{~verdict}", _TRUSTED)},{{~value}},"")',
+            "reach": 'IFERROR(ABS(IF({~upper}="",{~lower},{~upper})-{~expected}),"")',
+            "decimals": decimals_in("{~trusted}"),
+            "held": 'IF({~value}="","",MEDIAN({~low},{~value},{~high}))',
+            **{f"near_{name}": near(name, "0") for name in LIMITS},
+            **{f"near_{name}": near(name, "({~high}-{~low})/2") for name in BOUNDS},
+        }
+
+    def line(self, value: str) -> str:
+        """A formula for where a line lies on the grid, with a gap where it is outside."""
+        place = self.up.place(value)
+        return f"IF(ABS({place}-{INTERVALS / 2:g})<={INTERVALS / 2:g},{place},NA())"
+
+    def _points(self) -> dict[str, str]:
+        """Each series' places on the grid."""
+        place, x = self.up.place("{~value}"), self.across.place("{~time}")
+        changes = 'AND({~lot}<>"",{~lot}<>INDEX({~lot:all},MAX(1,{entry}-1)))'
+        return {
+            "x": f'IF({{~time}}="",IF({{entry}}=1,0,{{~x:above}}),{x})',
+            "y": f"MEDIAN(0,{place},{INTERVALS})",
+            **{
+                f"y_{name}": f"IF({among('{~verdict}', verdicts)},{{~y}},NA())"
+                for name, verdicts in _POINTS.items()
+            },
+            "y_off": f"IF({{~y}}={place},NA(),{{~y}})",
+            "y_lot": f"IF({changes},{INTERVALS},NA())",
+            **{f"y_{name}": self.line(f"{{~{name}}}") for name in (*LIMITS, *BOUNDS)},
+        }
 
     def values(self) -> list[Value]:
-        heights = ["{plot_held:all}", *(f"{{held_{name}:all}}" for name in LIMITS)]
-        return [
-            *_span_values(),
-            *self.across.values(["{plot_time:all}", *self.extra.across]),
-            *UP.values([*heights, *self.extra.up]),
+        """The stretch, the span, the axes, and the decimals that the readings call for."""
+
+        def edge(extreme: str, ranked: str, sign: str) -> str:
+            centre = "MEDIAN({~expected:all})"
+            trusted = f"IF(COUNT({{~trusted:all}})<3,{centre},{ranked}({{~trusted:all}},2))"
+            return f'IF({{~margin}}="",{sign}1E+300,{extreme}({centre},{trusted}){sign}{{~margin}})'
+
+        drawn = "+".join(f"COUNT({{~y_{name}:all}})" for name in BOUNDS)
+        stated = "+".join(f"COUNT({{~{name}:all}})" for name in BOUNDS)
+        formulas = {
+            "end": self.end,
+            "first": f"MAX(1,{{~end}}+1-INT(MEDIAN(2,{self.count},{SLOTS})))",
+            "margin": f'IF(COUNT({{~reach:all}})=0,"",{MARGIN}*MEDIAN({{~reach:all}}))',
+            "low": edge("MIN", "SMALL", "-"),
+            "high": edge("MAX", "LARGE", "+"),
+            "reading_decimals": "MAX({~decimals:all},N({decimals}))",
+            "limit_decimals": limit_decimals("MIN({~reach:all})").replace("{rea", "{~rea"),
+            "tolerance_label": f'IF({drawn}<{stated},"Tolerance (off scale)","Tolerance")',
+        }
+        heights = ["{~held:all}", f"{{~near_{LIMITS[0]}:all}}:{{~near_{BOUNDS[-1]}:all}}"]
+        values = [
+            *(
+                Value(f"{self.name}_{name}", formula, "Tolerance" * name.endswith("label"))
+                for name, formula in formulas.items()
+            ),
+            *self.across.values(["{~time:all}", *self.extra.across]),
+            *self.up.values([*heights, *self.extra.up]),
         ]
+        return [replace(each, formula=self.own(each.formula)) for each in values]
 
-    def add_workings(self, book: Book, results: Results, places: Sequence[Cell]) -> None:
-        points = _cached(self.content, results, places)
-        times = points.pop("plot_x")
-        across, up = self.across.fit(times), UP.fit([*chain(*points.values())])
-        cached = {name: up.places(column) for name, column in points.items()}
-        cached["plot_x"] = across.places(times)
-        add_columns(book, "Stretch", _stretch(self.content.drifts), SLOTS, lazy=True)
-        add_columns(book, "Plot", _points(self.across), SLOTS, cached, lazy=True)
-        self.across.add_ticks(book, across)
-        UP.add_ticks(book, up)
+    def _date_at(self, slot: str) -> str:
+        day = of_entry("day", f"INDEX({{~entry:all}},{slot})")
+        label = date_or(day, f"INDEX({{~entry:all}},{slot})")
+        return self.own(f'IF({slot}<1,"",IFERROR({label},""))&" "')
 
-    def draw(self, sheet: Sheet, at: str, size: tuple[int, int]) -> None:
-        series = [
-            Series(label, "{plot_x:all}", f"{{plot_{name}:all}}", look)
+    def add_workings(self, book: Book, series: logs.Series | None, entries: Sequence[int]) -> None:
+        """Previews show these entries of the series, counted from 0."""
+        cached, across, up = _cached(self, series, entries[-SLOTS:])
+        for sheet, formulas, values in (
+            (self.name, self._stretch(), None),
+            (f"{self.name}_points", self._points(), cached),
+        ):
+            columns = [Column(f"{self.name}_{x}", self.own(own)) for x, own in formulas.items()]
+            add_columns(book, sheet.capitalize(), columns, SLOTS, values, lazy=True)
+        self.across.add_ticks(book, across, None if self.drifts else self._date_at)
+        self.up.add_ticks(book, up)
+
+    def draw(
+        self, sheet: Sheet, at: str, size: tuple[int, int], offset: tuple[int, int] = (0, 0)
+    ) -> None:
+        """With a legend, if it is tall enough for all of it."""
+        has_legend = size[1] >= 20 * len(_SERIES)
+        own = [
+            Series(self.own(label), f"{{{self.name}_x:all}}", f"{{{self.name}_y_{name}:all}}", look)
             for label, name, look in _SERIES
         ]
-        ticks = [*self.across.ticks(upright=False), *UP.ticks(upright=True)]
+        series = [replace(each, listed=has_legend) for each in (*self.extra.series, *own)]
         add_chart(
             sheet,
             at,
             size,
-            [*self.extra.series, *series, *ticks],
+            [*series, *self.across.ticks(upright=False), *self.up.ticks(upright=True)],
             description="The readings in order, between their warning and action limits.",
             x_axis=self.across.options,
-            y_axis=UP.options,
-            margins=_MARGINS,
-            offset=(GUTTER, GUTTER // 2),
+            y_axis=self.up.options,
+            margins=(80, 9, 200 if has_legend else 40, 22),
+            offset=offset,
         )
 
-    def write_sheet(self, book: Book) -> None:
-        """The same chart on a page of its own, with the cells that choose its stretch."""
-        sheet = book.sheet("Chart", [110, 70, 110, 70, 680])
-        sheet.heights(36, 24, 10, *[20] * 28)
-        write_title(sheet, "A1:E1", self.content)
-        for label, cell, entry in (("A2", "B2", _SHOWN), ("C2", "D2", _UP_TO)):
-            sheet.put(label, entry.label, styles.LABEL)
-            add_input(sheet, cell, entry)
-        hint = f"Left blank, both charts show the latest {SLOTS} entries."
-        sheet.put("E2", hint, styles.HELP)
-        self.draw(sheet, "A4", (1024, 548))
+
+def _span(points: dict[str, list[float]], verdicts: Sequence[str]) -> tuple[float, float]:
+    pairs = zip(points["value"], verdicts, strict=True)
+    trusted = sorted(x for x, verdict in pairs if verdict in _TRUSTED)
+    limits = zip(points["expected"], points["lower"], points["upper"], strict=True)
+    limited = [(x, low if math.isnan(up) else up) for x, low, up in limits if not math.isnan(x)]
+    if not limited:
+        return -1e300, 1e300
+    margin = MARGIN * median(abs(limit - centre) for centre, limit in limited)
+    ends = [median(centre for centre, _ in limited)]
+    ends += [trusted[1], trusted[-2]] if len(trusted) >= 3 else []
+    return min(ends) - margin, max(ends) + margin
+
+
+def _cached(
+    chart: Chart, series: logs.Series | None, entries: Sequence[int]
+) -> tuple[dict[str, list[Cell]], Scale, Scale]:
+    """The points and the axes when the file is built, for previews. They have no forecast."""
+    if series is None or not entries:
+        gaps: list[Cell] = [GAP] * SLOTS
+        blank = {f"{chart.name}_y_{name}": gaps for _, name, _ in _SERIES}
+        return blank | {f"{chart.name}_x": gaps}, chart.across.fit([]), chart.up.fit([])
+    log, rows, at = series.judged.log, series.judged.rows, list(entries)
+    sources = {name: getattr(log, name) for name in LIMITS} | {"value": rows.value}
+    sources |= dict(zip(BOUNDS, (rows.lower_tolerance, rows.upper_tolerance), strict=True))
+    points = {name: column[at].tolist() for name, column in sources.items()}
+    verdicts, lots = log.verdict[at].tolist(), rows.baseline[at].tolist()
+    low, high = _span(points, verdicts)
+    wide = (high - low) / 2
+    up = chart.up.fit(
+        [min(max(x, low), high) for x in points["value"] if not math.isnan(x)]
+        + [x for name in LIMITS for x in points[name] if low <= x <= high]
+        + [x for name in BOUNDS for x in points[name] if low - wide <= x <= high + wide]
+    )
+    times = rows.time[at].tolist() if chart.drifts else [*range(1, len(at) + 1)]
+    across = chart.across.fit([time for time in times if not math.isnan(time)])
+    if not chart.drifts:
+        days = [*dates_of(series).tolist(), math.nan]
+        days[-1] = days[max(len(days) - 2, 0)]
+        names = {k: as_date(days[index]) or index + 1 for k, index in enumerate(at, 1)}
+        slots = (round((across.first + tick) * across.step) for tick in range(INTERVALS + 1))
+        across = replace(across, labels=[f"{names.get(slot, '')} " for slot in slots])
+
+    places = {x: [round(y / up.step - up.first, 9) for y in own] for x, own in points.items()}
+    held = [math.nan if math.isnan(y) else min(max(y, 0), INTERVALS) for y in places["value"]]
+    heights = {name: places[name] for name in (*LIMITS, *BOUNDS)}
+    for name, among_these in _POINTS.items():
+        heights[name] = [
+            y if x in among_these else math.nan for y, x in zip(held, verdicts, strict=True)
+        ]
+    heights["off"] = [
+        math.nan if y == true else y for y, true in zip(held, places["value"], strict=True)
+    ]
+    heights["lot"] = [
+        INTERVALS if lot != lots[max(k - 1, 0)] else math.nan for k, lot in enumerate(lots)
+    ]
+    columns: dict[str, list[Cell]] = {
+        f"{chart.name}_y_{name}": [y if 0 <= y <= INTERVALS else GAP for y in own]
+        + [GAP] * (SLOTS - len(at))
+        for name, own in heights.items()
+    }
+    xs: list[Cell] = [0]
+    for time in [*times, *[math.nan] * (SLOTS - len(at))]:
+        xs.append(xs[-1] if math.isnan(time) else time / across.step - across.first)
+    return columns | {f"{chart.name}_x": xs[1:]}, across, up

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
+from pivot_predict.logs.basis import FIGURES, figures
 from pivot_predict.logs.fields import SETTINGS
 from pivot_predict.logs.reading import (
     Cells,
@@ -15,6 +16,7 @@ from pivot_predict.logs.reading import (
     setting_name,
     unless_error,
 )
+from pivot_predict.logs.series import Series
 from pivot_predict.stats.errors import TooFewError, UnreadableError
 from pivot_predict.stats.log.diagnostics.summary import summarise
 from pivot_predict.stats.log.judge import judge_entries
@@ -219,3 +221,25 @@ def PIVOT_SUMMARY(
     columns = {"sigma": sigma, "exclusion": exclude, "lot": lot, "target": target, "date": times}
     summary = summarise(_judged(settings, reading=readings, **columns))
     return [[name, v if isinstance(v, str) or math.isfinite(v) else ""] for name, v in summary]
+
+
+@worksheet_function(example=EXAMPLE)
+def PIVOT_BASIS(
+    readings: LogReadings,
+    sigma: LogSigma = None,
+    settings: LogSettings = NO_SETTINGS,
+    exclude: Exclude = None,
+    lot: Lot = None,
+    target: LogTarget = None,
+    times: Times = None,
+    decimals: Decimals = None,
+) -> list[list[Cell]]:
+    """How a log's next limits were worked out, in rows of name and value: the readings used and
+    left out, mean, SD, wander, degrees of freedom and factors.
+
+    A limit is the centre ± a factor × the SD of prediction. Under a CV, these are of logarithms.
+    """
+    columns = {"sigma": sigma, "exclusion": exclude, "lot": lot, "target": target, "date": times}
+    judged = _judged(settings, reading=readings, decimals=decimals, **columns)
+    found = figures(Series().with_results(judged))
+    return [[FIGURES[name], x if math.isfinite(x) else ""] for name, x in found.items()]

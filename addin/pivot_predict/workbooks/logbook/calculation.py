@@ -1,0 +1,263 @@
+"""The sheet that shows how the next limits were worked out, with a self-test."""
+
+import math
+from collections.abc import Mapping
+
+from pivot_predict.logs.basis import FIGURES
+from pivot_predict.stats.log.constants import SETTLED
+from pivot_predict.workbooks import styles
+from pivot_predict.workbooks.book import Book, Sheet
+from pivot_predict.workbooks.formulas import first_of, first_said, literal
+from pivot_predict.workbooks.logbook.record import of_entry, typed_in
+from pivot_predict.workbooks.student import t_factor
+from pivot_predict.workbooks.workings import FIRST_ROW, Value
+from pivot_predict.worksheet.cells import Cell
+
+SHEET = "Calculation"
+PASS, DIFFERS, NOT_TESTED = "PASS", "FAIL", "not tested"
+LEFT_OUT_LISTED = 8
+_AGREEMENT = 1e-6  # of the SD of prediction, or of a factor
+_FIGURE = styles.RESULT | styles.CENTRE | {"shrink": True}
+_TWO_DECIMALS = ("wander", "inflation")
+_FLAGS = ("provisional", "paused")
+_EXPLAINED = {
+    "n": "The baseline: this lot's readings that the limits rest on.",
+    "left_out": "Gross, or taken while learning was paused or frozen. Excluded ones do not count.",
+    "mean": "Of the readings used.",
+    "mean_time": "Of the readings used. The line passes through it and the mean.",
+    "slope": "Of the least-squares line, per day or per unit of time.",
+    "centre": "The mean (or the line), the target, or the two weighted by their precision.",
+    "sd": "As stated, or as learned. It is never below the resolution / √6.",
+    "wander": "The correlation of successive readings, or 0 if that is within chance.",
+    "inflation": "1 without wander. It divides the count of readings.",
+    "spread": "√(SD² + the centre's variance), which for a plain mean is SD × √(1 + 1/n).",
+    "df": "n − 1 (n − 2 for a line), or fewer under wander. Empty for a known SD.",
+    "warning_factor": "Student's t for the warning level, or the normal value for a known SD.",
+    "action_factor": "The same for the action level.",
+    "provisional": f"The limits rest on fewer than {SETTLED} readings, and will still move.",
+    "paused": "After a shift, until the level is back or a new lot starts.",
+}
+_METHOD = "Each limit is the centre ± a factor × the SD of prediction."
+_LOGARITHMS = " Under a CV these are of the readings' logarithms, so an SD of 0.03 is a CV of 3%."
+_NO_READINGS = "The add-in keeps the readings used, so only the formulas edition tests these."
+
+
+def on_scale(x: str) -> str:
+    """A value on the scale of the next limits."""
+    return f"IF({{basis_is_log}}=1,IF({{basis_knee}}>0,ASINH({x}/{{basis_knee}}),LN({x})),{x})"
+
+
+def in_units(y: str) -> str:
+    return f"IF({{basis_is_log}}=1,IF({{basis_knee}}>0,{{basis_knee}}*SINH({y}),EXP({y})),{y})"
+
+
+def _now(name: str) -> str:
+    return of_entry(name, "{next_position}")
+
+
+def _span(name: str, first: str = "{baseline_top}") -> str:
+    return f"{of_entry(name, first)}:{_now(name)}"
+
+
+def figures_in_workings(drifts: bool) -> list[Value]:
+    """`basis_n` and the rest of FIGURES, from the rules' row for `{next_entry}`."""
+    always = {"n": _now("n"), "left_out": f"{_now('numbers')}-{_now('n')}"}
+    always |= {x: f"{_now(x)}+0" for x in ("provisional", "knee")}
+    always |= {"paused": f"ABS({_now('paused')})", "is_log": f"{_now('proportional')}+0"}
+    fitted = {name: _now(name) for name in ("mean", "wander", "inflation")}
+    limited = {x: _now(x) for x in ("centre", "spread", "warning_factor", "action_factor")}
+    limited |= {"sd": _now("sd_used"), "df": _now("df_used")}
+    lined = {}
+    if drifts:
+        always["time"] = _now("time")
+        unit = f"{{basis_sd}}*SQRT({_now('weight')}*{{basis_inflation}}"
+        lined = {"mean_time": _now("mean_time"), "slope": _now("slope")}
+        lined |= {"se_value": f"{unit}/{_now('weights')})"}
+        lined |= {"se_slope": f"{unit}/{_now('time_squares')})"}
+    groups = {
+        "TRUE": always,
+        f"{_now('n')}>0": fitted,
+        f'{_now("spread")}<>""': limited,
+        f'AND({_now("spread")}<>"",NOT({_now("many")}))': lined,
+    }
+    return [
+        Value(
+            "next_position",
+            f'IF(OR({{next_entry}}=0,{{failure}}<>""),0,{of_entry("position", "{next_entry}")})',
+        ),
+        *(
+            Value(f"basis_{name}", f'IF({{next_position}}=0,"",IF({condition},{formula},""))')
+            for condition, group in groups.items()
+            for name, formula in group.items()
+        ),
+    ]
+
+
+def _last_rows(condition: str, k: str) -> str:
+    """For an array formula: the k-th row of the workings from NEXT upwards in which this holds."""
+    return f"LARGE({condition}*(ROW({_span('y', '{lot_top}')})-{FIRST_ROW - 1}),{k})"
+
+
+def _baseline_values() -> list[Value]:
+    """Where the readings used lie in the workings, and the latest of those left out."""
+    is_used, is_number = (f"ISNUMBER({_span(name, '{lot_top}')})" for name in ("used", "y"))
+    early = f"(ROW({_span('y', '{lot_top}')})-{FIRST_ROW - 1}<{{baseline_top}})"
+    start = of_entry("position", _now("lot_start"))
+    values = [
+        Value("lot_top", f"IF({{next_position}}=0,0,{start})"),
+        Value(
+            "baseline_top", f"IF(N({{basis_n}})=0,0,{_last_rows(is_used, '{basis_n}')})", array=True
+        ),
+    ]
+    for k in range(1, LEFT_OUT_LISTED + 1):
+        row = _last_rows(f"{is_number}*(1-{is_used}+{early}>0)", str(k))
+        values.append(Value(f"left_out_{k}", f"IF(N({{basis_left_out}})<{k},0,{row})", array=True))
+    return values
+
+
+def _plain_tests(drifts: bool) -> dict[str, tuple[str, str, str]]:
+    """By name: the label, the sheet's own figure, and the same from the readings used."""
+    used, weights, parameters = _span("used"), _span("weight"), 1 + drifts
+    own_sd = f"SQRT({_now('squares')}/({{basis_n}}-{parameters}))"
+    weighted = f"SUMPRODUCT({used},{weights})/SUMPRODUCT(--ISNUMBER({used}),{weights})"
+    is_even = "{even_weights}"
+
+    def unweighted(formula: str) -> str:
+        return f'IF({is_even},{formula},"")'
+
+    mean = f"IF({is_even},AVERAGE({used}),{weighted})"
+    tests = {"mean": ("Mean: AVERAGE", "{basis_mean}", mean)}
+    own_sd += f"/SQRT({of_entry('weight', '{baseline_top}')})"
+    if not drifts:
+        return tests | {"sd": ("SD of those: STDEV.S", own_sd, unweighted(f"STDEV.S({used})"))}
+    pairs = f"{used},{_span('time')}"
+    line = unweighted(f"FORECAST({{basis_time}},{pairs})")
+    return tests | {
+        "line": ("The line next: FORECAST", _now("fitted"), line),
+        "sd": ("SD about it: STEYX", own_sd, unweighted(f"STEYX({pairs})")),
+    }
+
+
+def _limit_values(drifts: bool) -> list[Value]:
+    """The centre and the SD of prediction again, from the plain figures wherever those apply."""
+    parameters, fitted = 1 + drifts, "{plain_line}" if drifts else "{plain_mean}"
+    is_fitted = f'{_now("anchor")}="",ISNUMBER({fitted})'
+    learned = f"{_now('stated')}+{_now('carried_df')}=0,{{basis_sd}}>{_now('floor_sd')}"
+    hidden = f"SQRT(({{basis_n}}-{parameters})/({{basis_n}}-{parameters}*{{basis_inflation}}))"
+    leverage = "1/{basis_n}" + "+({basis_time}-{basis_mean_time})^2/" * drifts
+    leverage += _now("time_squares") if drifts else ""
+    return [
+        Value("even_weights", f"IFERROR(MIN({_span('weight')})=MAX({_span('weight')}),TRUE)"),
+        Value(
+            "plain_centre",
+            f"IFERROR(IF(AND({is_fitted}),{fitted},{{basis_centre}}),{{basis_centre}})",
+        ),
+        Value(
+            "plain_spread",
+            f"""IFERROR(IF(AND({is_fitted},{learned}),
+            {{plain_sd}}*{hidden}*SQRT(1+{{basis_inflation}}*({leverage})),NA()),{{basis_spread}})""",
+        ),
+    ]
+
+
+def _limit_tests() -> dict[str, tuple[str, str, str]]:
+    both = 'IF(OR(LOWER(TRIM({side}))="upper",LOWER(TRIM({side}))="lower"),1,2)'
+    factor = f"""IF({{basis_df}}="",-NORM.S.INV({{plain_tail}}),
+        {t_factor("{plain_tail}", "{basis_df}")})"""
+    tests = {
+        "tail": ("", "", f"(1-{{action_level}})/{both}"),
+        "factor": ("Action factor: T.INV", "{basis_action_factor}", factor),
+    }
+    for side, sign in (("lower", "-"), ("upper", "+")):
+        limit = in_units(f"({{plain_centre}}{sign}{{plain_factor}}*{{plain_spread}})")
+        tests[side] = f"{side.capitalize()} action limit", f"{{next_action_{side}}}", limit
+    return tests
+
+
+def _write_test(sheet: Sheet, row: int, name: str, label: str, own: str, plain: str) -> None:
+    sheet.put(f"E{row}", label, styles.LABEL)
+    sheet.formula(f"F{row}", f'IF({{basis_spread}}="","",IFERROR({own},""))', _FIGURE)
+    sheet.formula(f"G{row}", f'IF(F{row}="","",IFERROR({plain},""))', _FIGURE, name=f"plain_{name}")
+    scale = {"factor": "1", "mean": "{basis_spread}", "sd": "{basis_spread}"}.get(name)
+    scale = scale or f"ABS({in_units('({basis_centre}+{basis_spread})')}-N({{next_expected}}))"
+    scale = "{basis_spread}" if name == "line" else scale
+    agrees = f"ABS(F{row}-G{row})<={_AGREEMENT:G}*{scale}+1E-13*ABS(F{row})"
+    verdict = f'IF(COUNT(F{row}:G{row})<2,"{NOT_TESTED}",IF({agrees},"{PASS}","{DIFFERS}"))'
+    sheet.formula(f"H{row}", verdict, styles.VERDICT, cached=NOT_TESTED)
+
+
+def _write_self_test(sheet: Sheet, drifts: bool) -> list[Value]:
+    has_workings, tests = sheet.book.edition == "formulas", _limit_tests()
+    values = [Value("plain_tail", tests.pop("tail")[2])]
+    if has_workings:
+        tests = _plain_tests(drifts) | tests
+        values += [*_baseline_values(), *_limit_values(drifts)]
+    else:
+        sheet.book.names |= {"plain_centre": "{basis_centre}", "plain_spread": "{basis_spread}"}
+    sheet.put("E3", "Self-test", styles.SECTION)
+    for letter, heading in zip("FGH", ("This logbook", "Plain functions", "Result"), strict=True):
+        sheet.put(f"{letter}3", heading, styles.HEADING)
+    for row, (name, test) in enumerate(tests.items(), 4):
+        _write_test(sheet, row, name, *test)
+    results = f"H4:H{row}"
+    overall = first_said(
+        (f'COUNTIF({results},"{DIFFERS}")>0', DIFFERS),
+        (f'COUNTIF({results},"{PASS}")>0', PASS),
+        ("TRUE", NOT_TESTED),
+    )
+    sheet.put(f"E{row + 1}:G{row + 1}", "Self-test", styles.LABEL | {"bold": True})
+    sheet.formula(f"H{row + 1}", overall, styles.VERDICT, cached=NOT_TESTED)
+    looks = {PASS: styles.VERDICTS["OK"], DIFFERS: styles.REFUSAL, NOT_TESTED: styles.QUIET}
+    sheet.colour_verdicts(f"H4:H{row + 1}", looks)
+    if has_workings:
+        _write_left_out(sheet, row + 3)
+    else:
+        sheet.put(f"E{row + 2}:H{row + 2}", _NO_READINGS, styles.HELP)
+    return values
+
+
+def _write_left_out(sheet: Sheet, top: int) -> None:
+    sheet.put(f"E{top}", "The latest left out", styles.SECTION)
+    for letter, heading in zip("FGH", ("No.", "Reading", "Verdict"), strict=True):
+        sheet.put(f"{letter}{top}", heading, styles.HEADING)
+    for k in range(1, LEFT_OUT_LISTED + 1):
+        at, row = f"{{left_out_{k}}}", top + k
+        fate = of_entry("fate", at)
+        why = first_said(
+            (f'{fate}="left out"', "Gross"),
+            (f'{fate}="closed"', "Paused or frozen"),
+            ("TRUE", "Far from later readings"),
+        )
+        cells = why, of_entry("at", at), typed_in("reading", f"F{row}"), of_entry("verdict", at)
+        for letter, cell in zip("EFGH", cells, strict=True):
+            style = styles.LEFT if letter == "E" else styles.CENTRE | {"shrink": True}
+            sheet.formula(f"{letter}{row}", f'IF({at}=0,"",{cell})', style)
+
+
+def add_calculation(book: Book, drifts: bool, cached: Mapping[str, float]) -> list[Value]:
+    """It needs `basis_n` and the rest of FIGURES, `heading`, and `next_action_lower` and so on."""
+    sheet = book.sheet(SHEET, [190, 120, 480, 14, 180, 110, 110, 76])
+    sheet.xlsx.fit_to_pages(1, 1)
+    sheet.put("A1:C1", "How the next limits were worked out", styles.TITLE)
+    sheet.formula("E1:H1", "{heading}", styles.SUBTITLE | {"align": "right", "shrink": True})
+    method = first_of(
+        ('{failure}<>""', "{failure}"),
+        ("{basis_is_log}=1", literal(_METHOD + _LOGARITHMS)),
+        otherwise=literal(_METHOD),
+    )
+    sheet.formula("A2:H2", method, styles.SUBTITLE, cached=_METHOD)
+    sheet.put("A3:C3", "For the next reading", styles.SECTION)
+    names = [name for name in _EXPLAINED if drifts or name not in ("mean_time", "slope")]
+    sheet.heights(34, 22, *[24] * 18)
+    for row, name in enumerate(names, 4):
+        formula, value, style = f"{{basis_{name}}}", cached.get(name, math.nan), _FIGURE
+        shown: Cell = "" if math.isnan(value) else value
+        if name in _FLAGS:
+            formula = f'IF({formula}="","",IF({formula}=1,"yes","no"))'
+            shown = "" if math.isnan(value) else "yes" if value else "no"
+        elif name in _TWO_DECIMALS or name.endswith("factor"):
+            style = _FIGURE | {"num_format": "0.000"}
+        sheet.put(f"A{row}", FIGURES[name], styles.LABEL)
+        sheet.formula(f"B{row}", formula, style, cached=shown)
+        sheet.put(f"C{row}", _EXPLAINED[name], styles.HELP | {"font_size": 9})
+    return _write_self_test(sheet, drifts)
