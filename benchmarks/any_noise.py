@@ -6,6 +6,7 @@ Every call has parameters of its own, so that nothing comes from a cache.
 import itertools
 import statistics
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import metrolopy
 import numpy as np
@@ -28,6 +29,7 @@ BUDGET = [
     "triangular",
     "uniform",
 ]
+BOUNDED = ["uniform", "triangular", "arcsine"]
 
 _random = np.random.default_rng(3)
 
@@ -74,27 +76,46 @@ def pairs(peer: float) -> Iterator[Comparison]:
     yield median
     yield Comparison(slowest.work, slowest.seconds, "yardstick", peer, 5, slowest.remark)
     yield Comparison(median.work, median.seconds, "metrolopy", timed(metrolopy_quantile))
-    for parts in (2, 3, 5, 10):
 
-        def budget(parts: int = parts) -> tuple:
-            return 10, " + ".join(map(noise, BUDGET[:parts])), None, 0.975
 
-        time = seconds(udfs.PIVOT_PREDICT, budget, 3)
-        yield Comparison(f"One quantile of a budget of {parts} parts", time, "yardstick", peer)
+def budget_monte_carlo(families: list[str], turn: int) -> np.ndarray:
+    """10⁶ draws of each part of a budget, once only, and the two limits."""
+    generator, count = np.random.default_rng(turn), 10**6
+    draw = {
+        "normal": generator.standard_normal,
+        "uniform": lambda n: generator.uniform(-1, 1, n),
+        "triangular": lambda n: generator.triangular(-1, 0, 1, n),
+        "arcsine": lambda n: np.cos(generator.uniform(0, np.pi, n)),
+        "laplace": lambda n: generator.laplace(0, 1, n),
+        "t": lambda n: generator.standard_t(4, n),
+    }
+    total = sum(generator.uniform(0.1, 1) * draw[family](count) for family in families)
+    return np.quantile(total, [0.025, 0.975])
+
+
+def budgets(_: float) -> Iterator[Comparison]:
+    for (kind, cycle), count in itertools.product(
+        (("mixed", BUDGET), ("bounded", BOUNDED)), (5, 10, 16)
+    ):
+        families = list(itertools.islice(itertools.cycle(cycle), count))
+        time = seconds(udfs.PIVOT_INTERVAL, lambda f=families: (10, " + ".join(map(noise, f))))
+        peer = timed(partial(budget_monte_carlo, families), 3)
+        work = f"An interval for a budget of {count} {kind} parts"
+        yield Comparison(work, time, "Monte Carlo of those parts", peer, 2)
 
 
 def readings(peer: float) -> Iterator[Comparison]:
     for kind, scale, count, goal in (
         ("known noise", 0.1, 30, 10),
-        ("known noise", 0.1, 3000, None),
+        ("known noise", 0.1, 3000, 1 / 30),
         ("learned scale", "?", 10, 2),
-        ("learned scale", "?", 1000, None),
+        ("learned scale", "?", 3000, 1 / 30),
     ):
         times = {
             family: seconds(
                 udfs.PIVOT_NEXT,
                 lambda f=family, n=count, s=scale: (sample(f, n), 0.975, noise(f, s)),
-                7 if goal else 1,
+                7 if count < 100 else 3,
             )
             for family in SHAPES
         }
@@ -128,28 +149,41 @@ def rows(peer: float) -> Iterator[Comparison]:
         }
         yield from over(f"10,000 rows, each its own scale: {work}", times, peer, 0.5)
 
-    def unlike() -> tuple:
-        return 10, column("t", rounded, 100), column("t", rounded, 100), 0.975
+    def sums(families: tuple[str, ...]) -> list[str]:
+        return [" + ".join(map(noise, families)) for _ in range(1000)]
 
-    time, goal = seconds(udfs.PIVOT_PREDICT, unlike, 1), 0.5 * ROWS / 100
-    work = "100 rows that are worked out one by one"
-    yield Comparison(work, time, "yardstick", peer, goal, "two columns of t + resolution")
+    times = {
+        " + ".join(families): seconds(
+            udfs.PIVOT_PREDICT, lambda f=families: (10, sums(f), sums(f), 0.975), 3
+        )
+        for families in (
+            ("t", "resolution"),
+            ("normal", "uniform"),
+            ("uniform", "uniform"),
+            ("uniform", "arcsine"),
+            ("normal", "uniform", "triangular", "laplace"),
+        )
+    }
+    yield from over("Two columns of 1,000 different sums", times, peer, 1 / 30)
 
 
 def curves(peer: float) -> Iterator[Comparison]:
     grid = np.linspace(9.5, 10.5, 400).tolist()
-    for kind, scale, count in (("known noise", 0.1, 30), ("learned scale", "?", 10)):
+    for kind, scale, count, goal in (
+        ("known noise", 0.1, 30, None),
+        ("learned scale", "?", 10, 1 / 5),
+    ):
         times = {
             family: seconds(
                 udfs.PIVOT_NEXT_DIST,
                 lambda f=family, n=count, s=scale: (sample(f, n), grid, False, noise(f, s)),
-                1,
+                3,
             )
             for family in SHAPES
         }
-        yield from over(f"A density at 400 points, {count} readings, {kind}", times, peer, None)
+        yield from over(f"A density at 400 points, {count} readings, {kind}", times, peer, goal)
 
 
 def measure() -> Iterator[Comparison]:
-    for part in (pairs, readings, rows, curves):
+    for part in (pairs, budgets, readings, rows, curves):
         yield from part(yardstick())

@@ -28,6 +28,7 @@ def location(
     noises: Density | Sequence[Density],
     slack: float = 0.0,
     counts: Floats | None = None,
+    tolerance: float = TOLERANCE,
 ) -> Posterior:
     """The distribution of θ. `slack` is the offsets' rounding error; `counts` are their weights."""
     groups = _grouped(offsets, np.ones(len(offsets)) if counts is None else counts, noises)
@@ -54,7 +55,7 @@ def location(
         kinks[(kinks > lower) & (kinks < upper)],
         ends=(lower, upper),
         tail_index=sum((group.shape.tail_index + 1) * group.counts.sum() for group in groups) - 1,
-        tolerance=TOLERANCE,
+        tolerance=tolerance,
         cost=sum(group.cost for group in groups),
         tail_scale=tail_scale,
     )

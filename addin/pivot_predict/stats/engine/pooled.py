@@ -7,7 +7,7 @@ Analysis, 1973, section 2.3). With no other part, this is Student's t with the p
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
@@ -20,16 +20,26 @@ from pivot_predict.stats.engine.condensed import condensed_within
 from pivot_predict.stats.engine.location import location
 from pivot_predict.stats.engine.numerical import Numerical
 from pivot_predict.stats.engine.posterior import ContradictionError, Posterior, no_integral
-from pivot_predict.stats.engine.sums import add
+from pivot_predict.stats.engine.sums import Sum, add, merge
 from pivot_predict.stats.student import quantile
 
-TOLERANCE = 1e-8
-_FIRST_STEP = 0.68  # in log σ; halved twice, it is enough for a few degrees of freedom
+TOLERANCE = 1e-6  # each node costs a table, and an estimated SD has few digits
+_FIRST_STEP = 0.72  # in log σ; halved twice, it is enough for a few degrees of freedom
 _NEGLIGIBLE = math.log(TOLERANCE) - 3
 _MAX_NODES = 400
 
 Given = Callable[[float, Posterior], Numerical | Integrable]
 """(σ, the distribution of θ for that σ) -> the distribution that is asked for."""
+
+
+def with_normal(others: Sequence[Density], sigma: float) -> Density:
+    """The sum, with the normal part added last, so that all σ share the tables of the others."""
+    rest = merge(*others)
+    return (
+        Sum((Sum(rest), Normal(sigma)), TOLERANCE / 1000)
+        if len(rest) > 1
+        else add(*rest, Normal(sigma))
+    )
 
 
 class PooledScale:
@@ -69,7 +79,7 @@ class PooledScale:
 
     def _weigh(self, node: float) -> tuple[float, Posterior | None]:
         sigma, s = self.sigma(node), node * _FIRST_STEP
-        noise = add(Normal(sigma), *self._others)
+        noise = with_normal(self._others, sigma)
         # The normal part makes the log density smooth over a distance of σ.
         offsets, counts = condensed_within(self._offsets, sigma)
         noises: Density | list[Density] = noise
@@ -77,7 +87,7 @@ class PooledScale:
             noises = [*[noise] * len(offsets), self._prior[1]]
             offsets, counts = np.append(offsets, self._prior[0]), np.append(counts, 1)
         try:
-            theta = location(offsets, noises, counts=counts)
+            theta = location(offsets, noises, counts=counts, tolerance=TOLERANCE / 10)
         except ContradictionError:  # this σ is far too small for the readings
             return -math.inf, None
         # `location` leaves out the factor 1 / scale of each reading's density.
@@ -114,7 +124,7 @@ class Pooled(Numerical):
     """The average over σ of the distributions given(σ, θ's distribution)."""
 
     tolerance = TOLERANCE
-    close = 5e-5  # the density is as accurate as the area, so the last step squares this
+    close = 3e-4  # the density is as accurate as the area, so the last step squares this
     gapless = True
     ends = -math.inf, math.inf
 

@@ -31,7 +31,8 @@ LogWeight = Callable[[Floats, Floats], Floats]
 MAX_EVALUATIONS = 8e7
 _TOLERANCE_ACROSS_KINKS = 1e-7
 _LEAST_LOG_WEIGHT = -1e9  # below which rounding leaves a probability fewer than six digits
-_COSTLY = 150  # densities, above which the weight is worth interpolating
+_COSTLY = 35  # densities, above which the weight is worth interpolating
+_VERY_COSTLY = 800  # above which even its far tails are not worked out kink by kink
 _SAMPLE = 48
 _MANY_KINKS = 30
 
@@ -64,7 +65,9 @@ class Posterior(Numerical, Integrable):
         self.landmarks = Landmarks(points[order], widths[order], sharp[order])
         self.cuts = _weighty(kinks, log_weight, 22 - math.log(tolerance))
         self.rule = rules[len(self.cuts) > _MANY_KINKS]
-        if len(self.cuts) > 100 and len(self.cuts) * len(self.rule.nodes) * cost > MAX_EVALUATIONS:
+        work = len(self.cuts) * len(self.rule.nodes) * cost
+        self._across_kinks = len(self.cuts) > 100 and work > MAX_EVALUATIONS
+        if self._across_kinks:
             self.cuts = np.sort(self.cuts)[:: len(self.cuts) // 12]
             self.rule, self.tolerance = GUARDED, _TOLERANCE_ACROSS_KINKS
         integral = integrate(
@@ -153,6 +156,7 @@ class Posterior(Numerical, Integrable):
         exact = self._exact_weight
         if self._cost < _COSTLY:
             return exact
+        negligible = -30 if self._cost > _VERY_COSTLY else -math.inf
         table = tabulate(
             exact,
             self,
@@ -161,7 +165,8 @@ class Posterior(Numerical, Integrable):
             magnitude=0.0,
             kinks=self.cuts,
             tolerance=self.tolerance / 10,
-            max_pieces=len(self.cuts) + 30 * len(self.landmarks.points) + 60,
+            max_pieces=2 * len(self.cuts) + 60 * len(self.landmarks.points) + 120,
+            rough_below=math.inf if self._across_kinks else negligible,
         )
 
         def log_weight(anchor: Floats, step: Floats) -> Floats:
@@ -172,7 +177,11 @@ class Posterior(Numerical, Integrable):
                 logs[:, missing] = exact(anchor[missing], step[:, missing])
             return logs
 
-        return log_weight
+        if not self._across_kinks:
+            return log_weight
+        # The table smooths the kinks over, which changes its integral a little.
+        total = integrate(_alone(log_weight), self.leaves, 1, self.tolerance).logs[0, 0]
+        return lambda anchor, step: log_weight(anchor, step) + (self.log_total - total)
 
 
 def _alone(log_weight: LogWeight) -> Integrand:

@@ -20,10 +20,9 @@ from pivot_predict.stats.engine.panels import binned
 from pivot_predict.stats.engine.quadrature import blocks
 
 MAX_LANDMARKS = 32
+_FEW_LANDMARKS = 9  # for a sum whose inner kinks are slight
 MAX_KINKS = 3000
 MAX_PANELS = 5_000_000  # of all the integrals behind one table
-_TABLE_TOLERANCE = 3e-12  # of a log density or log area
-_INTEGRAL_TOLERANCE = 2e-11  # of those integrals, whose real errors are far smaller
 _SMOOTH_ENOUGH = 6  # parts, after which a sum's inner kinks are too slight to be worth listing
 
 
@@ -54,6 +53,7 @@ class Sum(Anchored):
     """All parts but the last, convolved with the last; tabulated on first use."""
 
     addends: tuple[Density, ...]
+    tolerance: float = 3e-12  # of the logs in its tables
     cdf_cost = 3
 
     @property
@@ -104,6 +104,10 @@ class Sum(Anchored):
         return tuple(np.unique(np.add.outer(first, second)).tolist())
 
     @cached_property
+    def _smooth(self) -> bool:
+        return len(self.parts) >= _SMOOTH_ENOUGH and not any(len(p.cuts) for p in self.parts)
+
+    @cached_property
     def _magnitude(self) -> float:
         return sum(max(map(abs, part.kinks), default=0) for part in self.parts)
 
@@ -124,9 +128,10 @@ class Sum(Anchored):
             np.arange(sharp.sum() + inside.sum()) < sharp.sum(),
         )
         marks = _apart(marks, 1e-12 * self._magnitude)
-        if len(marks.points) <= MAX_LANDMARKS:
+        most = _FEW_LANDMARKS if self._smooth else MAX_LANDMARKS
+        if len(marks.points) <= most:
             return marks, not (len(first.cuts) or len(second.cuts))
-        gap = np.sort(np.diff(marks.points))[-(MAX_LANDMARKS // 3)]
+        gap = np.sort(np.diff(marks.points))[-(most // 3)]
         marks = _apart(marks, 1.01 * gap)
         return marks._replace(sharp=np.isin(marks.points, self.support)), False
 
@@ -137,7 +142,7 @@ class Sum(Anchored):
     @cached_property
     def cuts(self) -> Floats:
         """Where landmarks had to be left out, the table's own edges stand in for them."""
-        if self._features[1]:
+        if self._features[1] or self._smooth:
             return np.empty(0)
         edges = _table(self, "density").edges
         return np.append(edges, -edges) if self.symmetric else edges
@@ -192,7 +197,8 @@ class Sum(Anchored):
 def _table(total: Sum, kind: Literal["density", "lower", "upper"]) -> Curve:
     """The density on the whole line, or half of it if symmetric; a tail's area up to the middle."""
     pair, (lower, upper) = total.convolution, total.support
-    convolution = Convolution(pair.first, pair.second, tolerance=_INTEGRAL_TOLERANCE)
+    # The integrals' real errors are far below their tolerance.
+    convolution = Convolution(pair.first, pair.second, tolerance=7 * total.tolerance)
     integral: Callable[[Floats], Floats]
     if kind == "density":
         integral, level = convolution.log_densities, -math.log(total.scale)
@@ -214,7 +220,7 @@ def _table(total: Sum, kind: Literal["density", "lower", "upper"]) -> Curve:
         level=level,
         magnitude=total._magnitude,
         kinks=total.kinks,
-        tolerance=_TABLE_TOLERANCE,
+        tolerance=total.tolerance,
         max_pieces=MAX_PANELS // (20 * panels),
     )
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.densities.base import Density, Integrable
-from pivot_predict.stats.densities.families import EstimatedNormal, Normal
+from pivot_predict.stats.densities.families import EstimatedNormal
 from pivot_predict.stats.distribution import Distribution, Shifted
 from pivot_predict.stats.engine.location import location, plus_noise
 from pivot_predict.stats.engine.numerical import Numerical
 from pivot_predict.stats.engine.pairs import sum_of
-from pivot_predict.stats.engine.pooled import Pooled, PooledScale
+from pivot_predict.stats.engine.pooled import Pooled, PooledScale, with_normal
 from pivot_predict.stats.engine.posterior import Posterior
 from pivot_predict.stats.engine.scale import learned_location, learned_predictive
 from pivot_predict.stats.engine.sums import add
@@ -247,7 +247,7 @@ def _pooled(
         shared = split[1] if split and split[0] == estimate else None
 
         def given(sigma: float, posterior: Posterior) -> Numerical | Integrable:
-            noise = coming.density if shared is None else add(Normal(sigma), *shared)
+            noise = coming.density if shared is None else with_normal(shared, sigma)
             return plus_noise(posterior, noise) if known is None else noise
 
         return Shifted(Pooled(pooled, given), reference if known is None else known)
