@@ -268,7 +268,7 @@ def test_the_table_reads_back_as_the_same_log(logs):
         ("Cu\n1.5\n", ["--separator", "both"], "one character"),
         ("Cu\n1.5\n", ["--encoding", "klingon"], "--encoding"),
         ("Title\n\nCu,t\n1.5,1\n1.6,soon\n", ["--target", "t"], "Target in row 5"),
-        ("Cu\n1.5\n", ["--out", "log.pdf"], "must end in .xlsx, .xlsm or .csv"),
+        ("Cu\n1.5\n", ["--out", "log.pdf"], "must end in .xlsx, .xlsm, .csv or .html"),
         ("Cu\n1.5\n", ["--out", "missing/log.csv"], "no folder missing"),
         ("Cu\n1.5\n", ["--out", "log.csv", "--force"], "the file being read"),
         ("Cu\n" + "1.5\n" * 20_001, [], "20,001 rows for its logbook, but the limit is 20,000"),

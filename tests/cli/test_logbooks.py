@@ -132,9 +132,9 @@ def test_the_addin_edition_is_written_when_needed_and_says_so(run, logs, name, h
     assert logs(file=name)[0]["next"]["expected"] == 10.01
 
 
-def test_by_writes_one_workbook_for_each_log_or_none(run):
+def test_split_writes_one_workbook_for_each_log_or_none(run):
     labels = ["../Cu/Zn"] * 4 + ["Cu:Zn"] * 4
-    options = ["check", "log.csv", "--by", "analyte", "--out", "qc.xlsx"]
+    options = ["check", "log.csv", "--by", "analyte", "--split", "--out", "qc.xlsx"]
     Path("qc_Cu_Zn_2.xlsx").write_text("mine")
     refused = run(*options, content=table(analyte=labels, value=STEADY))
     assert (refused.exit_code, Path("qc_Cu_Zn.xlsx").exists()) == (2, False)

@@ -72,14 +72,14 @@ def test_the_order_of_dates_can_be_given(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("Name,Value\nNa,1\n", "No row has the headings"),
+        ("Name,Value\nNa,1\n", "No row has the heading"),
         ("Analyte,SD\n", "no row below"),
         ("Analyte,Mean,Target\nNa,1,2\n", '"Mean" and "Target" mean the same'),
         ("Analyte,SD,CV\nNa,1,2\n", "Row 2 has both"),
         ("Analyte,Level,SD\nNa,low,1\n,high,2\n", "Row 3 names no analyte"),
         ("Analyte,From,SD\nNa,01/01/2025,1\nK,01/03/2025,1\n", "Row 3 .* day or the month"),
         ("Analyte,From,SD\nNa,soon,1\n", "must be a date"),
-        ("Analyte,Target,SD\nNa,high,1\n", 'row 2: Target is "high"'),
+        ("Analyte,Target,SD\nNa,high,1\n", 'row 2: Target is the text "high"'),
         ("Analyte,Target,SD\nNa,120,5,1\nK,4,1\nCl,9,1\n", "Row 2 has more cells"),
         (workbook(("Analyte", "CV"), ("Na", 0.03)), "may show as 3%"),
     ],

@@ -55,4 +55,4 @@ def test_the_input_is_never_replaced_under_any_name(tmp_path):
     (source := tmp_path / "log.csv").touch()
     (alias := tmp_path / "alias.csv").hardlink_to(source)
     with pytest.raises(SaveError, match="the file being read"):
-        check_writable([alias], force=True, source=source)
+        check_writable([alias], force=True, sources=[source])

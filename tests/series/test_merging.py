@@ -24,7 +24,8 @@ def log(readings, days=(), unit="", **columns):
 )
 def test_overlapping_exports_give_the_whole_log_with_all_its_repeats(rows, data):
     rows.sort(key=lambda row: row[0])
-    days, readings = [half / 2 for half, _ in rows], [value for _, value in rows]
+    step, clock = data.draw(st.sampled_from([(1, 0), (0.5, 0.25)]))
+    days, readings = [turn * step + clock for turn, _ in rows], [value for _, value in rows]
     end = data.draw(st.integers(1, len(rows)))
     start = days.index(days[data.draw(st.integers(0, end - 1))])
     held, export = log(readings[:end], days[:end]), log(readings[start:], days[start:])

@@ -19,6 +19,7 @@ from pivot_predict.version import __version__
 from pivot_predict.workbooks.templates import TEMPLATES, Edition
 
 _FORCE = option("--force", is_flag=True, help="Replace a file that exists.")
+_DAY = click.DateTime(["%Y-%m-%d"])
 _LAYOUT = (
     *("by", "qualifier", "coverage_factor", "order"),
     *("sheet", "heading_row", "encoding", "separator", "decimal", "date_order"),
@@ -61,6 +62,7 @@ def app() -> None:
 
 @app.command(short_help="Judge a file of readings as a log.")
 @argument("file", type=Path)
+@argument("exports", type=Path, nargs=-1)
 @option(
     "--column",
     "columns",
@@ -75,9 +77,23 @@ def app() -> None:
     metavar="NAME",
     help="Keep one log for each label in this column. Repeat it for more; none pools.",
 )
-@option("--out", type=Path, metavar="FILE", help="Write a logbook (.xlsx, .xlsm) or table (.csv).")
+@option("--limits", type=Path, metavar="FILE", help="Targets, SDs and tolerances by analyte.")
+@option(
+    "--out",
+    type=Path,
+    metavar="FILE",
+    help="Write a logbook (.xlsx, .xlsm), a table (.csv) or a report (.html).",
+)
+@option("--split", is_flag=True, help="Write a logbook for each log, not one for all.")
+@option("--from", "first", type=_DAY, metavar="YYYY-MM-DD", help="The report's first day.")
+@option("--to", "last", type=_DAY, metavar="YYYY-MM-DD", help="The report's last day.")
 @option("--json", "as_json", is_flag=True, help="Print every row as JSON.")
-@option("--all", "every", is_flag=True, help="Let any reading set the exit status.")
+@option(
+    "--all",
+    "every",
+    is_flag=True,
+    help="Show every log in full, and let any reading set the exit status.",
+)
 @_FORCE
 @_log_options
 @option(
@@ -96,24 +112,29 @@ def app() -> None:
 @option("--encoding", metavar="NAME", help="Such as cp1250, if accents come out wrong.")
 @option("--heading-row", type=int, metavar="N", help="The headings' row, or 0 if there is none.")
 def check(
-    file: Path, out: Path | None, as_json: bool, every: bool, force: bool, **options: Any
+    file: Path, exports: tuple[Path, ...], as_json: bool, every: bool, **options: Any
 ) -> None:
     """Judge FILE, a CSV file, workbook or logbook. Show the flagged rows and the next limits.
+
+    If FILE is a logbook, the readings in EXPORTS that it lacks are added below its own.
 
     The exit status is 1 if the latest reading is FAIL, ACTION, SHIFT or INVALID. It is 2 for bad
     input, and for a file that can be read in two ways.
     """
-    from pivot_predict.cli.check import run_check
+    from pivot_predict.cli.check import Inputs, Output, run_check
+    from pivot_predict.logs.periods import Period
 
+    out, split, force, limits = map(options.pop, ("out", "split", "force", "limits"))
+    days = [day and day.date() for day in map(options.pop, ("first", "last"))]
     named = {role: name for role in DECLINABLE if (name := options.pop(role)) is not None}
     trend = (options["model"] or "").strip().lower() == "trend"
     request = Request(named, trend=trend, **{name: options.pop(name) for name in _LAYOUT})
     columns = list(dict.fromkeys(options.pop("columns")))
     given = {name: value for name, value in options.items() if value is not None}
     with refusing():
-        status = run_check(
-            file, request, columns, given, out, as_json=as_json, every=every, force=force
-        )
+        inputs = Inputs(file, exports, limits, request, columns, given)
+        output = Output(out, Period(*days), split, force)
+        status = run_check(inputs, output, as_json=as_json, every=every)
     sys.exit(status)
 
 

@@ -1,8 +1,7 @@
-"""A log on the screen: its counts, its flagged rows and the next limits."""
+"""Logs on the screen: counts, flagged rows and the next limits, or an overview of many."""
 
 import math
 from collections import Counter
-from decimal import Decimal
 
 import numpy as np
 from rich import box
@@ -12,41 +11,45 @@ from rich.text import Text
 
 from pivot_predict.cli.drift import drift_lines
 from pivot_predict.cli.messages import printable
-from pivot_predict.cli.outcome import Logs, by_name, judged_positions, latest, next_row
+from pivot_predict.cli.outcome import MOST_IN_FULL, by_name, judged_positions, latest, next_row
+from pivot_predict.cli.subject import Subject, listed
 from pivot_predict.files.dates import as_text
 from pivot_predict.files.sheet import text_of
+from pivot_predict.logs.bench import Bench
+from pivot_predict.logs.figures import counted, limits_text, reading_text, time_text
+from pivot_predict.logs.overview import movements, runs_accepted, standings
+from pivot_predict.logs.periods import Period
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.arrays import Ints
-from pivot_predict.stats.log.result import LIMITS
 from pivot_predict.stats.verdicts import COUNTED, FAILING, LEARNING, NEXT, OK, WARNING
 from pivot_predict.worksheet.cells import Cell
 
 _QUIET = ("", OK, LEARNING, NEXT)
 _STYLES = {OK: "green", WARNING: "yellow"} | dict.fromkeys(FAILING, "bold red")
 _ROWS_SHOWN, _ROWS_SHOWN_WITH_ALL = 20, 1000
-_WIDEST_CELL = 24
+_WIDEST_CELL, _WIDEST_NAME = 24, 48
 _PIPE_WIDTH = 200
-_NEIGHBOURS, _MOST_DECIMALS = 30, 8  # more decimals come from arithmetic, not from a display
 
 
-def show(logs: Logs, *, every: bool) -> None:
+def show(subject: Subject, *, every: bool) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     if console.is_terminal:
-        _show_logs(console, logs, every)
+        _show_logs(console, subject, every)
         return
     console.width = _PIPE_WIDTH
     with console.capture() as captured:
-        _show_logs(console, logs, every)
+        _show_logs(console, subject, every)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
 
 
-def _show_logs(console: Console, logs: Logs, every: bool) -> None:
-    for name, log in by_name(logs):
+def _show_logs(console: Console, subject: Subject, every: bool) -> None:
+    logs = subject.logs
+    for name, log in by_name(logs) if every or len(logs) <= MOST_IN_FULL else ():
         console.print()
         _show_log(console, name, log, _ROWS_SHOWN_WITH_ALL if every else _ROWS_SHOWN)
     if len(logs) > 1:
         console.print()
-        console.print(_overview(logs))
+        _show_overview(console, subject.bench)
 
 
 def _show_log(console: Console, name: str, log: Series, most: int) -> None:
@@ -55,7 +58,7 @@ def _show_log(console: Console, name: str, log: Series, most: int) -> None:
 
     counts = Counter(log.judged.log.verdict[judged_positions(log)].tolist())
     tally = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in COUNTED if counts[verdict])
-    readings = f"{counts.total():,} reading{'s' * (counts.total() != 1)}"
+    readings = counted(counts.total(), "reading")
     line(Text(printable(name), "bold"), f": {readings}", f" ({tally})" * bool(tally))
     flagged = sum(count for verdict, count in counts.items() if verdict not in _QUIET)
     if flagged:
@@ -70,12 +73,12 @@ def _show_log(console: Console, name: str, log: Series, most: int) -> None:
             line(f"({number}) {note}")
         console.print()
     if (last := latest(log)) is not None:
-        reading = _reading(log, last)
+        reading = _short(reading_text(log, last))
         verdict = _verdict(log.judged.log.verdict[last])
         line(f"Latest reading: {reading} in row {log.row_numbers[last]}, ", verdict)
     following, settings = next_row(log), log.judged.settings
     if following["expected"] is not None:
-        expected, warning, action = _limits(log, log.count)
+        expected, warning, action = limits_text(log, log.count)
         line(f"Next reading: expected {expected}, from a baseline of {following['n']:,}")
         line(f"  warning limits  {warning}  ({settings.warning * 100:.6g}%)")
         line(f"  action limits   {action}  ({settings.action * 100:.6g}%)")
@@ -104,34 +107,55 @@ def _flagged_rows(log: Series, positions: Ints) -> tuple[Table, dict[str, int]]:
         table.add_row(
             str(log.row_numbers[position]),
             *(_short(as_text(log.column("date")[position])) for _ in dated),
-            _reading(log, position),
+            _short(reading_text(log, position)),
             _verdict(log.judged.log.verdict[position]),
             "" if math.isnan(z) else f"{z:+.2f}" if abs(z) < 100 else f"{z:+.3g}",
-            _limits(log, position)[1],
+            limits_text(log, position)[1],
             f"({notes.setdefault(note, len(notes) + 1)})" if note else "",
         )
     return table, notes
 
 
-def _overview(logs: Logs) -> Table:
-    table = _table("log", "readings", "failed", "latest", "verdict", "next warning limits")
-    for name, log in by_name(logs):
-        last = latest(log)
+def _show_overview(console: Console, bench: Bench) -> None:
+    """The worst first. A run is an analyte's, over all its levels."""
+    logs = standings(bench, Period())
+    runs = runs_accepted(bench, logs)
+    with_runs = ["latest run"] * any(runs.values())
+    headings = "readings", "open alarms", "latest", "verdict", *with_runs, "next warning limits"
+    table = _table("log", *headings)
+    rejected = [analyte for analyte, own in runs.items() if own[-1:] == [False]]
+    for log in sorted(logs, key=lambda x: (x.rank[0], x.key.analyte not in rejected, x.rank)):
+        run = Text("REJECTED", "bold red") if log.key.analyte in rejected else Text("accepted")
         table.add_row(
-            _short(name),
-            f"{len(judged_positions(log)):,}",
-            f"{sum(verdict in FAILING for verdict in log.judged.log.verdict):,}",
-            "" if last is None else _reading(log, last),
-            "" if last is None else _verdict(log.judged.log.verdict[last]),
-            _limits(log, log.count)[1],
+            _short(str(log.key), _WIDEST_NAME),
+            f"{len(log.entries):,}",
+            f"{len(log.open):,}",
+            "" if log.latest is None else _short(reading_text(log.series, log.latest)),
+            _verdict(log.verdict),
+            *(run if runs[log.key.analyte] else "" for _ in with_runs),
+            limits_text(log.series, log.series.count)[1],
         )
-    return table
+    console.print(table)
+    console.print()
+    failing = sum(log.verdict in FAILING for log in logs)
+    lines = [f"{failing:,} of {len(logs):,} logs end out of control."]
+    if rejected:
+        lines += [f"The latest run is rejected for {listed(rejected)}."]
+    if moved := movements(logs):
+        most = max(reversed(moved), key=lambda each: len(each.analytes))
+        when = " ".join(filter(None, (time_text(most.time), most.run and f"run {most.run}")))
+        lines += [
+            f"Analytes moved together {counted(len(moved), 'time')}, most at {when}: "
+            f"{len(most.analytes)} of {most.measured}{most.level and f' in {most.level}'}."
+        ]
+    for line in lines:
+        console.print(printable(line), soft_wrap=not console.is_terminal)
 
 
 def _table(*headings: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for heading in headings:
-        words = heading in ("log", "date", "verdict", "note")
+        words = heading in ("log", "date", "verdict", "note", "latest run")
         table.add_column(heading, justify="left" if words else "right", overflow="fold")
     return table
 
@@ -140,47 +164,6 @@ def _verdict(verdict: str) -> Text:
     return Text(verdict, _STYLES.get(verdict, ""))
 
 
-def _short(cell: Cell) -> str:
+def _short(cell: Cell, width: int = _WIDEST_CELL) -> str:
     text = printable(text_of(cell))
-    return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 3] + "..."
-
-
-def _reading(log: Series, position: int) -> str:
-    """With the decimals of the readings round it, since a number has lost its trailing zeros."""
-    readings = log.column("reading")
-    near = readings[max(position - _NEIGHBOURS, 0) : position + _NEIGHBOURS]
-    places = [-int(Decimal(text_of(x)).as_tuple().exponent) for x in near if type(x) is float]
-    places.append(int(text_of(log.defaults.get("decimals")) or 0))
-    reading = readings[position]
-    if type(reading) is float and abs(reading) < 1e15 and 0 < max(places) <= _MOST_DECIMALS:
-        return f"{reading:.{max(places)}f}"
-    return _short(reading)
-
-
-def _limits(log: Series, position: int) -> tuple[str, str, str]:
-    """The expected value and both pairs of limits, to three figures of the limits' distance."""
-    expected, *limits = (float(getattr(log.judged.log, name)[position]) for name in LIMITS)
-    distances = [abs(limit - expected) for limit in limits if abs(limit - expected) > 0]
-    decimals = 2 - math.floor(math.log10(min(distances))) if distances else 6
-    # A flagged reading must not seem to lie on its limit.
-    if position < log.count and type(reading := log.column("reading")[position]) is float:
-        near = [abs(limit - reading) for limit in limits[:2] if abs(limit - reading) > 0]
-        needed = -math.floor(math.log10(2 * min(near))) if near else decimals
-        decimals = min(max(decimals, needed), decimals + 3)
-
-    def rounded(value: float) -> str:
-        if -9 < decimals < 10 and abs(value) < 1e15:
-            return f"{value:.{max(decimals, 0)}f}"
-        figures = decimals + math.floor(math.log10(abs(value))) if value else 0
-        return f"{value:.{min(max(figures, 2), 15)}e}"
-
-    def pair(lower: float, upper: float) -> str:
-        if math.isnan(lower):
-            return "" if math.isnan(upper) else f"up to {rounded(upper)}"
-        return (
-            f"from {rounded(lower)}"
-            if math.isnan(upper)
-            else f"{rounded(lower)} to {rounded(upper)}"
-        )
-
-    return "" if math.isnan(expected) else rounded(expected), pair(*limits[:2]), pair(*limits[2:])
+    return text if len(text) <= width else text[: width - 3] + "..."

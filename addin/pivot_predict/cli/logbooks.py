@@ -1,4 +1,4 @@
-"""check --out: a live logbook for each log."""
+"""check --out: a live logbook for each log, or one for the whole bench."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -8,6 +8,7 @@ from pathlib import Path
 from pivot_predict.cli.editions import as_named, is_for_excel_addin, requirement
 from pivot_predict.files import limits
 from pivot_predict.files.saving import check_writable, save_all
+from pivot_predict.logs.bench import Bench
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.numerals import quoted
 from pivot_predict.workbooks.logbook.build import MAX_ROWS, build_logbook, needs_addin
@@ -21,7 +22,7 @@ _TABLE_INSTEAD = "Write a table instead, with --out FILE.csv."
 def write_logbooks(
     logs: Sequence[Series],
     paths: Sequence[Path],
-    source: Path,
+    sources: Sequence[Path],
     step: Callable[[str], None],
     *,
     force: bool,
@@ -31,7 +32,7 @@ def write_logbooks(
     for log in logs:
         size = len(log.column("reading"))
         limits.check_count(quoted(log.name), size, MAX_ROWS, "rows for its logbook", _TABLE_INSTEAD)
-    check_writable(paths, force=force, source=source)
+    check_writable(paths, force=force, sources=sources)
     reasons = [needs_addin(log) for log in logs]
     editions: list[Edition] = [
         "addin" if reason or is_for_excel_addin(paths[0]) else "formulas" for reason in reasons
@@ -45,12 +46,25 @@ def write_logbooks(
     written: dict[tuple[str | None, Edition], list[str]] = {}
     for path, reason, edition in zip(paths, reasons, editions, strict=True):
         written.setdefault((reason, edition), []).append(str(path))
-    return [
-        f"Wrote {', '.join(names)}. "
-        + f"Formulas alone will not do, since {reason}. " * bool(reason)
-        + requirement(edition, paths[0])
-        for (reason, edition), names in written.items()
-    ]
+    return [_wrote(names, *how, paths[0]) for how, names in written.items()]
+
+
+def write_bench(bench: Bench, path: Path, sources: Sequence[Path], *, force: bool) -> list[str]:
+    """Returns what to tell the user."""
+    from pivot_predict.workbooks.bench_log.build import build_bench
+
+    advice = f"Add --split for a logbook each. {_TABLE_INSTEAD}"
+    limits.check_count("The bench", len(bench), MAX_ROWS, "entries for one workbook", advice)
+    bench = bench.with_limits_only(f"As stated with {', '.join(each.name for each in sources)}")
+    reason = next(filter(None, map(needs_addin, bench.series.values())), None)
+    edition: Edition = "addin" if reason or is_for_excel_addin(path) else "formulas"
+    save_all({path: lambda: as_named(build_bench(bench, edition=edition), path)}, force=force)
+    return [_wrote([str(path)], reason, edition, path)]
+
+
+def _wrote(names: Sequence[str], reason: str | None, edition: Edition, path: Path) -> str:
+    why = f"Formulas alone will not do, since {reason}. " * bool(reason)
+    return f"Wrote {', '.join(names)}. {why}{requirement(edition, path)}"
 
 
 def paths_by_label(out: Path, names: Sequence[str]) -> list[Path]:

@@ -12,6 +12,7 @@ from pivot_predict.worksheet.cells import Cell
 
 # By what sets each apart: its column, if there are several, and then its --by labels.
 Logs = Mapping[tuple[str, ...], Series]
+MOST_IN_FULL = 4  # logs; of more, the screen shows only the overview
 
 
 def by_name(logs: Logs) -> list[tuple[str, Series]]:

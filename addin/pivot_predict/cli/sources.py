@@ -1,8 +1,10 @@
 """A file under the command's options: any table, or one of our logbooks with its settings."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,58 +12,138 @@ from pivot_predict.cli.groups import logs_by
 from pivot_predict.cli.logs import arranged, read_logs
 from pivot_predict.cli.order import Timeline
 from pivot_predict.cli.outcome import Logs
+from pivot_predict.cli.subject import Subject
 from pivot_predict.files.doubts import refuse_unsaved
-from pivot_predict.files.headings import columns_named, role_of, unit_in
+from pivot_predict.files.headings import columns_named, role_of, unit_in, without_unit
 from pivot_predict.files.reading import read_bytes, sheet_in_text, table_in_workbook, table_on
 from pivot_predict.files.request import DECLINABLE, NONE, VALUE_OR_COLUMN, Request, option_for
 from pivot_predict.files.table import Table
 from pivot_predict.files.workbook import Workbook, is_workbook
+from pivot_predict.logs.bench import Bench
 from pivot_predict.logs.fields import COLUMNS, SETTINGS, Holds
 from pivot_predict.logs.reading import read_settings
 from pivot_predict.logs.series import Series
 from pivot_predict.logs.words import non_detect
 from pivot_predict.stats.errors import TooFewError, UnreadableError
+from pivot_predict.stats.log.entries import label
 from pivot_predict.stats.numerals import number_in, quoted
 from pivot_predict.worksheet import readers
 from pivot_predict.worksheet.cells import Cell, number
 
 Options = Mapping[str, Any]  # the settings, noise and target, as typed
+_IS_A_LOGBOOK = "This is a logbook: its entries and settings are used, unless an option differs."
 
 
 def read_file(
     path: Path, request: Request, columns: Sequence[str], options: Options
-) -> tuple[Logs, list[str]]:
+) -> tuple[Logs | Bench, list[str]]:
     """The logs of each of the columns, or of the only one, and any notices."""
+    with _opened(path, request) as (logbook, find):
+        if isinstance(logbook, Bench):
+            return _in_bench(logbook, request, columns, options), [_IS_A_LOGBOOK]
+        if logbook:
+            return _from_each(
+                lambda own: _in_logbook(logbook, own, options), path, request, columns
+            )
+        return _from_each(lambda own: _in_table(find(own), own, options), path, request, columns)
 
-    def from_each(
-        read: Callable[[Request], tuple[Logs, Options, list[str]]],
-    ) -> tuple[Logs, list[str]]:
-        logs: dict[tuple[str, ...], Series] = {}
-        notices = []
-        for column in columns or [""]:
-            named = {**request.named, **({"reading": column} if column else {})}
-            found, values, said = read(replace(request, named=named))
-            title = next(iter(found.values())).name or column or path.stem
-            title = column if any(title in labels[:1] for labels in logs) else title
-            _refuse_empty(found, title)
-            for labels, log in found.items():
-                log = replace(log, name=f"{title}: {', '.join(labels)}" if labels else title)
-                logs[(title,) * (len(columns) > 1) + labels] = _under(log, values)
-            notices += said
-        return logs, list(dict.fromkeys(notices))
 
+def read_logbook_file(path: Path) -> Logs | Bench:
+    """Just as it was saved."""
+    with _opened(path, Request()) as (logbook, _):
+        if logbook is None:
+            raise UnreadableError(
+                "It is no logbook, so no export can be added to it. Name the logbook first, or "
+                "make one with --out FILE.xlsx."
+            )
+        return logbook if isinstance(logbook, Bench) else {(): logbook}
+
+
+def read_export(
+    path: Path, held: Subject, request: Request, columns: Sequence[str], options: Options
+) -> tuple[Logs, list[str], list[str]]:
+    """The logs, their --by columns, and notices. Unless told, it is read as the logbook's names
+    suggest: analytes as headings, and columns of analytes or levels."""
+    with _opened(path, request) as (logbook, find):
+        if logbook is not None:
+            raise UnreadableError("It is a logbook too. Only the first file may be one.")
+        first = (
+            replace(request, named={**request.named, "reading": columns[0]}) if columns else request
+        )
+        table, keys = find(first), held.keys.values()
+        analytes, levels = ({label(key[part]) for key in keys} - {""} for part in (0, 1))
+        named = [each for each in table.headings if label(without_unit(each)) in analytes]
+        columns = columns or named
+        if not (request.by or held.is_one_log):
+            wanted = [levels] if named else [analytes, levels]
+            by = [name for labels in wanted if (name := _column_with(labels, table))]
+            request = replace(request, by=list(dict.fromkeys(by)))
+        logs, said = _from_each(
+            lambda own: _in_table(find(own), own, options), path, request, columns
+        )
+    if named and len(columns) == 1 and request.keys:  # as if among several, to name the analyte
+        logs = {(columns[0], *labels): log for labels, log in logs.items()}
+    return logs, request.keys, said
+
+
+def _column_with(labels: set[str], table: Table) -> str | None:
+    """The heading of the column that holds the largest share of such labels, if half or more."""
+    shares = {}
+    for column, heading in enumerate(table.headings):
+        cells = list(filter(None, map(label, table.cells(column))))
+        share = sum(cell in labels for cell in cells) / max(len(cells), 1)
+        shares[heading] = share + 0.5 * (share > 0 and role_of(heading) == "series")
+    best = max(shares, key=shares.__getitem__, default=None)
+    return best if best and shares[best] >= 0.5 else None
+
+
+@contextmanager
+def _opened(
+    path: Path, request: Request
+) -> Iterator[tuple[Series | Bench | None, Callable[[Request], Table]]]:
+    """The logbook, if it is one of ours, and a way to find its table."""
     data = read_bytes(path)
     if not is_workbook(data):
-        sheet = sheet_in_text(data, request)
-        return from_each(lambda own: _in_table(table_on(sheet, own), own, options))
+        yield None, partial(table_on, sheet_in_text(data, request))
+        return
     from pivot_predict.workbooks.logbook.log_sheet import SHEET
     from pivot_predict.workbooks.logbook.read import read_logbook
 
     with Workbook(data) as workbook:
         own_sheet = (request.sheet or SHEET).casefold() == SHEET.casefold()
-        if own_sheet and (logbook := read_logbook(workbook, data)):
-            return from_each(lambda own: _in_logbook(logbook, own, options))
-        return from_each(lambda own: _in_table(table_in_workbook(workbook, own), own, options))
+        logbook = read_logbook(workbook, data) if own_sheet else None
+        yield logbook, partial(table_in_workbook, workbook)
+
+
+def _from_each(
+    read: Callable[[Request], tuple[Logs, Options, list[str]]],
+    path: Path,
+    request: Request,
+    columns: Sequence[str],
+) -> tuple[Logs, list[str]]:
+    logs: dict[tuple[str, ...], Series] = {}
+    notices = []
+    for column in columns or [""]:
+        named = {**request.named, **({"reading": column} if column else {})}
+        found, values, said = read(replace(request, named=named))
+        title = next(iter(found.values())).name or column or path.stem
+        title = column if any(title in labels[:1] for labels in logs) else title
+        _refuse_empty(found, title)
+        for labels, log in found.items():
+            log = replace(log, name=f"{title}: {', '.join(labels)}" if labels else title)
+            logs[(title,) * (len(columns) > 1) + labels] = _under(log, values)
+        notices += said
+    return logs, list(dict.fromkeys(notices))
+
+
+def _in_bench(bench: Bench, request: Request, columns: Sequence[str], options: Options) -> Bench:
+    given = [*request.named, *(options.keys() - SETTINGS.keys()), *["by"] * bool(request.by)]
+    if given := given + ["reading"] * bool(columns):
+        raise UnreadableError(
+            f"It is a bench_log, which has its own columns and Limits. Leave out "
+            f"{option_for(given[0])}."
+        )
+    return replace(bench, settings=_under(Series(settings=bench.settings), options).settings)
 
 
 def _in_table(table: Table, request: Request, options: Options) -> tuple[Logs, Options, list[str]]:
@@ -103,8 +185,7 @@ def _in_logbook(
     is_other = entries["reading"] is not typed[logbook.name]
     log = replace(logbook, entries=entries, name="" if is_other else logbook.name)
     logs = arranged(log, groups, timeline)
-    said = "This is a logbook: its entries and settings are used, unless an option differs."
-    return logs, values, [said, *(timeline.notices() if timeline else ())]
+    return logs, values, [_IS_A_LOGBOOK, *(timeline.notices() if timeline else ())]
 
 
 def _among(headings: list[str], request: Request, options: Options) -> tuple[Request, Options]:

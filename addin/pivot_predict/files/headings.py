@@ -73,6 +73,10 @@ def unit_in(heading: str) -> str:
     return match[1].strip() if (match := _BRACKETED.search(heading)) else ""
 
 
+def without_unit(heading: str) -> str:
+    return _BRACKETED.sub("", heading) or heading
+
+
 @lru_cache(maxsize=4096)
 def role_of(heading: str) -> str | None:
     """What a column so headed usually holds: one of the names in _PATTERNS."""

@@ -16,7 +16,7 @@ from pivot_predict.files.dates import (
 )
 from pivot_predict.files.delimited import read_delimited
 from pivot_predict.files.doubts import refuse_unsaved
-from pivot_predict.files.headings import key, unit_in
+from pivot_predict.files.headings import key, without_unit
 from pivot_predict.files.numbers import Spelling, marks_among, read_numbers
 from pivot_predict.files.reading import read_bytes
 from pivot_predict.files.request import Request
@@ -102,7 +102,7 @@ def _sheet(data: bytes) -> Sheet:
 
 
 def _role(heading: Cell) -> str | None:
-    words = key(text_of(heading).replace(unit_in(text_of(heading)), "").replace("%", " "))
+    words = key(without_unit(text_of(heading)).replace("%", " "))
     return match.lastgroup if (match := _ROLES.fullmatch(words)) else None
 
 
@@ -118,7 +118,8 @@ def _headings(rows: Sequence[Row]) -> tuple[int, dict[str, int]]:
             return index, {role: at for at, role in enumerate(roles) if role}
     wanted = ", ".join(column.label for column in LIMIT_COLUMNS.values())
     raise UnreadableError(
-        f"No row has the headings Analyte and Target, SD, CV or Tolerance. The columns are {wanted}."
+        "No row has the heading Analyte beside Target, SD, CV or Tolerance. "
+        f"The columns may be {wanted}."
     )
 
 

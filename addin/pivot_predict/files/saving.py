@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -15,21 +15,21 @@ class SaveError(PivotError):
     """A file that must not or cannot be written."""
 
 
-def check_writable(paths: Iterable[Path], *, force: bool, source: Path | None = None) -> None:
+def check_writable(paths: Iterable[Path], *, force: bool, sources: Sequence[Path] = ()) -> None:
     """Refuse before any long work is done."""
     for path in paths:
         try:
-            _check(path, force, source)
+            _check(path, force, sources)
         except OSError as error:
             raise SaveError(f"{path} cannot be written: {error.strerror}.") from error
 
 
-def _check(path: Path, force: bool, source: Path | None) -> None:
+def _check(path: Path, force: bool, sources: Sequence[Path]) -> None:
     if not path.parent.is_dir():
         raise SaveError(f"{path} cannot be written, because there is no folder {path.parent}.")
     if not path.exists():
         return
-    if source and source.exists() and path.samefile(source):
+    if any(source.exists() and path.samefile(source) for source in sources):
         raise SaveError(
             f"{path} is the file being read, and is never replaced. Choose another name."
         )

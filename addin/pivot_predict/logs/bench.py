@@ -229,7 +229,8 @@ class Bench:
                 raise UnreadableError(
                     f"The target, SD or tolerance of {quoted(self.labels['analyte'][row])} in "
                     f"{where} differs from that of another reading of the same lot and time, which "
-                    "a Limits table cannot say. Give each its time, or keep a logbook for each log."
+                    "a Limits table cannot say. Give each its time, or keep a logbook for each "
+                    "log, with --split."
                 )
         return result
 

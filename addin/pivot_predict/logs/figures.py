@@ -5,9 +5,10 @@ import math
 from decimal import Decimal
 
 from pivot_predict.logs.bench import as_text
-from pivot_predict.logs.periods import DAY_ZERO
+from pivot_predict.worksheet.cells import DAY_ZERO
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.log.result import LIMITS
+from pivot_predict.stats.numerals import number_in
 
 _NEIGHBOURS, _MOST_DECIMALS = 30, 8  # more decimals come from arithmetic, not from a display
 _DATES = (20_001, 2_958_465)  # serial numbers; up to 1954 they are counts or years
@@ -47,6 +48,7 @@ def reading_text(series: Series, index: int) -> str:
     readings = series.column("reading")
     near = set(readings[max(index - _NEIGHBOURS, 0) : index + _NEIGHBOURS])
     places = [-int(Decimal(as_text(x)).as_tuple().exponent) for x in near if type(x) is float]
+    places.append(int(number_in(as_text(series.defaults.get("decimals"))) or 0))
     reading = readings[index]
     if type(reading) is float and abs(reading) < 1e15 and 0 < max(places) <= _MOST_DECIMALS:
         return f"{reading:.{max(places)}f}"

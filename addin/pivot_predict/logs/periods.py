@@ -14,8 +14,6 @@ from pivot_predict.stats.log.entries import Kind
 from pivot_predict.stats.log.groups import continued
 from pivot_predict.worksheet.cells import numbers_among, serial
 
-DAY_ZERO = datetime.datetime(1899, 12, 30)
-
 
 @dataclass(frozen=True)
 class Period:

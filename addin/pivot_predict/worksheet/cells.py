@@ -49,7 +49,7 @@ ERRORS = {
 # xlwings passes the newer errors as COM status codes: ints, where a cell's number is a float.
 _STATUS = 0x800A0000 - 2**32
 _STATUS_CODES = {_STATUS + number: text for text, number in ERRORS.items()}
-_DAY_ZERO = datetime.datetime(1899, 12, 30)
+DAY_ZERO = datetime.datetime(1899, 12, 30)
 _DAY = datetime.timedelta(days=1)
 
 
@@ -98,7 +98,7 @@ def serial(moment: datetime.date) -> float:
     """A date as Excel counts it."""
     if not isinstance(moment, datetime.datetime):
         moment = datetime.datetime.combine(moment, datetime.time())
-    return (moment.replace(tzinfo=None) - _DAY_ZERO) / _DAY
+    return (moment.replace(tzinfo=None) - DAY_ZERO) / _DAY
 
 
 def plain(value: object) -> Cell:
@@ -123,7 +123,7 @@ def plain(value: object) -> Cell:
         case datetime.date():
             return serial(value)
         case datetime.time():
-            return serial(datetime.datetime.combine(_DAY_ZERO, value))
+            return serial(datetime.datetime.combine(DAY_ZERO, value))
     return "#VALUE!"
 
 

@@ -1,0 +1,114 @@
+"""check with many logs: levels judged together, --limits, the overview, the report, and merging."""
+
+import hashlib
+from pathlib import Path
+
+import pytest
+
+from tests.cli.samples import STEADY, column, days, table
+
+LIMITS = "Analyte,Level,Target,SD,Tolerance\nNa,low,120,1,\nNa,high,150,2,\nK,,4,0.1,5%\n"
+LONG = table(
+    date=[day for day in days(2) for _ in range(3)],
+    test=["Na", "Na", "K"] * 2,
+    level=["low", "high", "low"] * 2,
+    value=[120.5, 151, 4.25, 122.5, 155, 4.0],
+)
+BY = ("--by", "test", "--by", "level")
+
+
+@pytest.fixture(autouse=True)
+def _limits(run):
+    Path("limits.csv").write_text(LIMITS)
+
+
+@pytest.mark.parametrize("by", [BY, ("--by", "level", "--by", "test")])
+def test_levels_are_judged_together_under_a_limits_table(logs, by):
+    found = logs(*by, "--limits", "limits.csv", "--rules", "westgard", content=LONG)
+    verdicts = [column(log, "verdict") for log in found]
+    assert verdicts == [["OK", "WARNING"], ["OK", "SHIFT"], ["FAIL", "OK"]]
+    assert "two levels of this run" in found[1]["rows"][1]["note"]
+    assert column(found[2], "row") == [4, 7]
+
+
+def test_two_instruments_are_not_two_levels_of_a_run(logs):
+    content = table(date=days(1) * 2, instrument=["A", "B"], value=[2.5, 2.5])
+    options = "--by", "instrument", "--target", "0", "--noise", "1", "--rules", "westgard"
+    assert [column(log, "verdict") for log in logs(*options, content=content)] == [["WARNING"]] * 2
+
+
+def test_a_wide_files_headings_are_its_analytes(logs):
+    content = "date,level,Na (mmol/L),K (mmol/L)\n2024-01-01,low,121,4.1\n2024-01-01,high,146,4\n"
+    options = "--column", "Na", "--column", "K", "--by", "level", "--limits", "limits.csv"
+    scores = [log["rows"][0]["z"] for log in logs(*options, content=content)]
+    assert scores == pytest.approx([1, -2, 1, 0])
+
+
+def test_a_misspelt_limits_row_and_the_log_that_it_misses_are_named(run):
+    Path("limits.csv").write_text(LIMITS.replace("K,", "Ka,"))
+    said = run("check", "log.csv", *BY, "--limits", "limits.csv", content=LONG).stderr
+    assert "level and lot of row 4" in said
+    assert "latest reading of K, low" in said
+
+
+def test_many_logs_get_one_line_each_with_the_worst_first(run):
+    last = {"Cu": 10.0, "Zn": 10.25, "Pb": 10.0, "Cd": 12.0, "Fe": 10.0}
+    rows = {"date": days(1) * 5 + days(2)[1:] * 5, "analyte": [*last] * 2}
+    content = table(**rows, value=[10, 10, 15, 10, 10, *last.values()])
+    options = "check", "log.csv", "--by", "analyte", "--target", "10", "--noise", "0.1"
+    result = run(*options, "--rules", "none", content=content)
+    lines = [" ".join(line.split()) for line in result.stdout.splitlines()[3:]]
+    assert lines[:3] == [
+        "Cd 2 1 12.0 ACTION REJECTED 9.804 to 10.196",
+        "Zn 2 0 10.25 WARNING accepted 9.804 to 10.196",
+        "Pb 2 1 10 OK accepted 9.804 to 10.196",
+    ]
+    assert lines[6:] == ["1 of 5 logs end out of control.", "The latest run is rejected for Cd."]
+    assert result.exit_code == 1
+    assert run(*options, "--all").stdout.count("Next reading") == 5
+
+
+def test_the_report_covers_its_period_and_names_its_inputs(run):
+    second = days(2)[1]
+    options = "--limits", "limits.csv", "--out", "review.html", "--from", second, "--to", second
+    assert run("check", "log.csv", *BY, *options, content=LONG).exit_code == 0
+    page = Path("review.html").read_text("utf-8")
+    assert "3 readings in 3 logs" in page
+    for name in "log.csv", "limits.csv":
+        assert hashlib.sha256(Path(name).read_bytes()).hexdigest() in page
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--from", "2024-01-01"], "are for a report"),
+        (["--split"], "--split is for workbooks"),
+        (["--out", "r.html", "--from", "2024-02-01", "--to", "2024-01-01"], "before it starts"),
+        (["--out", "r.html", "--from", "2030-01-01"], "No reading lies in that period"),
+        (["--limits", "limits.csv", "--out", "limits.csv", "--force"], "never replaced"),
+        (["--limits", "other.csv"], "other.csv: None of its rows"),
+        (["--limits", "dated.csv", "--date", "none"], "the readings have none"),
+        (["limits.csv"], "log.csv: It is no logbook"),
+    ],
+)
+def test_what_cannot_be_done_is_refused_and_nothing_is_written(run, options, message):
+    Path("other.csv").write_text("Analyte,SD\nCu,1\n")
+    Path("dated.csv").write_text("Analyte,From,SD\nNa,2024-01-02,1\n")
+    result = run("check", "log.csv", *BY, *options, content=LONG)
+    assert (result.exit_code, message in result.stderr) == (2, True), result.stderr
+    assert not Path("r.html").exists()
+    assert Path("limits.csv").read_text() == LIMITS
+
+
+def test_the_next_export_is_added_to_a_logbook(run, logs):
+    notes = {"Action taken": ["", "Cleaned the pan", "", "", ""]}
+    first = table(date=days(5), mass=STEADY[:5], **notes)
+    run("check", "log.csv", "--noise", "0.1", "--out", "qc.xlsx", content=first)
+    export = table(date=days(8)[3:], humidity=[40.5] * 5, mass=STEADY[3:])
+    result = run("check", "qc.xlsx", "log.csv", "--out", "new.xlsx", content=export)
+    assert "3 readings added, and 2 left out" in result.stderr
+    [log] = logs(file="new.xlsx")
+    assert column(log, "reading") == STEADY
+    assert column(log, "verdict")[1] == "OK"  # as the SD is still known
+    run("check", "new.xlsx", "--out", "rows.csv")
+    assert "Cleaned the pan" in Path("rows.csv").read_text()
