@@ -61,7 +61,7 @@ def test_many_logs_get_one_line_each_with_the_worst_first(run):
     assert lines[:3] == [
         "Cd 2 1 12.0 ACTION REJECTED 9.804 to 10.196",
         "Zn 2 0 10.25 WARNING accepted 9.804 to 10.196",
-        "Pb 2 1 10 OK accepted 9.804 to 10.196",
+        "Pb 2 1 10.0 OK accepted 9.804 to 10.196",
     ]
     assert lines[6:] == ["1 of 5 logs end out of control.", "The latest run is rejected for Cd."]
     assert result.exit_code == 1
