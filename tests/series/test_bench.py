@@ -125,3 +125,9 @@ def test_targets_that_no_date_tells_apart_are_refused_as_limits_rows():
 
 def test_an_empty_bench_has_no_series():
     assert Bench().series == {}
+
+
+def test_an_undated_entry_has_the_day_of_the_entry_above_whatever_its_series():
+    rows = [(None, "K"), (DAY, "Na"), (None, "K"), (DAY + 9, "Na"), (None, "K")]
+    bench = bench_of(*((*row, 1.0) for row in rows), names=("date", "analyte", "reading"))
+    np.testing.assert_equal(bench.series["K", ""].dates, [np.nan, DAY, DAY + 9])

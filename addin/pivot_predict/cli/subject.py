@@ -71,7 +71,7 @@ class Subject:
             log = judged[tuple(map(label, each))]
             if own := self.read.get(labels):
                 shown = replace(log, name=own.name, unit=own.unit) if self.whole else own
-                log = shown.with_results(log.judged)
+                log = shown.with_results(log.judged, log.dates)
             found[labels] = log
         return found
 

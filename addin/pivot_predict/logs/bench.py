@@ -173,6 +173,7 @@ class Bench:
     def series(self) -> dict[Key, Series]:
         """Each log with its share of the results, and what was stated for it as its own columns."""
         whole, found = self._with_next, {}
+        dates = np.where(np.isinf(self.dates), np.nan, self.dates)
         typed = {k: v for k, v in self.entries.items() if k not in (*STATED, "analyte", "level")}
         for key, indexes in self.places.items():
             rows, every = indexes.tolist(), whole.places[key]
@@ -186,7 +187,8 @@ class Bench:
             numbers = self.row_numbers and [self.row_numbers[row] for row in rows]
             other = taken(self.other, rows)
             series = Series(str(key), entries, self.settings, defaults, unit, other, numbers)
-            found[key] = series.with_results(self.judged.take(every[: series.count + 1]))
+            judged = self.judged.take(every[: series.count + 1])
+            found[key] = series.with_results(judged, dates[indexes[: series.count]])
         return found
 
     def unused_limits(self) -> list[Limits]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from pivot_predict.logs.alarms import alarms, open_alarms
 from pivot_predict.logs.bench import Bench, Key, as_text
-from pivot_predict.logs.periods import Period, dates_of, entries_in
+from pivot_predict.logs.periods import Period, entries_in
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.arrays import Ints
 from pivot_predict.stats.verdicts import ALARMS, EXCLUDED, FAILING, WARNING
@@ -51,7 +51,7 @@ class Standing:
 
     @property
     def open_from_before(self) -> int:
-        until_end = Period(None, self.period.last).holds(dates_of(self.series))
+        until_end = Period(None, self.period.last).holds(self.series.dates)
         return int(until_end[open_alarms(self.series)].sum()) - len(self.open)
 
     @property
@@ -104,7 +104,7 @@ class Movement:
 def movements(logs: list[Standing]) -> list[Movement]:
     """An instrument that reads all analytes at once gives them one time. Otherwise, the first
     readings of a day or run belong together, and the second, and so on."""
-    dates = [dates_of(log.series) for log in logs]
+    dates = [log.series.dates for log in logs]
     stamps = Counter(
         time
         for log, own in zip(logs, dates, strict=True)

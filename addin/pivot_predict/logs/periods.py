@@ -11,8 +11,7 @@ from pivot_predict.logs.series import Series
 from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.errors import DomainError
 from pivot_predict.stats.log.entries import Kind
-from pivot_predict.stats.log.groups import continued
-from pivot_predict.worksheet.cells import numbers_among, serial
+from pivot_predict.worksheet.cells import serial
 
 
 @dataclass(frozen=True)
@@ -71,15 +70,13 @@ class Statistics:
 
 
 def dates_of(series: Series) -> Floats:
-    """Serial numbers, as far as the last reading. A blank has the date above, or else is NaN."""
-    typed = numbers_among(series.column("date")[: series.count] or [None] * series.count)
-    return continued(typed, np.zeros(series.count, np.intp))
+    return series.dates
 
 
 def entries_in(series: Series, period: Period) -> Ints:
     """Those with a verdict."""
     entered = series.judged.rows.kind[: series.count] > Kind.NEXT
-    return np.flatnonzero(entered & period.holds(dates_of(series)))
+    return np.flatnonzero(entered & period.holds(series.dates))
 
 
 def by_lot(series: Series, period: Period, without: tuple[str, ...] = ()) -> dict[int, Statistics]:

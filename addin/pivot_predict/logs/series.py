@@ -9,9 +9,11 @@ import numpy as np
 
 from pivot_predict.logs.fields import COLUMNS
 from pivot_predict.logs.reading import Cells, read_entries, read_settings
+from pivot_predict.stats.arrays import Floats
+from pivot_predict.stats.log.groups import continued
 from pivot_predict.stats.log.judge import judge_entries
 from pivot_predict.stats.log.result import Basis, Judged
-from pivot_predict.worksheet.cells import Cell, plain
+from pivot_predict.worksheet.cells import Cell, numbers_among, plain
 
 
 @dataclass(frozen=True)
@@ -66,10 +68,16 @@ class Series:
         settings = read_settings(self.settings)
         return judge_entries(read_entries(columns, settings, where, may_be_headed=False), settings)
 
-    def with_results(self, judged: Judged) -> Self:
-        """The same series, as it was judged among others."""
+    @cached_property
+    def dates(self) -> Floats:
+        """Serial numbers, as far as the last reading. A blank has the date above, or is NaN."""
+        typed = numbers_among(self.column("date")[: self.count] or [None] * self.count)
+        return continued(typed, np.zeros(self.count, np.intp))
+
+    def with_results(self, judged: Judged, dates: Floats | None = None) -> Self:
+        """The same series, as it was judged and dated among others."""
         series = replace(self)
-        vars(series)["judged"] = judged
+        vars(series).update({"judged": judged} | ({} if dates is None else {"dates": dates}))
         return series
 
     @property

@@ -41,6 +41,7 @@ from pivot_predict.workbooks.styles import (
 )
 
 WARNING_BAND, ACTION_BAND = "#EEF7F0", "#FFF6DD"
+_SIGNS = {Kind.BELOW: "<", Kind.ABOVE: ">"}
 _TICKS, _MOST_LABELS = 7, 6
 _REACH = 1.25  # widths of the action limits: a reading further from the centre is off the scale
 
@@ -162,11 +163,10 @@ class Chart:
                 points((verdicts == verdict) & off & side, mark, marker=marker, markersize=7)
         if off.sum() <= _MOST_LABELS:
             for place in np.flatnonzero(off):
+                text = f"{_SIGNS.get(rows.kind[at[place]], '')}{values[place]:.7g}"
                 offset, align = (-5, "right") if x[place] > (x[0] + x[-1]) / 2 else (5, "left")
                 where: dict[str, Any] = {"textcoords": "offset points", "ha": align, "va": "center"}
-                axes.annotate(
-                    f"{values[place]:.7g}", (x[place], y[place]), (offset, 0), size=7, **where
-                )
+                axes.annotate(text, (x[place], y[place]), (offset, 0), size=7, **where)
 
     def _draw_lots(self, axes: Axes, edges: Floats) -> None:
         lots = self.judged.rows.baseline[self.entries]

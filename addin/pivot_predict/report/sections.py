@@ -18,9 +18,8 @@ from pivot_predict.logs.figures import (
     time_text,
 )
 from pivot_predict.logs.overview import Standing
-from pivot_predict.logs.periods import Statistics, by_lot, dates_of
+from pivot_predict.logs.periods import Statistics, by_lot
 from pivot_predict.report.chart import Chart
-from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.log.diagnostics.checks import findings
 from pivot_predict.stats.numerals import numeral
 from pivot_predict.stats.verdicts import ACTION, ALARMS, COUNTED, EXCLUDED, FAIL, INVALID
@@ -55,10 +54,6 @@ class Section:
         return as_text(cells[index]) if cells else ""
 
     @cached_property
-    def _dates(self) -> Floats:
-        return dates_of(self.log.series)
-
-    @cached_property
     def _lots(self) -> dict[int, str]:
         """Each baseline's label."""
         baselines = self.log.series.judged.rows.baseline.tolist()
@@ -68,7 +63,7 @@ class Section:
     @property
     def chart(self) -> Chart:
         judged, at = self.log.series.judged, self.log.entries
-        return Chart(judged, at, self._dates[at], self._lots)
+        return Chart(judged, at, self.log.series.dates[at], self._lots)
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -146,7 +141,7 @@ class Section:
             return -ALARMS.index(alarms[index]), abs(np.nan_to_num(log.z[index]))
 
         def when(index: int) -> str:
-            return time_text(self._dates[index]) or series.row_name(index)
+            return time_text(series.dates[index]) or series.row_name(index)
 
         worst = max(indexes, key=gravity) if len(indexes) > 1 else indexes[0]
         is_excluded = log.verdict[worst] == EXCLUDED
