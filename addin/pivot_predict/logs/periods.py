@@ -69,10 +69,6 @@ class Statistics:
         return self.bias / abs(self.target) if self.target else math.nan
 
 
-def dates_of(series: Series) -> Floats:
-    return series.dates
-
-
 def entries_in(series: Series, period: Period) -> Ints:
     """Those with a verdict."""
     entered = series.judged.rows.kind[: series.count] > Kind.NEXT

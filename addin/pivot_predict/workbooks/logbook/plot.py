@@ -13,7 +13,6 @@ from dataclasses import dataclass, replace
 from statistics import median
 
 from pivot_predict.logs import series as logs
-from pivot_predict.logs.periods import dates_of
 from pivot_predict.stats import verdicts as v
 from pivot_predict.stats.log.result import LIMITS
 from pivot_predict.workbooks import charts, styles
@@ -248,7 +247,7 @@ def _cached(
     times = rows.time[at].tolist() if chart.drifts else [*range(1, len(at) + 1)]
     across = chart.across.fit([time for time in times if not math.isnan(time)])
     if not chart.drifts:
-        days = [*dates_of(series).tolist(), math.nan]
+        days = [*series.dates.tolist(), math.nan]
         days[-1] = days[max(len(days) - 2, 0)]
         names = {k: as_date(days[index]) or index + 1 for k, index in enumerate(at, 1)}
         slots = (round((across.first + tick) * across.step) for tick in range(INTERVALS + 1))

@@ -141,7 +141,7 @@ def _statistics(period: str) -> list[Value]:
 
 
 def default_period(series: Series) -> Period:
-    days = [day for day in periods.dates_of(series).tolist() if NOT_A_DATE < day < 2_958_000]
+    days = [day for day in series.dates.tolist() if NOT_A_DATE < day < 2_958_000]
     if series.drifts or not days:
         return Period()
     first = (periods.DAY_ZERO + timedelta(max(days))).date().replace(day=1)
