@@ -31,7 +31,7 @@ from pivot_predict.workbooks.logbook.record import (
 from pivot_predict.workbooks.logbook.settings import chained, said
 from pivot_predict.workbooks.styles import NOT_A_DATE
 from pivot_predict.workbooks.workings import Value
-from pivot_predict.worksheet.cells import Cell, serial
+from pivot_predict.worksheet.cells import DAY_ZERO, Cell, serial
 
 SHEET = "Review"
 PAGE = 16  # entries in the list
@@ -144,7 +144,7 @@ def default_period(series: Series) -> Period:
     days = [day for day in series.dates.tolist() if NOT_A_DATE < day < 2_958_000]
     if series.drifts or not days:
         return Period()
-    first = (periods.DAY_ZERO + timedelta(max(days))).date().replace(day=1)
+    first = (DAY_ZERO + timedelta(max(days))).date().replace(day=1)
     return Period(first, (first + timedelta(31)).replace(day=1) - timedelta(1))
 
 
