@@ -1,6 +1,6 @@
 """The installer's size, and the wait for the first result in its Python and in a venv, under Wine.
 
-The venv has the same Python and the same packages, installed and compiled by Windows' pip.
+The venv has the same Python and the same packages, compiled beforehand as pip would.
 Building takes two minutes: to save them, name an installer in PIVOT_SETUP.
 """
 
@@ -25,18 +25,16 @@ def first_result(pc: LabPC, python: Path) -> float:
 
 
 def add_venv(pc: LabPC) -> Path:
-    version = pc.run(pc.python, "-V").stdout.split()[1]
-    base, wheels = pc.drive / "python", pc.folder / "wheels"
+    """Wine 8 lacks CopyFile2, without which this Python's pip does not run, so uv stands in."""
+    version, base = pc.run(pc.python, "-V").stdout.split()[1], pc.drive / "python"
     on_host(sys.executable, PROJECT / "packaging" / "conda_python.py", version, "win-64", base)
     (base / "DLLs" / "_wmi.pyd").unlink()  # it crashes Wine 8
-    records = pc.python.parent.glob("Lib/site-packages/*.dist-info")
-    pins = [each.stem.replace("-", "==") for each in records if "pivot_predict" not in each.name]
-    target = "--platform", "win_amd64", "--python-version", version, "--no-deps", "-qq"
-    on_host(sys.executable, "-m", "pip", "download", *target, "--dest", wheels, *pins)
-    on_host(*UV, "build", "--wheel", "--out-dir", wheels, PROJECT)
-    pc.run(base / "python.exe", "-m", "venv", pc.venv)
-    python, files = pc.venv / "Scripts" / "python.exe", map(windows_path, wheels.glob("*.whl"))
-    pc.run(python, "-m", "pip", "install", "--no-index", "--no-deps", *files)
+    create = "import _winapi, venv; del _winapi.CopyFile2; venv.main()"
+    pc.run(base / "python.exe", "-c", create, "--without-pip", pc.venv)
+    python, packages = pc.venv / "Scripts" / "python.exe", pc.venv / "Lib" / "site-packages"
+    target = "--python-platform", "x86_64-pc-windows-msvc", "--python-version", version
+    on_host(*UV, "pip", "install", *target, "--link-mode=copy", "--target", packages, PROJECT)
+    pc.run(python, "-m", "compileall", "-qq", "-x", r"\\tests\\", packages, check=False)
     return python
 
 

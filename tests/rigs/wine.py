@@ -50,7 +50,7 @@ class Windows:
             "WINEPREFIX": str(folder / "prefix"),
             "WINEDEBUG": "-all",
             # numpy crashes on Wine 8's own C runtime; conda's lies beside python.exe.
-            "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe=",
+            "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe,winedbg.exe=",
         }
 
     @contextmanager
