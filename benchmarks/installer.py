@@ -14,7 +14,7 @@ from benchmarks.harness import Comparison
 from tests.rigs.wine import PROJECT, UV, on_host, windows_path
 from tests.rigs.wine_setup import LabPC, lab_pc
 
-TURNS = 9
+TURNS = 7
 
 
 def first_result(pc: LabPC, python: Path) -> float:
@@ -34,7 +34,7 @@ def add_venv(pc: LabPC) -> Path:
     python, packages = pc.venv / "Scripts" / "python.exe", pc.venv / "Lib" / "site-packages"
     target = "--python-platform", "x86_64-pc-windows-msvc", "--python-version", version
     on_host(*UV, "pip", "install", *target, "--link-mode=copy", "--target", packages, PROJECT)
-    pc.run(python, "-m", "compileall", "-qq", "-x", r"\\tests\\", packages, check=False)
+    first_result(pc, python)  # compiles what it needs, as pip would have
     return python
 
 

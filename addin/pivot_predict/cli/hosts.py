@@ -51,7 +51,7 @@ def run(action: str, chosen: str | None, status: int) -> None:
     findings = []
     for host in [chosen] if chosen else HOSTS:
         if found := attempt(action, host, if_present=not chosen):
-            click.secho(HOSTS[host], bold=True)
+            click.echo(HOSTS[host])
             findings += show(found)
     if not all(finding.ok for finding in findings or show([NO_HOST])):
         sys.exit(status)
@@ -70,9 +70,9 @@ def attempt(action: str, host: str, *, if_present: bool) -> list[Finding]:
 
 
 def show(findings: list[Finding]) -> list[Finding]:
+    """With no colour, which the console that a Start-menu entry opens would print as codes."""
     for finding in findings:
-        mark, colour = ("ok", "green") if finding.ok else ("PROBLEM", "red")
-        click.echo(f"  {click.style(f'{mark:8}', fg=colour)} {finding.what}")
+        click.echo(f"  {'ok' if finding.ok else 'PROBLEM':8} {finding.what}")
         if finding.fix:
             click.echo(f"  {'next' if finding.ok else 'fix':8} {finding.fix}")
     return findings
