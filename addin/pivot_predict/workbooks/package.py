@@ -28,6 +28,7 @@ _CHART_DEFAULTS = {
     "<c:scatterStyle [^>]*>": r'\g<0><c:varyColors val="0"/>',
     "</c:yVal>": r'\g<0><c:smooth val="0"/>',
     '<c:showSerName val="1"/>': _NAME_ALONE,
+    "(<c:dLbls><c:txPr><a:bodyPr)": r'\1 wrap="none"',  # else a low chart breaks its dates in two
     "</c:scaling>(?!<c:delete)": r'\g<0><c:delete val="0"/>',
     "(<c:txPr>(?:(?!<c:txPr>).)*)?</c:legend>": r'<c:overlay val="0"/>\g<0>',
     "</c:tx>(<c:layout/>|<c:layout>.*?</c:layout>)(?=</c:title>)": r'\g<0><c:overlay val="0"/>',

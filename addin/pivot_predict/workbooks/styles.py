@@ -19,6 +19,7 @@ NUMBER = {"align": "right", "shrink": True}  # a long number shrinks instead of 
 PERCENT = {"num_format": "0.0##%"}
 DATE = {"num_format": "yyyy-mm-dd"}
 NOT_A_DATE = 20_001  # a serial number up to this (in 1954) is a count or a year
+DAY_OR_NUMBER = {"num_format": f"[<={NOT_A_DATE}]General;yyyy-mm-dd"}
 AS_TYPED = {"num_format": "@"}  # lot 007 stays 007
 
 TITLE = {"font_size": 17, "bold": True, "font_color": NAVY}

@@ -19,6 +19,7 @@ LEFT_OUT_LISTED = 8
 _AGREEMENT = 1e-6  # of the SD of prediction, or of a factor
 _FIGURE = styles.RESULT | styles.CENTRE | {"shrink": True}
 _TWO_DECIMALS = ("wander", "inflation")
+_ON_SCALE = ("mean", "centre", "sd", "spread", "line")
 _FLAGS = ("provisional", "paused")
 _EXPLAINED = {
     "n": "The baseline: this lot's readings that the limits rest on.",
@@ -175,12 +176,13 @@ def _limit_tests() -> dict[str, tuple[str, str, str]]:
 
 
 def _write_test(sheet: Sheet, row: int, name: str, label: str, own: str, plain: str) -> None:
+    style = _FIGURE | ({"num_format": "0.0000"} if name == "factor" else {})
     sheet.put(f"E{row}", label, styles.LABEL)
-    sheet.formula(f"F{row}", f'IF({{basis_spread}}="","",IFERROR({own},""))', _FIGURE)
-    sheet.formula(f"G{row}", f'IF(F{row}="","",IFERROR({plain},""))', _FIGURE, name=f"plain_{name}")
-    scale = {"factor": "1", "mean": "{basis_spread}", "sd": "{basis_spread}"}.get(name)
-    scale = scale or f"ABS({in_units('({basis_centre}+{basis_spread})')}-N({{next_expected}}))"
-    scale = "{basis_spread}" if name == "line" else scale
+    sheet.formula(f"F{row}", f'IF({{basis_spread}}="","",IFERROR({own},""))', style)
+    sheet.formula(f"G{row}", f'IF(F{row}="","",IFERROR({plain},""))', style, name=f"plain_{name}")
+    scale = "{basis_spread}" if name in _ON_SCALE else "1" if name == "factor" else "{unit_spread}"
+    if name != "factor":
+        sheet.show_decimals(f"F{row}:G{row}", f"{'scale' if name in _ON_SCALE else 'unit'}_decimals")
     agrees = f"ABS(F{row}-G{row})<={_AGREEMENT:G}*{scale}+1E-13*ABS(F{row})"
     verdict = f'IF(COUNT(F{row}:G{row})<2,"{NOT_TESTED}",IF({agrees},"{PASS}","{DIFFERS}"))'
     sheet.formula(f"H{row}", verdict, styles.VERDICT, cached=NOT_TESTED)
@@ -236,7 +238,7 @@ def _write_left_out(sheet: Sheet, top: int) -> None:
 
 def add_calculation(book: Book, drifts: bool, cached: Mapping[str, float]) -> list[Value]:
     """It needs `basis_n` and the rest of FIGURES, `heading`, and `next_action_lower` and so on."""
-    sheet = book.sheet(SHEET, [190, 120, 480, 14, 180, 110, 110, 76])
+    sheet = book.sheet(SHEET, [190, 110, 450, 14, 176, 106, 106, 76])
     sheet.xlsx.fit_to_pages(1, 1)
     sheet.put("A1:C1", "How the next limits were worked out", styles.TITLE)
     sheet.formula("E1:H1", "{heading}", styles.SUBTITLE | {"align": "right", "shrink": True})
@@ -257,7 +259,19 @@ def add_calculation(book: Book, drifts: bool, cached: Mapping[str, float]) -> li
             shown = "" if math.isnan(value) else "yes" if value else "no"
         elif name in _TWO_DECIMALS or name.endswith("factor"):
             style = _FIGURE | {"num_format": "0.000"}
+        elif name == "mean_time":
+            style = _FIGURE | styles.DAY_OR_NUMBER
+        elif name == "slope":
+            style = _FIGURE | {"num_format": "0.0000E+00"}
+        elif name in _ON_SCALE:
+            sheet.show_decimals(f"B{row}", "scale_decimals")
         sheet.put(f"A{row}", FIGURES[name], styles.LABEL)
         sheet.formula(f"B{row}", formula, style, cached=shown)
         sheet.put(f"C{row}", _EXPLAINED[name], styles.HELP | {"font_size": 9})
-    return _write_self_test(sheet, drifts)
+    in_unit = f"{in_units('({basis_centre}+{basis_spread})')}-{in_units('{basis_centre}')}"
+    return [
+        Value("scale_decimals", "IFERROR(MAX(0,3-INT(LOG10({basis_spread}))),-1)"),
+        Value("unit_spread", f'IFERROR({in_unit},"")'),
+        Value("unit_decimals", "IFERROR(MAX(0,3-INT(LOG10({unit_spread}))),-1)"),
+        *_write_self_test(sheet, drifts),
+    ]

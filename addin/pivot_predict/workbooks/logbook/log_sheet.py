@@ -52,7 +52,7 @@ class Panel:
 
     def chart_place(self, table: Table) -> tuple[str, tuple[int, int], tuple[int, int]]:
         """Its corner, size and offset."""
-        width = 1_280 - sum(each.width for each in table.fields[: self.columns])
+        width = 1_250 - sum(each.width for each in table.fields[: self.columns])
         size = width - GUTTER, sum(self.heights) - 4
         return f"{xl_col_to_name(self.columns)}1", size, (GUTTER, 2)
 

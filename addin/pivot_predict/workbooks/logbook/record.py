@@ -84,7 +84,7 @@ def _alarm_columns(view: View) -> list[Column]:
             "Excluded reading",
             "It is still an alarm if it is outside the tolerance or the action limits.",
             f"""IF({{judged}}<>"{EXCLUDED}","",
-            IF(ISNUMBER({of_entry("reading")}),{of_entry("reading")},""))""",
+            {of_entry("reading_number")})""",
         ),
         _column(
             "aside_fails",

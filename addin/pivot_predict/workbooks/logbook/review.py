@@ -37,7 +37,7 @@ SHEET = "Review"
 PAGE = 16  # entries in the list
 STILL_OPEN = "OPEN"
 _WIDTHS = 50, 84, 80, 88, 76, 92, 190, 260, 70
-_WHEN = {"num_format": f"[<={NOT_A_DATE}]0;yyyy-mm-dd"}
+_WHEN = styles.DAY_OR_NUMBER
 _DAY = number_rule("AND(@>=0,@<2958465)", "a date or, in a log with no dates, an entry's No.")
 _FROM = Input("review_from", "From", rule=_DAY, style=_WHEN)
 _TO = Input("review_to", "To", rule=_DAY, style=_WHEN)
