@@ -8,21 +8,22 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
+import psutil
 import xlsxwriter
 
 from benchmarks.harness import Comparison, timed
+from pivot_predict.logs.series import Series
 from pivot_predict.workbooks.logbook.build import MAX_ROWS, build_logbook
-from pivot_predict.workbooks.logbook.content import Logbook
-from pivot_predict.workbooks.logbook.log_sheet import entry_table
 from pivot_predict.workbooks.templates import Edition
 from tests.rigs.office import Book, Office, Timing, office_available, start_office
 
 USUAL = "a full recalculation of the usual 10,000-row sheet"
 LARGE = 10_000
-# The visible sheets, and those that the charts draw from.
-SHOWN = ("Log", "Chart", "Settings", "About", "Plot", "Across", "Up", "Ahead", "Span")
+# What is drawn while one types: the Log sheet, and the sheets that its chart draws from.
+SHOWN = ("Log", "Plot_points", "Plot_across", "Plot_up", "Ahead")
 
 
 def readings(count: int, drift: float = 0.0) -> list[float]:
@@ -50,14 +51,16 @@ def write_usual_sheet(path: Path, count: int) -> None:
 
 
 @contextmanager
-def opened(office: Office, path: Path, content: Logbook, edition: Edition, rows: int | None):
+def opened(office: Office, path: Path, log: Series, edition: Edition, rows: int | None):
     """The logbook, the seconds that it took to open, and its first, middle and last reading."""
-    path.write_bytes(build_logbook(content, edition=edition, rows=rows))
-    table, start = entry_table(content, 1), time.perf_counter()
-    entries = 1, content.entries // 2, content.entries
-    cells = [f"Log!{table.letter('reading')}{table.top + entry}" for entry in entries]
+    path.write_bytes(build_logbook(log, edition=edition, rows=rows))
+    start = time.perf_counter()
     with office.open(path) as book:
-        yield book, time.perf_counter() - start, cells
+        panel = book.read("Log!A1:H9")  # its limits and its count of alarms need every row
+        seconds = time.perf_counter() - start
+        top = next(number for number, row in enumerate(panel, 1) if "Reading" in row)
+        letter = "ABCDEFGH"[panel[top - 1].index("Reading")]
+        yield book, seconds, [f"Log!{letter}{top + x}" for x in (1, log.count // 2, log.count)]
 
 
 def slowest(book: Book, cells: list[str], edit: Callable[[str, float], Timing]) -> float:
@@ -70,44 +73,55 @@ def slowest(book: Book, cells: list[str], edit: Callable[[str, float], Timing]) 
     return max(map(median, cells))
 
 
-def logbook(count: int, drifts: bool) -> Logbook:
+def logbook(count: int, drifts: bool) -> Series:
     if drifts:
         dates = np.arange(45_000.0, 45_000 + count).tolist()
-        return Logbook(reading=readings(count, 0.01), date=dates, settings={"model": "trend"})
-    return Logbook(reading=readings(count))
+        return Series("", {"reading": readings(count, 0.01), "date": dates}, {"model": "trend"})
+    return Series("", {"reading": readings(count)})
 
 
-def edits(office: Office, folder: Path) -> Iterator[Comparison]:
-    write_usual_sheet(folder / "usual.xlsx", LARGE)
-    with office.open(folder / "usual.xlsx") as book:
-        usual = statistics.median(book.recalculate().seconds for _ in range(3))
+def peak_megabytes(office: Office) -> float:
+    """The most that the office and its children have held, as Linux reports it."""
+    processes = psutil.Process(office.process.pid).children(recursive=True)
+    statuses = (Path(f"/proc/{each.pid}/status").read_text() for each in processes)
+    return sum(int(text.partition("VmHWM:")[2].split()[0]) for text in statuses) / 1024
 
+
+def in_use(folder: Path, edition: Edition, drifts: bool, usual: float) -> Iterator[Comparison]:
+    name = f"{'drift_log' if drifts else 'measurement_log'}, {edition}"
     path = folder / "logbook.xlsx"
-    goals: dict[Edition, float] = {"formulas": 1 / 1.5, "addin": 2}
-    for (edition, goal), drifts in product(goals.items(), (False, True)):
-        name = f"{'drift_log' if drifts else 'measurement_log'}, {edition}"
+
+    def compared(work: str, seconds: float, times: float, remark: str = "") -> Comparison:
+        return Comparison(f"{name}: {work}", seconds, USUAL, usual, 1 / times, remark)
+
+    def saving(book: Book) -> float:
+        return timed(lambda _: book.save(folder / "saved.xlsx"), repeat=1)
+
+    with start_office(extension=edition == "addin") as office:  # its own, for the peak of memory
         with opened(office, path, logbook(100, drifts), edition, None) as (book, _, cells):
             shown = [sheet for sheet in book.sheets() if sheet in SHOWN]
             entry = slowest(book, cells, partial(book.time_entry, shown=shown))
             forced = slowest(book, cells, book.time_edit)
-            saving = timed(lambda _: book.save(folder / "saved.xlsx"), repeat=1)
-        more = f"{1000 * forced:.0f} ms if forced; saves in {saving:.1f} s"
-        yield Comparison(f"{name}: an entry among 100", entry, USUAL, usual, 20, more)
+        yield compared("an entry among 100", entry, 1 / 5, f"{1000 * forced:.0f} ms if forced")
+        with opened(office, path, logbook(1_000, drifts), edition, 1_000) as (book, wait, _):
+            yield compared("opening 1,000 full rows", wait, 4)
+            yield compared("saving them", saving(book), 4)
+        with opened(office, path, logbook(LARGE, drifts), edition, LARGE) as (book, wait, cells):
+            yield compared("opening 10,000 full rows", wait, 40)
+            yield compared("an edit among them", slowest(book, cells, book.time_edit), 3)
+            seconds = saving(book)
+            yield compared("saving them", seconds, 40, f"peak {peak_megabytes(office):,.0f} MB")
 
-        seconds = {}
-        for rows in (2 * LARGE, LARGE):
-            with opened(office, path, logbook(rows, drifts), edition, rows) as (book, wait, cells):
-                seconds[rows] = slowest(book, cells, book.time_edit)
-        growth = seconds[2 * LARGE] / seconds[LARGE]
-        more = f"{growth:.1f} times that in 20,000; opens in {wait:.1f} s"
-        yield Comparison(
-            f"{name}: an edit in 10,000 rows", seconds[LARGE], USUAL, usual, goal, more
-        )
+
+def usual_seconds(folder: Path) -> float:
+    write_usual_sheet(folder / "usual.xlsx", LARGE)
+    with start_office(extension=False) as office, office.open(folder / "usual.xlsx") as book:
+        return statistics.median(book.recalculate().seconds for _ in range(3))
 
 
 def measure() -> Iterator[Comparison]:
     with tempfile.TemporaryDirectory() as name:
-        folder, content = Path(name), Logbook(reading=readings(MAX_ROWS))
+        folder, content = Path(name), logbook(MAX_ROWS, drifts=False)
         yield Comparison(
             "building a 20,000-row logbook",
             timed(lambda _: build_logbook(content, edition="formulas"), repeat=1),
@@ -115,5 +129,6 @@ def measure() -> Iterator[Comparison]:
             timed(lambda _: write_usual_sheet(folder / "usual.xlsx", MAX_ROWS), repeat=1),
         )
         if office_available():
-            with start_office() as office:
-                yield from edits(office, folder)
+            usual = usual_seconds(folder)
+            for edition, drifts in product(get_args(Edition), (False, True)):
+                yield from in_use(folder, edition, drifts, usual)

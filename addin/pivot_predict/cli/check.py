@@ -68,7 +68,7 @@ def run_check(inputs: Inputs, output: Output, *, as_json: bool, every: bool) -> 
         step(f"Judging {subject.name}")
         logs = subject.logs
         afterwords = list(_doubts(logs, in_full=every or len(logs) <= MOST_IN_FULL))
-        afterwords += _write(subject, output, inputs.paths, step)
+        afterwords += _write(subject, output, inputs, step)
     for notice in notices:
         tell(notice)
     with unless_closed(sys.stdout):
@@ -131,18 +131,29 @@ def _doubts(logs: Logs, *, in_full: bool) -> Iterator[str]:
         yield f"Model fit is doubtful for {listed(names)}. --all or --out FILE.html says why."
 
 
-def _write(subject: Subject, output: Output, sources: list[Path], step: Step) -> list[str]:
+def _write(subject: Subject, output: Output, inputs: Inputs, step: Step) -> list[str]:
+    sources = inputs.paths
     if (path := output.path) is None:
         return []
     step(f"Writing {path}")
     if output.suffix in WORKBOOKS:
-        from pivot_predict.cli.logbooks import paths_by_label, write_bench, write_logbooks
+        from pivot_predict.cli.logbooks import (
+            belongings_in,
+            paths_by_label,
+            write_bench,
+            write_logbooks,
+        )
 
+        kept = belongings_in(inputs.file, None if inputs.exports else inputs.request.sheet)
         if not (subject.is_one_log or output.split):
+            if kept:
+                kept.refuse_all()
             return write_bench(subject.bench, path, sources, force=output.force)
         names = [name for name, _ in by_name(subject.logs)]
         paths = [path] if subject.is_one_log else paths_by_label(path, names)
-        return write_logbooks([*subject.logs.values()], paths, sources, step, force=output.force)
+        return write_logbooks(
+            [*subject.logs.values()], paths, sources, step, kept, force=output.force
+        )
     if output.suffix == ".html":
         from pivot_predict.report.review import review
 

@@ -7,11 +7,15 @@ from pathlib import Path
 
 from pivot_predict.cli.editions import as_named, is_for_excel_addin, requirement
 from pivot_predict.files import limits
+from pivot_predict.files.reading import read_bytes
 from pivot_predict.files.saving import check_writable, save_all
+from pivot_predict.files.workbook import Workbook, is_workbook
 from pivot_predict.logs.bench import Bench
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.numerals import quoted
 from pivot_predict.workbooks.logbook.build import MAX_ROWS, build_logbook, needs_addin
+from pivot_predict.workbooks.logbook.log_sheet import SHEET
+from pivot_predict.workbooks.logbook.moving import Belongings, logbook_belongings
 from pivot_predict.workbooks.templates import Edition
 
 _MOST_WORKBOOKS = 500
@@ -24,6 +28,7 @@ def write_logbooks(
     paths: Sequence[Path],
     sources: Sequence[Path],
     step: Callable[[str], None],
+    kept: Belongings | None,
     *,
     force: bool,
 ) -> list[str]:
@@ -40,7 +45,7 @@ def write_logbooks(
 
     def build(turn: int) -> bytes:
         step(f"Writing {paths[turn]}" + f" ({turn + 1} of {len(paths)})" * (len(paths) > 1))
-        return as_named(build_logbook(logs[turn], edition=editions[turn]), paths[turn])
+        return as_named(build_logbook(logs[turn], edition=editions[turn], kept=kept), paths[turn])
 
     save_all({path: partial(build, turn) for turn, path in enumerate(paths)}, force=force)
     written: dict[tuple[str | None, Edition], list[str]] = {}
@@ -65,6 +70,16 @@ def write_bench(bench: Bench, path: Path, sources: Sequence[Path], *, force: boo
 def _wrote(names: Sequence[str], reason: str | None, edition: Edition, path: Path) -> str:
     why = f"Formulas alone will not do, since {reason}. " * bool(reason)
     return f"Wrote {', '.join(names)}. {why}{requirement(edition, path)}"
+
+
+def belongings_in(source: Path, sheet: str | None) -> Belongings | None:
+    """What else people have put in the source, if it was read as a logbook."""
+    if (sheet or SHEET).casefold() != SHEET.casefold() or not source.is_file():
+        return None
+    if not is_workbook(data := read_bytes(source)):
+        return None
+    with Workbook(data) as workbook:
+        return logbook_belongings(workbook, data)
 
 
 def paths_by_label(out: Path, names: Sequence[str]) -> list[Path]:

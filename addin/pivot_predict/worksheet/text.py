@@ -1,14 +1,12 @@
-"""What a piece of text among readings is: a number, a bound or a heading."""
+"""What a piece of text among readings is: a number or a heading."""
 
 import re
-from typing import Literal
 
 from pivot_predict.logs.words import non_detect
 from pivot_predict.stats.numerals import number_in
 
-__all__ = ["bound_in", "is_heading", "number_in"]
+__all__ = ["is_heading", "number_in"]
 
-_BOUND = re.compile(r"\s*(?:(<=?|≤)|>=?|≥)(.*)", re.DOTALL)
 _LIKE_A_READING = re.compile(
     r"""\# | [-–—?*./]+$
     | \W*? (?:  # past brackets, signs, quotes and invisible marks
@@ -27,13 +25,6 @@ _LIKE_A_READING = re.compile(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
-
-
-def bound_in(text: str) -> tuple[Literal["<", ">"], float] | None:
-    """The direction and value of a censored reading such as "<0,002"."""
-    if (match := _BOUND.fullmatch(text)) and (value := number_in(match[2])) is not None:
-        return "<" if match[1] else ">", value
-    return None
 
 
 def is_heading(text: str) -> bool:

@@ -20,6 +20,7 @@ from pivot_predict.workbooks.logbook import (
 from pivot_predict.workbooks.logbook.calculation import add_calculation
 from pivot_predict.workbooks.logbook.contents import Contents
 from pivot_predict.workbooks.logbook.guide import guide
+from pivot_predict.workbooks.logbook.moving import Belongings, restore
 from pivot_predict.workbooks.logbook.plot import SLOTS, Chart, Extra
 from pivot_predict.workbooks.logbook.record import add_record, of_entry
 from pivot_predict.workbooks.logbook.review import add_review
@@ -74,20 +75,24 @@ def _add_chart_sheet(book: Book, chart: Chart, title: str) -> None:
     chart.draw(sheet, "A4", (1150, 420))
 
 
-def build_logbook(series: Series, *, edition: Edition, rows: int | None = None) -> bytes:
+def build_logbook(
+    series: Series, *, edition: Edition, rows: int | None = None, kept: Belongings | None = None
+) -> bytes:
     """The .xlsx file: a drift_log if the model is trend, and else a measurement_log."""
     contents, drifts = Contents.of(series), series.drifts
     if edition == "formulas" and (reason := contents.needs_addin):
         raise UnreadableError(f"This logbook needs the addin edition, since {reason}.")
+    other = {
+        **contents.other,
+        **{x: contents.other.get(x, ()) for x in (kept.headings if kept else ())},
+    }
     rows = capacity(len(series.column("reading")), rows)
     lazy, panel = columns.is_lazy(rows), log_sheet.Panel(drifts)
     names = columns.in_logbook(drifts, contents.typed)
     view, present = editions.view_of(edition, names), settings.inputs(drifts, edition)
-    fields = columns.with_added(
-        columns.fields(names, series.column("date"), view, lazy), contents.other
-    )
+    fields = columns.with_added(columns.fields(names, series.column("date"), view, lazy), other)
     table = Table(fields, len(panel.heights) + 1, rows, height=columns.ROW_HEIGHT)
-    typed = {**contents.typed, **{f"other_{i}": x for i, x in enumerate(contents.other.values())}}
+    typed = {**contents.typed, **{f"other_{i}": x for i, x in enumerate(other.values())}}
     end = f"MAX(1,INT(MIN({{rows_used}},{number_or('chart_end', MAX_ROWS + 1)})))"
     chart = Chart(
         "plot",
@@ -135,4 +140,6 @@ def build_logbook(series: Series, *, edition: Edition, rows: int | None = None) 
     chart.add_workings(book, series, shown)
     add_values(book, values)
     add_numerals(book)
+    if kept:
+        restore(kept, sheet, table, typed, list(other), series.row_numbers)
     return book.finish()

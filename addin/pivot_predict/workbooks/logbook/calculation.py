@@ -182,7 +182,9 @@ def _write_test(sheet: Sheet, row: int, name: str, label: str, own: str, plain: 
     sheet.formula(f"G{row}", f'IF(F{row}="","",IFERROR({plain},""))', style, name=f"plain_{name}")
     scale = "{basis_spread}" if name in _ON_SCALE else "1" if name == "factor" else "{unit_spread}"
     if name != "factor":
-        sheet.show_decimals(f"F{row}:G{row}", f"{'scale' if name in _ON_SCALE else 'unit'}_decimals")
+        sheet.show_decimals(
+            f"F{row}:G{row}", f"{'scale' if name in _ON_SCALE else 'unit'}_decimals"
+        )
     agrees = f"ABS(F{row}-G{row})<={_AGREEMENT:G}*{scale}+1E-13*ABS(F{row})"
     verdict = f'IF(COUNT(F{row}:G{row})<2,"{NOT_TESTED}",IF({agrees},"{PASS}","{DIFFERS}"))'
     sheet.formula(f"H{row}", verdict, styles.VERDICT, cached=NOT_TESTED)

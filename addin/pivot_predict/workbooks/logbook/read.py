@@ -13,7 +13,7 @@ from pivot_predict.logs.series import Series
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import numeral, quoted
 from pivot_predict.workbooks.about import format_of, labelled, template_of
-from pivot_predict.workbooks.logbook.columns import HEADINGS, RESULT_HEADINGS, order
+from pivot_predict.workbooks.logbook.columns import HEADINGS, PER_ROW, RESULT_HEADINGS, order
 from pivot_predict.workbooks.logbook.contents import Contents
 from pivot_predict.workbooks.logbook.settings import INPUTS
 from pivot_predict.workbooks.table import NUMBERING
@@ -38,6 +38,7 @@ _FORMAT_1_ORDER = (
 # How formulas refer to a column of the table: from its heading to the sheet's end.
 _WHOLE_COLUMN = re.compile(rb"\$([A-Z]{1,3})\$\d+:\$\1\$10[34]\d{4}")
 _FIRST_ROWS = 400_000  # bytes of a sheet, which hold each of its formulas
+_OFTEN_ABSENT = ("run", "sigma", *PER_ROW.values())
 _TOP = 200  # rows, among which are the headings
 
 
@@ -85,7 +86,10 @@ def _own_columns(
     """By heading. A column that formulas use under another heading is known by its neighbours."""
     own = {}
     for name, label in names.items():
-        if found := [index for index, each in enumerate(headings) if each == label]:
+        found = [index for index, each in enumerate(headings) if each == label]
+        if name in _OFTEN_ABSENT and in_formulas:  # else it is a column of someone's own
+            found = [index for index in found if index in in_formulas]
+        if found:
             own[name] = next((index for index in found if index in in_formulas), found[0])
     listed = list(names)
     for index, heading in enumerate(headings):
@@ -111,9 +115,6 @@ def _own_columns(
                 f"may have been {usual}. Type that back in, or move the column to the far right."
             )
     return own
-
-
-_OFTEN_ABSENT = ("run", "sigma", "row_lower_tolerance", "row_upper_tolerance", "row_decimals")
 
 
 def _added_columns(headings: Sequence[Cell], own: Mapping[str, int]) -> dict[str, int]:
