@@ -11,7 +11,7 @@ from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.densities.base import Density
 from pivot_predict.stats.distribution import Distribution, Shifted
 from pivot_predict.stats.engine.location import location
-from pivot_predict.stats.engine.pairs import sum_of
+from pivot_predict.stats.engine.rows import sum_of
 
 
 def error_given(x1: float, f1: Density, prior: Density, slack: float = 0.0) -> Distribution:

@@ -1,7 +1,8 @@
 """Ranges taken element by element: rows that differ only in their numbers are computed together."""
 
+from array import array
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -40,12 +41,16 @@ class _Sums:
     """Noise texts that sum the same shapes. A row's number is its place among the `widths`."""
 
     shapes: Shapes
-    widths: list[tuple[float, ...]]
+    widths: "array[float]" = field(default_factory=lambda: array("d"))
+
+    def append(self, widths: tuple[float, ...]) -> int:
+        self.widths.extend(widths)
+        return len(self.widths) // len(widths) - 1
 
     def noise(self, places: float | Floats) -> Scaled:
+        widths = np.frombuffer(self.widths).reshape(-1, len(self.shapes))[np.intp(places)]
         if isinstance(places, float):
-            return Scaled(sum_noise(self.shapes, np.array(self.widths[int(places)])))
-        widths = np.array(self.widths)[places.astype(np.intp)]
+            return Scaled(sum_noise(self.shapes, widths))
         return Scaled(RowSums.of(self.shapes, widths), np.ones(len(places)))
 
 
@@ -87,7 +92,9 @@ class Column:
         numbers = numbers_among(cells.cells)
         others = np.flatnonzero(~kind.accepts(numbers)) if kind.accepts else np.arange(len(numbers))
         keys, places = [kind.numeric], {kind.numeric: 0}
-        seen: dict[Any, tuple[int, float]] = {}
+        seen: dict[Any, int] = {}  # each distinct cell's place in the next two lists
+        own_places: list[int] = []
+        own_numbers: list[float] = []
         found, last, place = [], kind.numeric, 0
         for raw in (cells.cells[row] for row in others.tolist()):
             cell = raw if raw is None or type(raw) is str else plain(raw)
@@ -101,15 +108,14 @@ class Column:
                 if label is not last:  # hashing a noise takes as long as reading its text
                     last, place = label, places.setdefault(label, len(keys))
                 if place == len(keys):
-                    keys.append(_Sums(key, []) if type(number) is tuple else key)
-                if type(number) is tuple:
-                    keys[place].widths.append(number)
-                    number = len(keys[place].widths) - 1
-                seen[name] = place, number
+                    keys.append(_Sums(key) if type(number) is tuple else key)
+                seen[name] = len(seen)
+                own_places.append(place)
+                own_numbers.append(keys[place].append(number) if type(number) is tuple else number)
             found.append(seen[name])
         index = np.zeros(len(numbers), np.intp)
         if found:
-            index[others], numbers[others] = zip(*found, strict=True)
+            index[others], numbers[others] = np.take(own_places, found), np.take(own_numbers, found)
         return cls(keys, index.reshape(cells.shape), numbers.reshape(cells.shape))
 
     @classmethod

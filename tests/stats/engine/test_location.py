@@ -13,9 +13,9 @@ from pivot_predict.stats.densities.families import (
     StudentT,
     Uniform,
 )
-from pivot_predict.stats.densities.table import Table
+from pivot_predict.stats.densities.measured import MeasuredDensity
 from pivot_predict.stats.engine import posterior
-from pivot_predict.stats.engine.location import MAX_SHAPES, location, predictive
+from pivot_predict.stats.engine.location import MAX_SHAPES, location, plus_noise
 from pivot_predict.stats.engine.sums import add
 from pivot_predict.stats.errors import DomainError
 from pivot_predict.stats.pivot import difference
@@ -23,6 +23,10 @@ from tests.stats.densities.shapes import assert_inverts, draw, every_family, mem
 from tests.stats.engine import reference
 
 Q = np.array([1e-9, 0.00135, 0.3, 0.975])
+
+
+def predictive(offsets, noises, next_noise):
+    return plus_noise(location(offsets, noises), next_noise)
 
 
 def assert_matches_mpmath(readings, noises, q, next_noise=None):
@@ -130,11 +134,20 @@ def test_many_rounded_readings_under_a_table_match_a_fine_grid():
     knots, readings = np.linspace(-3, 3, 61), np.random.default_rng(0).normal(0, 0.7, 400).round(2)
     heights, grid = np.exp(-(knots**2)), np.linspace(-0.4, 0.4, 8001)
     logs = np.log(np.interp(readings[:, None] - grid, knots, heights)).sum(axis=0)
-    weights, table = np.exp(logs - logs.max()), Table(tuple(knots), tuple(heights))
+    weights, table = np.exp(logs - logs.max()), MeasuredDensity(tuple(knots), tuple(heights))
     expected = integrate.simpson(weights * table.cdf(1 - grid)) / integrate.simpson(weights)
     assert predictive(readings, table, table).cdf(np.array(1.0)) == pytest.approx(
         expected, rel=1e-10
     )
+
+
+def test_a_table_with_a_thousand_readings_keeps_six_digits():
+    knots, readings = np.linspace(-4, 4, 41), np.random.default_rng(0).normal(0, 0.7, 1000)
+    heights, grid = np.exp(-(knots**2)), np.linspace(-0.25, 0.25, 4001)
+    logs = np.log(np.interp(readings[:, None] - grid, knots, heights)).sum(axis=0)
+    weights, table = np.exp(logs - logs.max()), MeasuredDensity(tuple(knots), tuple(heights))
+    expected = integrate.simpson(weights * table.sf(1.5 - grid)) / integrate.simpson(weights)
+    assert predictive(readings, table, table).sf(np.array(1.5)) == pytest.approx(expected, rel=1e-6)
 
 
 @every_family
@@ -165,7 +178,7 @@ def test_no_room_is_refused_whichever_way_rounding_falls(readings):
 
 def test_readings_that_always_put_one_in_a_gap_are_refused():
     with pytest.raises(DomainError, match="further apart"):
-        location(np.array([0, 3.0]), Table((0, 1, 2, 8, 9, 10), (0, 1, 0, 0, 1, 0)))
+        location(np.array([0, 3.0]), MeasuredDensity((0, 1, 2, 8, 9, 10), (0, 1, 0, 0, 1, 0)))
 
 
 def test_tied_extremes_under_an_arcsine_are_refused():

@@ -15,10 +15,10 @@ from pivot_predict.stats.densities.families import (
     Triangular,
     Uniform,
 )
-from pivot_predict.stats.densities.table import Table
+from pivot_predict.stats.densities.measured import MeasuredDensity
 from pivot_predict.stats.engine.convolution import convolve
 from pivot_predict.stats.engine.fourier import Term
-from pivot_predict.stats.engine.pairs import sum_rows
+from pivot_predict.stats.engine.rows import sum_rows
 from pivot_predict.stats.pivot import difference
 from tests.stats.densities.shapes import (
     assert_inverts,
@@ -148,7 +148,7 @@ def test_a_long_column_agrees_with_its_cells_one_by_one(name):
 
 
 def test_a_long_column_does_not_step_over_a_spike():
-    spiked = Table((-1, 0.3, 0.301, 0.302, 1), (1, 1, 50, 1, 1))
+    spiked = MeasuredDensity((-1, 0.3, 0.301, 0.302, 1), (1, 1, 50, 1, 1))
     x = np.append(np.linspace(-0.5, 0.5, 200), 0.301)
     step = difference(Normal(1e-5), spiked)
     assert step.pdf(x)[-1] == pytest.approx(spiked.pdf(x)[-1], rel=0.01)

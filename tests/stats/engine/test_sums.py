@@ -19,9 +19,9 @@ from pivot_predict.stats.densities.families import (
     Triangular,
     Uniform,
 )
-from pivot_predict.stats.densities.table import Table
+from pivot_predict.stats.densities.measured import MeasuredDensity
 from pivot_predict.stats.engine.convolution import convolve
-from pivot_predict.stats.engine.pairs import sum_of
+from pivot_predict.stats.engine.rows import sum_of
 from pivot_predict.stats.engine.sums import add
 from pivot_predict.stats.pivot import difference
 from tests.stats.densities.shapes import members
@@ -127,7 +127,7 @@ def test_a_rounded_normal_keeps_its_tail_for_a_wild_reading():
 
 
 def test_a_gap_in_a_table_stays_empty():
-    total = add(Table((-3, -2, -1, 1, 2, 3), (0, 1, 0, 0, 1, 0)), Uniform(0.25))
+    total = add(MeasuredDensity((-3, -2, -1, 1, 2, 3), (0, 1, 0, 0, 1, 0)), Uniform(0.25))
     assert total.pdf(np.array([0, 0.7, 0.85])) == pytest.approx(
         [0, 0, 0.1**2 / 2], rel=1e-10, abs=0
     )
@@ -144,5 +144,5 @@ def test_the_order_of_adding_does_not_matter(first, second):
 
 
 def test_a_sum_too_intricate_to_tabulate_gives_no_number():
-    jagged = Table(tuple(range(2000)), tuple(np.random.default_rng(0).random(2000)))
+    jagged = MeasuredDensity(tuple(range(2000)), tuple(np.random.default_rng(0).random(2000)))
     assert np.isnan(add(jagged, Uniform(30.3)).pdf(np.array(700.0)))

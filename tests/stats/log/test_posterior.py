@@ -11,10 +11,10 @@ from scipy import integrate, stats
 from scipy.special import ndtr
 
 from pivot_predict import udfs
-from pivot_predict.stats.engine.location import predictive
 from pivot_predict.stats.log.models.posterior.running import RunningPosterior
 from pivot_predict.stats.log.models.posterior.shape import RowNoise
 from pivot_predict.stats.noise.convert import as_noise
+from tests.stats.engine.test_location import predictive
 
 LEVELS = [0.00135, 0.025, 0.5, 0.975, 0.99865]
 TWO_MODES = udfs.PIVOT_NOISE_TABLE([-3, -2, -1, 1, 1.5, 3], [0, 1, 0.05, 0.05, 2, 0])

@@ -16,9 +16,9 @@ _ONE = np.ones(1)
 
 
 def integration_order(density: Integrable) -> tuple[bool, float]:
-    """Sorts first the density in whose own variable to integrate; a smaller scale breaks a tie.
+    """A sort key: integrate in the variable of the density with kinks, else with lighter tails.
 
-    The other's kinks are placed with the rounding error of x, which can dwarf a narrow density.
+    The other's kinks lie at x − t, and so carry the rounding error of x. A narrow density must not.
     """
     return not density.kinks, -density.tail_index
 
@@ -64,7 +64,7 @@ class Convolution(Numerical):
         return np.hypot(self.first.scale, self.ratio * self.second.scale)
 
     @property
-    def spiky(self) -> bool:  # type: ignore[override]
+    def has_narrow_peaks(self) -> bool:  # type: ignore[override]
         return bool(len(self.first.cuts) or len(self.second.cuts))
 
     @property

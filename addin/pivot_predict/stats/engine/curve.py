@@ -14,11 +14,12 @@ from pivot_predict.stats.engine.panels import stretches
 MAX_ROUNDS = 40
 
 _EPSILON = float(np.finfo(float).eps)
-_SOFT_RUNGS = [0, 0, 0, 0, 2, 8, 40, 1e3, 1e6, 1e10, np.inf]
-_SHARP_RUNGS = [0, 1e-8, 1e-4, 0.03, 1, 6, 40, 1e3, 1e6, 1e10, np.inf]
+# Distances from a smooth peak and from a kink, in its widths, at which the first pieces end.
+_SOFT_GRADING = [0, 0, 0, 0, 2, 8, 40, 1e3, 1e6, 1e10, np.inf]
+_SHARP_GRADING = [0, 1e-8, 1e-4, 0.03, 1, 6, 40, 1e3, 1e6, 1e10, np.inf]
 # Logs are kept as asinh(log / _KNEE): absolute accuracy in the body, relative in the far tails.
 _KNEE = 16.0
-_NOTHING = -720.0  # whose sinh overflows to a log of −∞
+_LOG_OF_ZERO = -720.0  # whose sinh overflows to a log of −∞
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +76,8 @@ def tabulate(
         # No table can be better than the rounding of x allows.
         slope = np.abs(np.diff(values, axis=0) / np.diff(distance, axis=0))
         noise = 20 * _EPSILON * (slope * (np.abs(x[1:]) + magnitude)).min(axis=0)
-        # A piece halved many times holds little, and may be chasing the function's own error.
+        noise += 1e-7 * (logs.max(axis=0) < -1e12)  # beyond a z of a million, six digits will do
+        # A piece that was halved many times holds little, and the function has its own error.
         good = remainder(series) <= tolerance / _KNEE * (1 if depth < 4 else 10) + noise
         good |= np.isfinite(series[0]) & (distance[-1] - distance[0] < 1e3 * _EPSILON * magnitude)
         # Some of scipy's densities underflow to 0; so, there, does the table.
@@ -85,7 +87,7 @@ def tabulate(
             good |= ~empty & (logs.max(axis=0) < level + rough_below) & (remainder(series) < 1e-3)
         failed = ~good & ~empty & (np.isnan(logs).all(axis=0) | (depth == MAX_ROUNDS - 1))
         series[:, empty], series[:, failed] = 0, np.nan
-        series[0, empty] = _NOTHING
+        series[0, empty] = _LOG_OF_ZERO
         done = good | empty | failed
         finished.append(np.vstack([pending, series])[:, done])
         if done.all():
@@ -104,10 +106,10 @@ def _first_pieces(
     marks = density.landmarks
     reach = (np.ptp(marks.points) + density.scale) * 10 ** np.clip(24 / density.tail_index, 15, 120)
     low, high = np.clip(between, marks.points[0] - reach, marks.points[-1] + reach)[:, None]
-    rungs = np.where(marks.sharp[:, None], _SHARP_RUNGS, _SOFT_RUNGS)
+    grading = np.where(marks.sharp[:, None], _SHARP_GRADING, _SOFT_GRADING)
     cuts = np.setdiff1d(kinks, marks.points)[None]
     _, anchor, arm, near, far = stretches(
-        marks._replace(points=marks.points[None]), cuts, low, high, rungs
+        marks._replace(points=marks.points[None]), cuts, low, high, grading
     )
     sharp = np.isin(anchor, marks.points[marks.sharp])
     pad = np.where(sharp, 0, np.abs(arm))
@@ -131,7 +133,7 @@ def _assemble(table: Floats, density: Integrable, level: float) -> Curve:
     slopes = np.zeros((2, len(anchor)))
     for piece, outward, limit in ((0, -1, density.support[0]), (-1, 1, density.support[1])):
         near, far = chebyshev.chebval([-1, 1], series[:, piece])
-        if far == _NOTHING:
+        if far == _LOG_OF_ZERO:
             continue
         if anchor[piece] == limit:  # towards an end, a power of the distance to it
             slopes[1, piece] = _KNEE * (np.sinh(near) - np.sinh(far)) / 2

@@ -11,7 +11,6 @@ import numpy as np
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.densities.base import Density, Landmarks, quiet
 from pivot_predict.stats.densities.families import Arcsine, Family, Laplace
-from pivot_predict.stats.distribution import Distribution
 from pivot_predict.stats.engine.convolution import Convolution, convolve, errors_at
 from pivot_predict.stats.engine.panels import binned
 from pivot_predict.stats.engine.posterior import LogWeight, Posterior, no_integral, no_room, summed
@@ -60,21 +59,15 @@ def location(
         tail_scale=tail_scale,
     )
     if math.isfinite(upper - lower) and not all(group.shape.gapless for group in groups):
-        # Between the gaps of measured densities, too, rounding alone can open a sliver of room.
+        # Measured densities with gaps may leave θ only a stretch as short as the rounding error.
         edges = theta.leaves.edges()[:, theta.shares > -30]
         if (np.diff(edges, axis=0) <= slack + 2 * np.spacing(np.abs(edges).max())).all():
             raise no_room()
     return theta
 
 
-def predictive(
-    offsets: Floats, noises: Density | Sequence[Density], next_noise: Density, slack: float = 0.0
-) -> Distribution:
-    """The distribution of the next reading: θ plus the next noise."""
-    return plus_noise(location(offsets, noises, slack), next_noise)
-
-
 def plus_noise(theta: Posterior, noise: Density) -> Convolution:
+    """The distribution of the next reading: θ plus the next noise."""
     return convolve(theta, noise, tolerance=theta.tolerance)
 
 
@@ -202,7 +195,7 @@ def _landmarks(
         best = np.argsort(-masses, kind="stable")[:count]
         points, sizes = points[best], sizes[best]
     ends = [end for end in (lower, upper) if math.isfinite(end)]
-    # The next kink beyond an end can be a pole close by, and many readings make the weight steep.
+    # The scale at an end is the distance to the next kink or peak, which may lie beyond it.
     end_widths = [
         (np.abs(places - end) + np.where((kind > 0) & (places != end), 0, widths)).min()
         for end in ends

@@ -50,10 +50,10 @@ class ByScore(Distribution):
 
 
 class Numerical(ByScore):
-    """Subclasses give the integrals. Their parameters may differ by row: see `rows`."""
+    """A distribution whose subclass gives the integrals. It may differ by row: see `rows`."""
 
     tolerance = TOLERANCE
-    spiky = False  # whether the density may have a peak that interpolation could step over
+    has_narrow_peaks = False  # perhaps, which interpolation could step over
     gapless = False  # whether it is known to be positive all the way between the ends
     breaks = np.empty(0)  # where the density is known not to be smooth, in rising order
     block = 256  # rows to integrate at a time
@@ -74,7 +74,7 @@ class Numerical(ByScore):
 
     @property
     def close(self) -> float:
-        """How near a search must come: so near that a rough density serves for its last step."""
+        """The miss in the log area from which a search takes its last Newton step."""
         return 10 * self.tolerance
 
     def rows(self, index: Ints | Bools | slice) -> "Numerical":
@@ -90,10 +90,11 @@ class Numerical(ByScore):
     def scores(self, x: Floats) -> Floats:
         upper = x > self.centre
         areas = self._either_side(Numerical._log_areas, x, upper)
-        if (lopsided := areas > -0.02).any():
-            upper = upper ^ lopsided
-            areas[lopsided] = self.rows(lopsided)._either_side(
-                Numerical._log_areas, x[lopsided], upper[lopsided]
+        # An area above 98% is not the nearer tail, so take the other.
+        if (wrong_side := areas > -0.02).any():
+            upper = upper ^ wrong_side
+            areas[wrong_side] = self.rows(wrong_side)._either_side(
+                Numerical._log_areas, x[wrong_side], upper[wrong_side]
             )
         return np.asarray(np.where(upper, -1, 1) * ndtri_exp(areas) + 0.0)
 
@@ -169,7 +170,9 @@ def column(
         return np.concatenate([getattr(member(keys[p]), question)(values[p]) for p in parts])
 
     tolerance = whole.tolerance / (50 if question == "quantiles" else 5)
-    interpolate &= len(keys) > 3 * DEGREE and not (question == "log_densities" and whole.spiky)
+    interpolate &= len(keys) > 3 * DEGREE and not (
+        question == "log_densities" and whole.has_narrow_peaks
+    )
     found = np.empty(len(keys))
     if not interpolate:
         found[:] = directly(keys, values) if len(keys) else []

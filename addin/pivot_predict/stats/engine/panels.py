@@ -1,7 +1,8 @@
 """Cutting the line into panels on which an integrand is smooth, for many rows at once.
 
 Each stretch of the line belongs to its nearest landmark and is measured outwards from it, so that a
-feature 10⁻⁹ wide is resolved wherever it lies.
+feature 10⁻⁹ wide is resolved wherever it lies. A point is kept as that landmark, its anchor, and a
+step from it.
 """
 
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from pivot_predict.stats.densities.base import Landmarks
 
 _SIDES = np.array([-1.0, 1.0])
 # Distances from a landmark, in its widths, at which the first panels end.
-_RUNGS = np.array([0, 0.9, 3.2, 8, 25, 400, 1e5, 1e8, 1e12, 1e17, np.inf])
+_GRADING = np.array([0, 0.9, 3.2, 8, 25, 400, 1e5, 1e8, 1e12, 1e17, np.inf])
 
 
 class Stretches(NamedTuple):
@@ -50,7 +51,7 @@ class Panels(NamedTuple):
 
 
 def stretches(
-    landmarks: Landmarks, cuts: Floats | None, lower: Floats, upper: Floats, rungs: Floats
+    landmarks: Landmarks, cuts: Floats | None, lower: Floats, upper: Floats, grading: Floats
 ) -> Stretches:
     """Cover lower..upper in each row. Landmarks and cuts have a line for each row."""
     points, widths, sharp = landmarks
@@ -66,7 +67,7 @@ def stretches(
     lengths = np.empty((*points.shape, 2, 1))
     lengths[:, 1:, 0, 0] = lengths[:, :-1, 1, 0] = (points[:, 1:] - points[:, :-1]) / 2
     lengths[:, :1, 0, 0], lengths[:, -1:, 1, 0] = points[:, :1] - lower, upper - points[:, -1:]
-    edges = np.minimum((widths[:, :, None] * rungs)[:, :, None], lengths)
+    edges = np.minimum((widths[:, :, None] * grading)[:, :, None], lengths)
     if cuts is not None:
         beyond = (cuts[:, None, None, :] - points[:, :, None, None]) * _SIDES[:, None]
         edges = np.concatenate([edges, np.minimum(np.maximum(beyond, 0), lengths)], axis=3)
@@ -78,7 +79,7 @@ def stretches(
 
 
 def lay_panels(landmarks: Landmarks, cuts: Floats | None, lower: Floats, upper: Floats) -> Panels:
-    row, anchor, arm, near, far = stretches(landmarks, cuts, lower, upper, _RUNGS)
+    row, anchor, arm, near, far = stretches(landmarks, cuts, lower, upper, _GRADING)
     root = np.sqrt(np.abs(arm))
     return Panels(
         row, anchor, arm, np.arcsinh(np.sqrt(near) / root), np.arcsinh(np.sqrt(far) / root)

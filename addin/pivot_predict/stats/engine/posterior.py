@@ -31,14 +31,18 @@ LogWeight = Callable[[Floats, Floats], Floats]
 MAX_EVALUATIONS = 8e7
 _TOLERANCE_ACROSS_KINKS = 1e-7
 _LEAST_LOG_WEIGHT = -1e9  # below which rounding leaves a probability fewer than six digits
-_COSTLY = 35  # densities, above which the weight is worth interpolating
-_VERY_COSTLY = 800  # above which even its far tails are not worked out kink by kink
-_SAMPLE = 48
+_COSTLY = 35  # densities, above which the weight is worth tabulating
+_VERY_COSTLY = 800  # above which three digits will do where the weight is below e⁻³⁰
+_SAMPLE = 48  # kinks at which the weight is looked at, to find those that count
 _MANY_KINKS = 30
 
 
 class Posterior(Numerical, Integrable):
-    """One value of the weight takes `cost` densities; `tail_scale` is the widest factor's."""
+    """The weight, normalised.
+
+    One value of it takes `cost` densities, and `tail_scale` is that of its widest factor. Of the
+    two `rules`, the second is for a weight with many kinks.
+    """
 
     cdf_cost = 9
     block = 32
@@ -63,15 +67,15 @@ class Posterior(Numerical, Integrable):
         points, widths, sharp = landmarks
         order = points.argsort()
         self.landmarks = Landmarks(points[order], widths[order], sharp[order])
-        self.cuts = _weighty(kinks, log_weight, 22 - math.log(tolerance))
+        self.cuts = _significant(kinks, log_weight, 22 - math.log(tolerance))
         self.rule = rules[len(self.cuts) > _MANY_KINKS]
         work = len(self.cuts) * len(self.rule.nodes) * cost
         self._across_kinks = len(self.cuts) > 100 and work > MAX_EVALUATIONS
         if self._across_kinks:
-            self.cuts = np.sort(self.cuts)[:: len(self.cuts) // 12]
+            self.cuts = _thinned(self.cuts, 12)
             self.rule, self.tolerance = GUARDED, _TOLERANCE_ACROSS_KINKS
         integral = integrate(
-            _alone(log_weight), self.panels(np.empty((1, 0))), 1, self.tolerance, self.rule
+            _as_integrand(log_weight), self.panels(np.empty((1, 0))), 1, self.tolerance, self.rule
         )
         self.log_total = _checked(float(integral.logs[0, 0]))
         self.tolerance += ROUNDING * abs(self.log_total)
@@ -103,13 +107,11 @@ class Posterior(Numerical, Integrable):
 
     def tail(self, x: Floats, upper: bool) -> Floats:
         panels = self.panels(x[:, None], *((x, math.inf) if upper else (-math.inf, x)))
-        area = integrate(_alone(self._log_weight), panels, len(x), self.tolerance, self.rule).logs[
-            0
-        ]
-        return np.array([area - self.log_total, self.log_densities(x)])
+        area = integrate(_as_integrand(self._log_weight), panels, len(x), self.tolerance, self.rule)
+        return np.array([area.logs[0] - self.log_total, self.log_densities(x)])
 
     def rough(self, q: Floats, upper: bool) -> Floats:
-        scores, edges = self._sketch
+        scores, edges = self._edge_scores
         return np.interp(-ndtri(q) if upper else ndtri(q), scores, edges)
 
     def panels(
@@ -118,10 +120,11 @@ class Posterior(Numerical, Integrable):
         lower: float | Floats = -math.inf,
         upper: float | Floats = math.inf,
         sharp: bool = False,
-        most_cuts: int = 10**9,
+        most_cuts: int | None = None,
     ) -> Panels:
         """Panels between the limits, with a row for each line of further landmarks."""
         own, (rows, count) = self.landmarks, extra.shape
+        cuts = self.cuts if most_cuts is None else _thinned(self.cuts, most_cuts)
         points = np.hstack([np.tile(own.points, (rows, 1)), extra])
         nearest = np.abs(extra[:, :, None] - own.points).min(axis=2)
         widths = np.hstack([np.tile(own.widths, (rows, 1)), nearest + own.widths.min()])
@@ -129,15 +132,10 @@ class Posterior(Numerical, Integrable):
         low, high = span(points, self._tail_scale, self.tail_index)
         low = np.maximum(np.maximum(low, self.support[0]), lower)
         high = np.minimum(np.minimum(high, self.support[1]), upper)
-        return lay_panels(
-            marks,
-            np.tile(np.sort(self.cuts)[:: len(self.cuts) // most_cuts + 1], (rows, 1)),
-            low,
-            high,
-        )
+        return lay_panels(marks, np.tile(cuts, (rows, 1)), low, high)
 
     @cached_property
-    def _sketch(self) -> tuple[Floats, Floats]:
+    def _edge_scores(self) -> tuple[Floats, Floats]:
         """The normal scores of the panels' edges."""
         lower, upper = self.leaves.edges()
         order = lower.argsort()
@@ -145,7 +143,7 @@ class Posterior(Numerical, Integrable):
         above = np.logaddexp.accumulate(self.shares[order][::-1])[::-1]
         below, above = np.append(-np.inf, below), np.append(above, -np.inf)
         scores = np.where(below < above, 1, -1) * ndtri_exp(np.minimum(below, above))
-        # An end counts as not far beyond its neighbour, so that a guess stays near the weight.
+        # The two infinite scores are brought in, so that a first guess stays near the weight.
         inner = scores[np.isfinite(scores)]
         scores = np.clip(scores, inner.min(initial=0) - 4, inner.max(initial=0) + 4)
         return scores, np.append(lower[order], upper.max())
@@ -180,11 +178,15 @@ class Posterior(Numerical, Integrable):
         if not self._across_kinks:
             return log_weight
         # The table smooths the kinks over, which changes its integral a little.
-        total = integrate(_alone(log_weight), self.leaves, 1, self.tolerance).logs[0, 0]
+        total = integrate(_as_integrand(log_weight), self.leaves, 1, self.tolerance).logs[0, 0]
         return lambda anchor, step: log_weight(anchor, step) + (self.log_total - total)
 
 
-def _alone(log_weight: LogWeight) -> Integrand:
+def _thinned(cuts: Floats, count: int) -> Floats:
+    return np.sort(cuts)[:: len(cuts) // count + 1]
+
+
+def _as_integrand(log_weight: LogWeight) -> Integrand:
     return lambda _, anchor, step: log_weight(anchor, step)[None]
 
 
@@ -228,7 +230,7 @@ def _checked(log_total: float) -> float:
     return log_total
 
 
-def _weighty(kinks: Floats, log_weight: LogWeight, depth: float) -> Floats:
+def _significant(kinks: Floats, log_weight: LogWeight, depth: float) -> Floats:
     """Of many kinks, those where the log weight comes within `depth` of its top."""
     while len(kinks) > 2 * _SAMPLE:
         sampled = np.linspace(0, len(kinks) - 1, _SAMPLE).astype(int)

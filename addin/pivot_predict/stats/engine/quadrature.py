@@ -100,9 +100,9 @@ def integrate(
         if not split.any():
             return Integral(totals, rounds)
         _added(settled, panels.row[~split], masses[:, ~split])
-        hopeless = np.bincount(panels.row[split], minlength=rows) > MAX_SPLITS
-        settled[:, hopeless] = np.nan
-        panels = _split(panels.take(np.flatnonzero(split & ~hopeless[panels.row])))
+        given_up = np.bincount(panels.row[split], minlength=rows) > MAX_SPLITS
+        settled[:, given_up] = np.nan
+        panels = _split(panels.take(np.flatnonzero(split & ~given_up[panels.row])))
     totals[:, panels.row] = np.nan
     return Integral(totals, rounds)
 

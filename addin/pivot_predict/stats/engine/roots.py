@@ -49,8 +49,8 @@ def solve(
         last_x, last_mills, last_miss = x, mills, miss
         if not trusted.all():
             middle = _between(low, high, scale)
-            cornered = (high - low <= 4 * _EPSILON * np.abs(x)) | (middle == x)
-            stalled = cornered | ((new == x) & (miss < 0.1) & (mills > 0))
+            bracket_closed = (high - low <= 4 * _EPSILON * np.abs(x)) | (middle == x)
+            stalled = bracket_closed | ((new == x) & (miss < 0.1) & (mills > 0))
             stalled &= ~trusted
             done &= trusted | (miss <= 1e-4 * close)
             new = np.where(trusted, new, np.where(done | stalled, x, middle))

@@ -1,7 +1,9 @@
 """Several readings whose noise has a known shape and a learned scale σ, which has the weight 1/σ.
 
-Every result is an integral over θ of an integral over s = log σ. The inner one has a single peak,
-and the outer one has all the kinks.
+These are the pivotal limits of the location-scale model (Fisher, Proceedings of the Royal Society A
+144, 1934; Lawless, Statistical Models and Methods for Lifetime Data, appendix on conditional
+inference). Every result is an integral over θ of an integral over s = log σ.
+The inner one has a single peak, and the outer one has all the kinks.
 """
 
 import math
@@ -15,14 +17,14 @@ from pivot_predict.stats.arrays import Floats, Ints
 from pivot_predict.stats.densities.base import Density, Landmarks, quiet
 from pivot_predict.stats.distribution import Distribution
 from pivot_predict.stats.engine.numerical import Numerical
+from pivot_predict.stats.engine.over_sigma import TOLERANCE, Area, OverSigma, Readings, over_sigma
 from pivot_predict.stats.engine.posterior import Posterior
 from pivot_predict.stats.engine.quadrature import SHORT, SMOOTH, blocks, integrate, weighted_nodes
 from pivot_predict.stats.engine.roots import solve
-from pivot_predict.stats.engine.spread import TOLERANCE, Area, Readings, Spread, spread_of
 from pivot_predict.stats.errors import DomainError, TooFewError
 
 _THETAS_AT_ONCE = 500
-_FEW = 30
+_FEW = 30  # readings, above which their kinks are too close together to interpolate between
 
 
 def learned_location(offsets: Floats, shape: Density) -> Distribution:
@@ -60,13 +62,13 @@ def _readings(offsets: Floats, shape: Density) -> Readings:
 
 
 def _over_theta(
-    readings: Readings, anchor: Floats, step: Floats, each: Callable[[Spread, slice], Floats]
+    readings: Readings, anchor: Floats, step: Floats, each: Callable[[OverSigma, slice], Floats]
 ) -> Floats:
     """each(the integrand in s, which of the nodes) at all nodes, with shape (functions, *step)."""
     anchors, steps = np.broadcast_to(anchor, step.shape).ravel(), step.ravel()
     parts = blocks(len(steps), _THETAS_AT_ONCE)
     logs = np.hstack(
-        [each(spread_of(readings, anchors[some], steps[some]), some) for some in parts]
+        [each(over_sigma(readings, anchors[some], steps[some]), some) for some in parts]
     )
     return logs.reshape(len(logs), *step.shape)
 
@@ -133,7 +135,7 @@ class _NextReading(Numerical):
         return np.asarray(self._integral(x, None)[0])
 
     def rough(self, q: Floats, upper: bool) -> Floats:
-        """The quantile of a coarse mixture: so close that one exact integral often confirms it."""
+        """The quantile of a fixed mixture over θ and σ. One exact integral often confirms it."""
         origins, sigmas, weights = self._mixture
         shape, sign = self.readings.shape, -1 if upper else 1
         kept = weights > np.log(q.min()) - 18
@@ -159,9 +161,9 @@ class _NextReading(Numerical):
         panels = self.theta.panels(np.empty((1, 0)), most_cuts=12)
         step, outer = weighted_nodes(panels, SMOOTH)
         anchors, step = np.broadcast_to(panels.anchor, step.shape).ravel(), step.ravel()
-        spread = spread_of(self.readings, anchors, step)
-        row, s, inner = spread.nodes()
-        sigmas, weights = spread.unit[row] * np.exp(s), inner + outer.ravel()[row]
+        inner_integral = over_sigma(self.readings, anchors, step)
+        row, s, inner = inner_integral.nodes()
+        sigmas, weights = inner_integral.unit[row] * np.exp(s), inner + outer.ravel()[row]
         mixture = np.array([(anchors + step)[row], sigmas, weights])
         mixture[2] -= np.logaddexp.reduce(mixture[2])
         if self.target is not None:
@@ -180,13 +182,13 @@ class _NextReading(Numerical):
                 lambda s, some: s.with_next(at[some], self.target, area),
             )
 
-        panels = self.theta.panels(self._kinks(x), sharp=bool(self.readings.shape.kinks))
+        panels = self.theta.panels(self._landmarks(x), sharp=bool(self.readings.shape.kinks))
         return (
             integrate(integrand, panels, len(x), self.tolerance, self.theta.rule).logs
             - self.theta.log_total
         )
 
-    def _kinks(self, x: Floats) -> Floats:
+    def _landmarks(self, x: Floats) -> Floats:
         """The θ at which x is at its noise's kink, or needs as wide a σ as an extreme reading."""
         readings, x = self.readings, x[:, None]
         extremes = readings.values[[0, -1]]

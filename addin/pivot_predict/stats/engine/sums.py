@@ -50,7 +50,10 @@ def merge(*parts: Density) -> tuple[Density, ...]:
 
 @dataclass(frozen=True)
 class Sum(Anchored):
-    """All parts but the last, convolved with the last; tabulated on first use."""
+    """A sum as a density: all parts but the last, convolved with the last, tabulated on first use.
+
+    The tables keep their relative accuracy through the whole of both tails.
+    """
 
     addends: tuple[Density, ...]
     tolerance: float = 3e-12  # of the logs in its tables
@@ -141,7 +144,7 @@ class Sum(Anchored):
 
     @cached_property
     def cuts(self) -> Floats:
-        """Where landmarks had to be left out, the table's own edges stand in for them."""
+        """Where landmarks were left out, integrals are split at the edges of the table's pieces."""
         if self._features[1] or self._smooth:
             return np.empty(0)
         edges = _table(self, "density").edges

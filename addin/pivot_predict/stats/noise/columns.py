@@ -17,7 +17,7 @@ from pivot_predict.stats.noise.text import MAX_WIDTH, MIN_WIDTH, parse_noise, pa
 Shapes = tuple[Density, ...]  # the parts of a sum, each at scale 1
 RowForm = tuple[Noise, float] | tuple[Shapes, tuple[float, ...]]
 
-# A number that opens a bracket. Before a comma it needs a point, or the comma might be its own.
+# A number that opens a bracket. Before a comma it needs a point, as in t(0.3, 4): not t(0,3; 4).
 _WIDTH = re.compile(r"\((\d+\.\d+(?:[eE]-?\d+)?(?=[,)])|\d+(?=\)))", re.ASCII)
 
 

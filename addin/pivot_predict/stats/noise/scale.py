@@ -10,13 +10,17 @@ from pivot_predict.stats.distribution import Distribution, Remapped
 
 
 def log_sd(cv: float) -> float:
-    """The SD of log x that gives x this coefficient of variation."""
+    """The SD of log x that gives a lognormal x this coefficient of variation."""
     return math.sqrt(math.log1p(cv * cv))
 
 
 @dataclass(frozen=True)
 class LogScale:
-    """log x or, where the noise levels off to a floor, asinh(x / knee), with knee = floor / c."""
+    """log x or, where the noise levels off to a floor, asinh(x / knee), with knee = floor / c.
+
+    The second is the generalised logarithm for the two-component model of Rocke and Lorenzato
+    (Technometrics 37, 1995).
+    """
 
     knee: float | None = None
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 
 from pivot_predict.stats.densities.families import FAMILIES, Rounding
-from pivot_predict.stats.densities.table import Table
+from pivot_predict.stats.densities.measured import MeasuredDensity
 from pivot_predict.stats.engine.sums import add
 from pivot_predict.stats.errors import DomainError, PivotError, UnreadableError
 from pivot_predict.stats.noise.kinds import (
@@ -140,7 +140,7 @@ def _table(part: Part) -> ShapedNoise:
     points = [point.partition(":") for point in part.inside.split(";")]
     errors = tuple(_number(error, "an error in the table") for error, _, _ in points)
     densities = tuple(_number(density, "a density in the table") for _, _, density in points)
-    return ShapedNoise(Table(errors, densities))
+    return ShapedNoise(MeasuredDensity(errors, densities))
 
 
 def _bare(part: Part) -> Noise:

@@ -38,10 +38,10 @@ def error_quantile(
     if target is None or prior is None:
         error = alone(own, noise.scale).ppf(q)
     else:
-        belief, factor = prior_on_scale(prior.kind, target, scale)
+        prior_noise, factor = prior_on_scale(prior.kind, target, scale)
         centre = rows_on_scale(target, scale, "target")
         spreads = noise.scale, prior.scale * factor
-        error = _under_prior(own, belief, *np.broadcast_arrays(*spreads, y1, centre)).ppf(q)
+        error = _under_prior(own, prior_noise, *np.broadcast_arrays(*spreads, y1, centre)).ppf(q)
     return error if scale is None else x1 - scale.backward(y1 - error)
 
 
@@ -53,9 +53,9 @@ def _under_prior(noise: Additive, prior: Additive, *rows: Floats) -> Distributio
             share = sd * scale / np.hypot(sd * scale, prior_sd * prior_scale)
             return Student((x1 - target) * share**2, prior_sd * prior_scale * share)
     if not x1.ndim:
-        own, belief = noise.scaled(float(scale)), prior.scaled(float(prior_scale))
+        own, prior_noise = noise.scaled(float(scale)), prior.scaled(float(prior_scale))
         slack = rounding_of(np.array([x1, target]))
-        return error_given(float(x1 - target), own.density, belief.density, slack)
+        return error_given(float(x1 - target), own.density, prior_noise.density, slack)
     parts = []
     for row in np.flatnonzero(np.isfinite(x1 - target)).tolist():
         with suppress(DomainError):  # no room for this reading: its row is NaN

@@ -10,7 +10,7 @@ from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.densities.families import EstimatedNormal, StudentT
 from pivot_predict.stats.distribution import Distribution, RowWise
 from pivot_predict.stats.engine.fourier import Term
-from pivot_predict.stats.engine.pairs import sum_of, sum_rows
+from pivot_predict.stats.engine.rows import sum_of, sum_rows
 from pivot_predict.stats.engine.sums import add
 from pivot_predict.stats.errors import DomainError, TooFewError
 from pivot_predict.stats.noise.columns import RowSums
@@ -43,14 +43,14 @@ def next_after(x1: Floats, first: Scaled, second: Scaled | None = None) -> Distr
     second = second or first
     if not isinstance(second.kind, ShapedNoise):
         return smooth
-    coming = terms_of(second.kind, second.scale)
-    if not np.any(step := display_step(coming)):
+    future = terms_of(second.kind, second.scale)
+    if not np.any(step := display_step(future)):
         return smooth
     earlier = terms_of(additive(first.kind), first.scale)
     # Two readings of one display differ by whole steps, even if a tare or correction moved both.
     origin = np.where(display_step(earlier) == step, x1, 0.0)
     return Rounded(
-        smooth, lambda: next_given(x1, _pivot(earlier, unrounded(coming, step))), step, origin
+        smooth, lambda: next_given(x1, _pivot(earlier, unrounded(future, step))), step, origin
     )
 
 

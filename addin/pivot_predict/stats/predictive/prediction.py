@@ -21,7 +21,7 @@ def _probabilities(values: ArrayLike, name: str) -> Floats:
     return q
 
 
-def _vouched(method: Callable[[Floats], Floats], values: Floats) -> Floats:
+def _checked(method: Callable[[Floats], Floats], values: Floats) -> Floats:
     """A scalar for a scalar. NaN comes out only where it went in."""
     with np.errstate(all="ignore"):
         result = np.asarray(method(values))
@@ -39,23 +39,23 @@ class Prediction:
 
     def pdf(self, x: ArrayLike) -> Floats:
         """The density at x."""
-        return _vouched(self._distribution.pdf, as_floats(x, "x"))
+        return _checked(self._distribution.pdf, as_floats(x, "x"))
 
     def cdf(self, x: ArrayLike) -> Floats:
         """The probability that the next reading is at most x."""
-        return _vouched(self._distribution.cdf, as_floats(x, "x"))
+        return _checked(self._distribution.cdf, as_floats(x, "x"))
 
     def sf(self, x: ArrayLike) -> Floats:
         """The probability that the next reading is above x."""
-        return _vouched(self._distribution.sf, as_floats(x, "x"))
+        return _checked(self._distribution.sf, as_floats(x, "x"))
 
     def ppf(self, q: ArrayLike) -> Floats:
         """The value that the next reading stays below with probability q."""
-        return _vouched(self._distribution.ppf, _probabilities(q, "q"))
+        return _checked(self._distribution.ppf, _probabilities(q, "q"))
 
     def isf(self, q: ArrayLike) -> Floats:
         """The value that the next reading exceeds with probability q."""
-        return _vouched(self._distribution.isf, _probabilities(q, "q"))
+        return _checked(self._distribution.isf, _probabilities(q, "q"))
 
     def median(self) -> Floats:
         return self.ppf(0.5)
@@ -63,7 +63,7 @@ class Prediction:
     def interval(self, confidence: ArrayLike = 0.95) -> tuple[Floats, Floats]:
         """Limits with equal tails that hold the next reading with this probability."""
         levels = _probabilities(confidence, "confidence")
-        lower, upper = _vouched(lambda q: np.array(self._distribution.interval(q)), levels)
+        lower, upper = _checked(lambda q: np.array(self._distribution.interval(q)), levels)
         return lower, upper
 
     def __repr__(self) -> str:
@@ -87,8 +87,8 @@ def predict(
     known; with `target_sigma` it is a prior.
     """
     values, noises = as_readings(readings, noise)
-    coming = None if next_noise is None else as_noise(next_noise, "next_noise")
+    future = None if next_noise is None else as_noise(next_noise, "next_noise")
     centre = None if target is None else as_finite(target, "target")
     prior = None if target_sigma is None else as_noise(target_sigma, "target_sigma")
     with np.errstate(all="ignore"):
-        return Prediction(next_reading(values, noises, coming, centre, prior))
+        return Prediction(next_reading(values, noises, future, centre, prior))

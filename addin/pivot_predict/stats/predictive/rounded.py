@@ -18,7 +18,7 @@ from pivot_predict.stats.engine.fourier import Term
 from pivot_predict.stats.student import Values
 
 _EPSILON = float(np.finfo(float).eps)
-_EXCESS = 0.01  # of a tail's area, that is let pass: so a fine display changes no limit
+_EXCESS = 0.01  # a tail may be this much too large, so that a fine display changes no limit
 _NEGLIGIBLE = 1e-9  # times a part that cannot simply be left out
 
 

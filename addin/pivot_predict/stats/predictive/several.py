@@ -13,9 +13,9 @@ from pivot_predict.stats.densities.families import EstimatedNormal
 from pivot_predict.stats.distribution import Distribution, Shifted
 from pivot_predict.stats.engine.location import location, plus_noise
 from pivot_predict.stats.engine.numerical import Numerical
-from pivot_predict.stats.engine.pairs import sum_of
 from pivot_predict.stats.engine.pooled import Pooled, PooledScale, with_normal
 from pivot_predict.stats.engine.posterior import Posterior
+from pivot_predict.stats.engine.rows import sum_of
 from pivot_predict.stats.engine.scale import learned_location, learned_predictive
 from pivot_predict.stats.engine.sums import add
 from pivot_predict.stats.errors import UnreadableError
@@ -69,23 +69,23 @@ def next_reading(
     """The distribution of the next reading, whose noise is by default the last reading's."""
     kinds = kinds_of(noise, len(readings))
     last = noise[-1] if isinstance(noise, ReadingNoises) else noise
-    coming = last if next_noise is None else next_noise
-    if coming != last and (last.learned or coming.learned):
+    future = last if next_noise is None else next_noise
+    if future != last and (last.learned or future.learned):
         raise UnreadableError(
             "sigma_next is given, but it or sigma is to be learned from the readings. "
             "State both, or leave sigma_next blank."
         )
-    scale = common_scale([*kinds, coming])
+    scale = common_scale([*kinds, future])
     theta = _target(target, target_noise, scale, last.known)
     predict: Callable[[Additive], Distribution]
     if is_normal(noise) and (theta is None or theta.noise is None or _is_known_normal(theta.noise)):
         predict = partial(_from_normal, normal_sample(readings, noise), theta)
     else:
         predict = _from_any(on_scale(readings, scale, "A reading"), _one_if_alike(noise), theta)
-    smooth = in_units(predict(additive(coming)), scale)
-    if not (isinstance(coming, ShapedNoise) and (step := display_step(terms_of(coming, 1.0)))):
+    smooth = in_units(predict(additive(future)), scale)
+    if not (isinstance(future, ShapedNoise) and (step := display_step(terms_of(future, 1.0)))):
         return smooth
-    rest = [part.scaled(float(s)) for part, s in unrounded(terms_of(coming, 1.0), step)]
+    rest = [part.scaled(float(s)) for part, s in unrounded(terms_of(future, 1.0), step)]
     same_display = len(readings) and display_step(terms_of(additive(last), 1.0)) == step
     origin = readings[-1] if same_display else 0.0
     return Rounded(smooth, lambda: predict(ShapedNoise(add(*rest))), step, origin)
@@ -132,11 +132,11 @@ def _is_known_normal(noise: Additive) -> bool:
     return isinstance(noise, NormalNoise) and noise.known
 
 
-def _from_normal(sample: NormalSample, theta: Target | None, coming: Additive) -> Distribution:
+def _from_normal(sample: NormalSample, theta: Target | None, future: Additive) -> Distribution:
     sd, df = sample.sd()
-    shared = coming == sample.noise  # one estimate of one SD, for the next reading too
+    shared = future == sample.noise  # one estimate of one SD, for the next reading too
     others: list[Density] = []
-    if (split := split_estimate(coming)) and NormalNoise(*astuple(split[0])) == sample.noise:
+    if (split := split_estimate(future)) and NormalNoise(*astuple(split[0])) == sample.noise:
         shared, others = True, split[1]
 
     def with_others(centre: float, scale: float) -> Distribution:
@@ -145,7 +145,7 @@ def _from_normal(sample: NormalSample, theta: Target | None, coming: Additive) -
         return Shifted(sum_of(NormalNoise(scale, df).density, *others), centre)
 
     if theta is not None and theta.noise is None:
-        return Shifted(with_others(0.0, sd) if shared else sum_of(coming.density), theta.value)
+        return Shifted(with_others(0.0, sd) if shared else sum_of(future.density), theta.value)
     if theta is None:
         reference, mean, weight = sample.reference, sample.mean, sample.weight
     else:
@@ -159,10 +159,10 @@ def _from_normal(sample: NormalSample, theta: Target | None, coming: Additive) -
     if shared:
         return Shifted(with_others(mean, sd * math.sqrt(1 + 1 / weight)), reference)
     error_of_mean = NormalNoise(sd / math.sqrt(weight), df)
-    if error_of_mean.known and isinstance(coming, NormalNoise) and coming.known:
-        spread = math.hypot(error_of_mean.sd or 0.0, coming.sd or 0.0)
+    if error_of_mean.known and isinstance(future, NormalNoise) and future.known:
+        spread = math.hypot(error_of_mean.sd or 0.0, future.sd or 0.0)
         return Shifted(Student(mean, spread), reference)
-    return Shifted(Shifted(sum_of(error_of_mean.density, coming.density), mean), reference)
+    return Shifted(Shifted(sum_of(error_of_mean.density, future.density), mean), reference)
 
 
 def _offsets(values: Floats) -> tuple[float, Floats]:
@@ -216,18 +216,18 @@ def _from_any(
         return _pooled(values, *split, theta)
     if split and len(values) == 1 and isinstance(noise, ShapedNoise):
         first = Scaled(noise)
-        return lambda coming: next_given(values[0], pivot_of(first, Scaled(coming))[0])
+        return lambda future: next_given(values[0], pivot_of(first, Scaled(future))[0])
     densities = _densities(noise)
     if theta is not None:
         if theta.noise is None:
-            return lambda coming: Shifted(sum_of(coming.density), theta.value)
+            return lambda future: Shifted(sum_of(future.density), theta.value)
         # A prior weighs on θ as one more reading would.
         each = [densities] * len(values) if isinstance(densities, Density) else densities
         densities = [*each, theta.noise.density.mirrored()]
         values = np.append(values, theta.value)
     reference, offsets = _offsets(values)
     posterior = location(offsets, densities, slack=rounding_of(values))
-    return lambda coming: Shifted(plus_noise(posterior, coming.density), reference)
+    return lambda future: Shifted(plus_noise(posterior, future.density), reference)
 
 
 def _pooled(
@@ -242,12 +242,12 @@ def _pooled(
         prior = theta.value - reference, theta.noise.density.mirrored()
     pooled = PooledScale(offsets, estimate, others, prior)
 
-    def predict(coming: Additive) -> Distribution:
-        split = split_estimate(ShapedNoise(coming.density))
+    def predict(future: Additive) -> Distribution:
+        split = split_estimate(ShapedNoise(future.density))
         shared = split[1] if split and split[0] == estimate else None
 
         def given(sigma: float, posterior: Posterior) -> Numerical | Integrable:
-            noise = coming.density if shared is None else with_normal(shared, sigma)
+            noise = future.density if shared is None else with_normal(shared, sigma)
             return plus_noise(posterior, noise) if known is None else noise
 
         return Shifted(Pooled(pooled, given), reference if known is None else known)

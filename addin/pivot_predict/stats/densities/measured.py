@@ -11,7 +11,7 @@ from pivot_predict.stats.errors import DomainError, MismatchError, TooFewError
 
 
 @dataclass(frozen=True)
-class Table(Anchored):
+class MeasuredDensity(Anchored):
     """The densities may be in any unit, such as counts: the area is normalised to 1."""
 
     errors: tuple[float, ...]
@@ -52,8 +52,10 @@ class Table(Anchored):
         return knots, heights / areas[-1], np.append(0, areas / areas[-1])
 
     @cached_property
-    def _mirror(self) -> "Table":
-        return Table(tuple(-error for error in reversed(self.errors)), self.densities[::-1])
+    def _mirror(self) -> "MeasuredDensity":
+        return MeasuredDensity(
+            tuple(-error for error in reversed(self.errors)), self.densities[::-1]
+        )
 
     @cached_property
     def scale(self) -> float:  # type: ignore[override]
@@ -82,10 +84,10 @@ class Table(Anchored):
         points = np.union1d(knots[[0, -1]], gaps)
         return Landmarks(points, np.full(len(points), self.scale), np.full(len(points), True))
 
-    def scaled(self, factor: float) -> "Table":
+    def scaled(self, factor: float) -> "MeasuredDensity":
         if factor == 1:
             return self
-        return Table(tuple(error * factor for error in self.errors), self.densities)
+        return MeasuredDensity(tuple(error * factor for error in self.errors), self.densities)
 
     def _locate(self, anchor: Floats, step: Floats) -> tuple[Ints, Floats, Floats, Floats]:
         """Each point's segment, its distances from that segment's two knots, and its density."""

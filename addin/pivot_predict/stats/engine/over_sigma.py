@@ -78,12 +78,12 @@ class Readings:
         return Condenser(values, self.counts, is_smooth)
 
 
-def spread_of(readings: Readings, anchor: Floats, step: Floats) -> "Spread":
+def over_sigma(readings: Readings, anchor: Floats, step: Floats) -> "OverSigma":
     """The integrand in s for each θ = anchor + step."""
     return (_Bounded if readings.bounded else _Unbounded)(readings, anchor, step)
 
 
-class Spread(ABC):
+class OverSigma(ABC):
     """Each θ has its own `unit` of σ, from which s is measured."""
 
     readings: Readings
@@ -131,7 +131,7 @@ class Spread(ABC):
         return total
 
 
-class _Unbounded(Spread):
+class _Unbounded(OverSigma):
     """The integrand has one peak and no kink, which suits the trapezoid rule."""
 
     def __init__(self, readings: Readings, anchor: Floats, step: Floats) -> None:
@@ -195,7 +195,7 @@ class _Unbounded(Spread):
         return peak
 
 
-class _Bounded(Spread):
+class _Bounded(OverSigma):
     """σ is at least the largest error, which is the unit.
 
     Errors are kept as their gaps from θ ± unit, which rounding would otherwise close. The integral
