@@ -67,6 +67,20 @@ def test_gross_readings_that_repeat_join_clipped_only_while_the_baseline_is_youn
     assert set(judge(steady(20) + [15] * 50).verdict[20:]) == {"ACTION"}
 
 
+def test_a_baseline_of_replicates_widens_when_gross_readings_fall_on_both_sides():
+    days = (10 + 20 * (np.array(steady(80)) - 10)).tolist()
+    assert set(judge(steady(20) + days).verdict[60:]) <= {"OK", "WARNING"}
+    assert judge(steady(60) + days[:3]).n[-1] == judge(steady(60) + days, 0.08).n[62] == 60
+
+
+@pytest.mark.parametrize("model", ["level", "trend"])
+@pytest.mark.parametrize(
+    "warm_up", [3 * np.exp(-np.arange(41) / 5), np.clip(2 - 0.2 * np.arange(41), 0, 2)]
+)
+def test_a_long_warm_up_does_not_hide_a_later_fault(warm_up, model):
+    assert judge(warm_up + np.array([*steady(40), 10.65]), model=model).verdict[-1] == "ACTION"
+
+
 @pytest.mark.parametrize(
     ("first", "kept_from"),
     [([100.2], 2), ([100.2, 99.7], 2), ([13, 11.5, 10.7, 10.3], 5), ([100.2, 10, 99.7], 5)],
@@ -111,6 +125,8 @@ def test_a_provisional_baseline_learns_on_after_a_shift():
     [
         ([7] * 6 + [70], None, "ACTION"),
         ([100] * 8 + [110] * 3, None, "ACTION"),
+        ([0] * 30 + [9, 0, 0, 9], None, "ACTION"),
+        ([0] * 30 + [25, 0, 25, 0, 25], None, "ACTION"),
         ([7] * 6 + [8], None, "OK"),
         ([7] * 6 + [8], 2, "ACTION"),
         ([100] * 8 + [110, 100, 100, 110], 2, "ACTION"),
@@ -119,6 +135,43 @@ def test_a_provisional_baseline_learns_on_after_a_shift():
 )
 def test_a_jump_after_ties_is_not_its_own_resolution(readings, decimals, verdict):
     assert judge(readings, decimals=decimals).verdict[-1] == verdict
+
+
+@pytest.mark.parametrize("step", [0.25, 20, 100])
+def test_any_step_of_the_display_is_learned(step):
+    log = judge(step * np.array([12] * 20 + [13, 12, 12, 12, 12] * 20))
+    assert np.isin(log.verdict, ["ACTION", "SHIFT"]).sum() <= 3
+
+
+@pytest.mark.parametrize("noise", [None, 0.1, "cv(?)", "laplace(0.1)"])
+@pytest.mark.parametrize("first", [[25.0], ["<0.5", 25.0]])
+def test_a_contaminated_first_blank_does_not_hide_the_next(first, noise):
+    log = judge_cells([*first, *["<0.5"] * 30, 25.0], noise)
+    assert log.verdict[5:].tolist() == ["CENSORED"] * (len(log) - 6) + ["ACTION"]
+
+
+def test_an_over_range_result_is_an_alarm_where_any_high_number_would_be():
+    assert judge_cells([*STEADY, ">ULOQ"]).verdict[-1] == "ACTION"
+    assert judge_cells(["ND"] * 8 + [">10"]).verdict[-1] == "ACTION"
+    assert judge_cells([">ULOQ"], None, {"upper_tolerance": 5.0}).verdict[0] == "FAIL"
+
+
+def test_non_detects_count_among_actions_in_a_row_and_end_them():
+    assert judge_cells(STEADY + ["<0.5"] * 3).note[-1] == notes.THIRD_ACTION
+    assert judge_cells(["<0.5"] * 30 + [25.0, "<0.5", 25.0]).note[-1].startswith(notes.ABOVE_ACTION)
+
+
+def test_a_reading_that_the_model_cannot_use_still_fails_its_tolerance():
+    assert judge([10, 0], "cv(2%)", lower_tolerance=5).verdict[-1] == "FAIL"
+    assert judge([10, 1], model="trend", times=[1, None], lower_tolerance=5).verdict[-1] == "FAIL"
+
+
+@pytest.mark.parametrize(("share", "verdict"), [(0.99, False), (1.01, True)])
+def test_a_bias_is_judged_by_the_uncertainties_of_both_target_and_mean(share, verdict):
+    readings = steady(30)
+    target = np.mean(readings) - share * 3 * np.hypot(0.025, 0.1 / np.sqrt(30))
+    log = judge([*readings, 10.0], 0.1, target=target, target_sigma=0.025, rules="none")
+    assert (log.note[-1] == notes.BIASED) == verdict
 
 
 @pytest.mark.parametrize("noise", [None, 0.1, "cv(?)", "laplace(0.1)"])

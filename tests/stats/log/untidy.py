@@ -54,14 +54,22 @@ def untidy_readings(dice, drifts):
         start = rng.integers(size)
         errors[start : start + pick(2, 3, 12, size)] += pick(-12, -3, 2, 8)
     errors[: pick(0, 0, 1, 2, 4)] += pick(9, 30, -40)
+    if chance(0.15):
+        errors[:22] /= 20  # replicates
+    errors += pick(0, 0, 0, 30) * np.exp(-np.arange(size) / 4)  # a long warm-up
     errors[rng.random(size) < pick(0, 0.05)] += pick(7, 500)
     values = np.round(10 + 0.1 * errors + 0.01 * drifts * np.arange(size), pick(0, 1, 2, 3, 3))
+    if chance(0.1):
+        values = np.round(values * 4) / 4
     readings = values.tolist()
     if chance(0.3):
         limit, word = pick(9.85, 10.0, 10.2), pick("<@", "<@", "ND", "nd<@")
         readings = [word.replace("@", str(limit)) if x < limit else x for x in readings]
     for row in np.flatnonzero(rng.random(size - 1) < pick(0, 0.1)):
         readings[row] = pick(None, None, "lost", "10,1", "<5", ">20", ">9", "BDL", 0.0, 1e120)
+    if chance(0.1):  # a blank that starts contaminated
+        readings[pick(1, 2) : 9] = [pick("<0.5", "<0.5", "ND")] * 7 + [">ULOQ"]
+        readings = [*readings, 10.0][:size]
     return readings
 
 

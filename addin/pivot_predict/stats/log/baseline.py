@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from math import copysign, inf, isinf, isnan, nan
+from math import copysign, inf, isinf, isnan, nan, sqrt
 
 import numpy as np
 from scipy.special.cython_special import ndtr, ndtri
@@ -55,7 +55,8 @@ UNJUDGED: dict[int, tuple[str, str]] = {
     Kind.OUT_OF_RANGE: (INVALID, notes.OUT_OF_RANGE),
     Kind.NO_TIME: (INVALID, notes.NO_TIME),
 }
-_BLANK, _NUMBER, _NEXT = Kind.BLANK, Kind.NUMBER, Kind.NEXT  # an enum's own look-up is slow
+# An enum's own look-up is slow.
+_BLANK, _NUMBER, _BELOW, _NEXT = Kind.BLANK, Kind.NUMBER, Kind.BELOW, Kind.NEXT
 
 
 @lru_cache(maxsize=64)
@@ -83,6 +84,7 @@ class Baseline:
         self._cusum, self._cusum_signals = Cusum(), "cusum" in rules
         self._westgard = Westgard(rules, self._sides) if rules - {"cusum"} else None
         self._resolution, self._non_detects = Resolution(), NonDetects()
+        self._freeze = settings.freeze or inf
         self._numbers = 0  # readings so far, whether or not they joined
         self._actions = 0  # in a row
         self._gross = 0.0  # the side of the last reading, if it was gross
@@ -96,14 +98,16 @@ class Baseline:
             return (nan,) * 7, "", ""
         n, z, remark = self.model.fit.n, nan, ""
         predicted, upper_only = self._predict(row)
-        if row.kind != _NUMBER:
+        if row.kind == _BELOW:
+            verdict, note, remark = self._non_detect(row, predicted, upper_only)
+        elif row.kind != _NUMBER:
             verdict, note = self._without_number(row, predicted, upper_only)
         else:
             if predicted:
                 z = predicted.z(row.y)
                 verdict, note = self._verdict(row, predicted, z, upper_only)
             elif upper_only and self._non_detects.forbid_any_number(self.model):
-                verdict, note, z = ACTION, notes.DETECTED, inf
+                (verdict, note), z = self._action(notes.DETECTED), inf
             else:
                 verdict, note = LEARNING, self._why_no_limits(row)
             remark = self._learn(row, predicted, z, upper_only)
@@ -137,6 +141,9 @@ class Baseline:
         """Whether an exact target and a known noise give the limits, whatever the baseline."""
         return not isnan(row.target) and row.noise.known and self._settings.target_sigma is None
 
+    def _is_frozen(self) -> bool:
+        return self.model.fit.n >= self._freeze
+
     # Verdicts
 
     def _verdict(
@@ -146,18 +153,18 @@ class Baseline:
         out = abs(z) if side in self._sides and (side > 0 or not upper_only) else 0.0
         shift = "" if upper_only else self._watch(row, predicted, z)
         if out > self._action_z or (isinf(z) and not upper_only):
-            self._actions += 1
-            if self._actions > 1:
-                return ACTION, notes.SECOND_ACTION if self._actions == 2 else notes.THIRD_ACTION
-            if isinf(z):
-                return ACTION, notes.IMPOSSIBLE
-            return ACTION, notes.ABOVE_ACTION if side > 0 else notes.BELOW_ACTION
+            beyond = notes.ABOVE_ACTION if side > 0 else notes.BELOW_ACTION
+            return self._action(notes.IMPOSSIBLE if isinf(z) else beyond)
         self._actions = 0
         if shift:
             return SHIFT, shift
         if out > self._warning_z:
             return WARNING, notes.ABOVE_WARNING if side > 0 else notes.BELOW_WARNING
         return OK, ""
+
+    def _action(self, note: str) -> tuple[str, str]:
+        self._actions += 1
+        return ACTION, {1: note, 2: notes.SECOND_ACTION}.get(self._actions, notes.THIRD_ACTION)
 
     def _watch(self, row: Row, predicted: Prediction, z: float) -> str:
         """Feed the run rules. The note of a shift, or ""."""
@@ -181,26 +188,47 @@ class Baseline:
         return note
 
     def _is_biased(self, row: Row, predicted: Prediction, uncertainty: Noise) -> bool:
-        """Whether the centre has followed the readings beyond the target's own action limits."""
+        """Whether the mean is over z · √(u² + SE²) from the target, as an En number would ask.
+
+        That is when the centre's own distance and z times its SE, in quadrature, pass z · u.
+        """
         lower, upper = _target_limits(row.target, uncertainty, row.scale, self._action_z)
-        side = (predicted.centre > upper) - (predicted.centre < lower)
-        return side in self._sides
+        bias = predicted.centre - row.target
+        side, reach = (1, upper - row.target) if bias > 0 else (-1, row.target - lower)
+        variance = predicted.scale**2 - predicted.sd**2
+        far = sqrt(bias**2 + self._action_z**2 * variance) > reach
+        return far and side in self._sides and self.model.fit.n > 0
+
+    def _non_detect(
+        self, row: Row, predicted: Prediction | None, upper_only: bool
+    ) -> tuple[str, str, str]:
+        """Its verdict, its note, and what to say of the baseline."""
+        model, non_detects = self.model, self._non_detects
+        if predicted and not upper_only and -1 in self._sides and is_far_below(row, predicted):
+            if model.fit.n == 1 and isnan(row.target) and not isnan(row.value):
+                non_detects.add(row)  # the one reading that it lies below may be the wrong one
+            return *self._action(notes.BELOW_ACTION), ""
+        self._actions = 0
+        non_detects.add(row)
+        if non_detects.outvote(model, row) and not (self._is_fixed(row) or self._is_frozen()):
+            model.restart()
+            self._cusum.reset()
+            return CENSORED, notes.CENSORED, notes.REVIEWED
+        return CENSORED, notes.CENSORED, ""
 
     def _without_number(
         self, row: Row, predicted: Prediction | None, upper_only: bool
     ) -> tuple[str, str]:
         if row.kind == Kind.NEXT:
             return NEXT, "" if predicted else self._why_no_limits(row)
-        if row.kind == Kind.BELOW:
-            if predicted and not upper_only and -1 in self._sides and is_far_below(row, predicted):
-                return ACTION, notes.BELOW_ACTION
-            self._non_detects.add(row)
-            return CENSORED, notes.CENSORED
-        if row.kind == Kind.ABOVE:
-            if predicted and 1 in self._sides and row.y >= predicted.limits[4]:
-                return ACTION, notes.ABOVE_ACTION
-            return CENSORED, notes.CENSORED
-        return UNJUDGED[row.kind]
+        if row.kind != Kind.ABOVE:
+            return UNJUDGED[row.kind]
+        if predicted and 1 in self._sides and (isnan(row.value) or row.y >= predicted.limits[4]):
+            return self._action(notes.ABOVE_ACTION)
+        if upper_only and self._non_detects.forbid_any_number(self.model):
+            return self._action(notes.DETECTED)
+        self._actions = 0
+        return CENSORED, notes.CENSORED
 
     def _why_no_limits(self, row: Row) -> str:
         n = self.model.fit.n
@@ -213,13 +241,12 @@ class Baseline:
 
     def _learn(self, row: Row, predicted: Prediction | None, z: float, upper_only: bool) -> str:
         """Let the reading join, as it is or clipped, or leave it out. Returns what to say."""
-        model, freeze = self.model, self._settings.freeze
-        clipped = None
+        model, clipped = self.model, None
         if abs(z) > GROSS_Z or not isnan(row.target):
             clipped = self._clipped(row, predicted, z, upper_only)
         self._numbers += 1
         self._resolution.update(row.value, row.place, row.written_place)
-        if self._paused or (freeze and model.fit.n >= freeze):
+        if self._paused or self._is_frozen():
             self._gross = 0.0
             return ""
         if clipped is None and model.add(row, row.y):
@@ -232,7 +259,7 @@ class Baseline:
         if model.joined in REVIEWS and model.review(row, self._floor(row)):
             self._cusum.reset()
             return "" if self._is_fixed(row) else notes.REVIEWED
-        return notes.FROZEN if model.fit.n == freeze else remark
+        return notes.FROZEN if model.fit.n == self._freeze else remark
 
     def _clipped(
         self, row: Row, predicted: Prediction | None, z: float, upper_only: bool
@@ -252,11 +279,17 @@ class Baseline:
         return None
 
     def _learn_gross(self, row: Row, clipped: float | None, z: float) -> str:
-        """Two in a row on one side show that a young baseline may itself be at fault."""
+        """Two in a row on one side show that a young baseline may itself be at fault. Later it
+        takes two on opposite sides, which no shift explains, as when replicates gave the SD.
+        """
         model, side = self.model, copysign(1, z if clipped in (None, row.y) else row.y - clipped)
-        repeats, self._gross = side == self._gross, side
+        last, self._gross = self._gross, side
         age = model.fit.n + self._non_detects.count
-        if not repeats or age >= YOUNG or self._is_fixed(row):
+        if age < YOUNG:
+            repeats = side == last and not self._is_fixed(row)
+        else:
+            repeats = side == -last and age < SETTLED and not row.noise.known
+        if not repeats:
             return notes.LEFT_OUT
         if row.noise.known and age < FEW and self._settings.model != "previous":
             model.restart()  # clipping could not widen a known SD
@@ -278,8 +311,7 @@ class Baseline:
         return notes.PROVISIONAL if row.kind == _NEXT and self._is_provisional(row) else ""
 
     def _is_provisional(self, row: Row) -> bool:
-        full = min(SETTLED, self._settings.freeze or SETTLED)
-        return self.model.fit.n < full and not self._is_fixed(row)
+        return self.model.fit.n < min(SETTLED, self._freeze) and not self._is_fixed(row)
 
     # For those who ask
 

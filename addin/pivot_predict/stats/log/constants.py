@@ -18,10 +18,11 @@ GROSS_T, GROSS_Z = 5.0, 3.0
 FEW, YOUNG, SETTLED = 5, 20, 60
 FEW_DEGREES = 4  # with fewer degrees of freedom, the note says that the limits are wide
 
-# Once so many readings have joined, the rest judge the first two, and later the first five.
-REVIEWS, SUSPECTS = (5, 10, 20), (2, 5)
+# Once so many readings have joined, the rest judge the first two, five and twenty. The last review
+# asks for more, since a control's ordinary wander may double the SD between its first two months.
+REVIEWS, SUSPECTS = (5, 10, 20, 40), (2, 5, 20)
 REVIEW_LEVEL = 0.001
-REVIEW_SD_RATIO = 2.0
+REVIEW_SD_RATIO, LAST_REVIEW_SD_RATIO = 2.0, 3.0
 
 # The CUSUM's k and h, in SDs (Montgomery, Introduction to Statistical Quality Control, ch. 9).
 # Clipping keeps one typo from signalling; the head start of h/2 is Lucas and Crosier's (1982).
@@ -37,7 +38,10 @@ DETECTION_SDS, QUANTIFICATION_SDS = 3.0, 10.0
 
 # The SD of the difference of two rounding errors, each uniform over one step.
 SD_PER_RESOLUTION = 1 / math.sqrt(6)
-COARSEST_STEP = 10  # units of the last decimal place: a larger change is no step of the display
+# The smallest change is the display's step once it has been seen so often: twice if it divides
+# COARSEST_STEP units of the last decimal place, as in displays that count in twos or fives.
+USUAL_STEP_SEEN, ANY_STEP_SEEN, COARSEST_STEP = 2, 5, 10
+ALIKE = 1.01  # changes within this ratio are the same
 
 # (10.4 − 10) / 0.2 comes out a little above 2, so a score must pass a line by more than this.
 SCORE_ROUNDING = 1e-9

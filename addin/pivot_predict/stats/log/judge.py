@@ -67,9 +67,10 @@ def _columns(
 def _apply_tolerances(rows: Rows, log: Log) -> None:
     """FAIL outranks every other verdict. It changes nothing that the baseline learns."""
     value, lower, upper = rows.value, rows.lower_tolerance, rows.upper_tolerance
-    number, below, above = (rows.kind == kind for kind in (Kind.NUMBER, Kind.BELOW, Kind.ABOVE))
-    undetected = np.isnan(value) & (lower > 0)
+    number = np.isin(rows.kind, (Kind.NUMBER, Kind.NOT_POSITIVE, Kind.NO_TIME))
+    below, above = rows.kind == Kind.BELOW, rows.kind == Kind.ABOVE
+    undetected, off_scale = np.isnan(value) & (lower > 0), np.isnan(value) & ~np.isnan(upper)
     too_low = (number & (value < lower)) | (below & ((value <= lower) | undetected))
-    too_high = (number & (value > upper)) | (above & (value >= upper))
+    too_high = (number & (value > upper)) | (above & ((value >= upper) | off_scale))
     log.verdict[too_low | too_high] = FAIL
     log.note[too_low], log.note[too_high] = notes.BELOW_TOLERANCE, notes.ABOVE_TOLERANCE

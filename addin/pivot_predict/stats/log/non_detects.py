@@ -19,7 +19,7 @@ def are_many(count: int, numbers: int) -> bool:
 
 
 class NonDetects:
-    """Those that raised no alarm, so that a failed control cannot switch its lower limit off."""
+    """Not those that raised an alarm, or a failed control would switch its lower limit off."""
 
     def __init__(self) -> None:
         self.count = 0
@@ -37,6 +37,14 @@ class NonDetects:
         """Whether the lot has shown only words such as ND, so that any detection is news."""
         return self.count >= FEW and math.isnan(self._limit) and not model.fit.n
 
+    def outvote(self, model: Model, row: Row) -> bool:
+        """Whether this is the fifth, and shows the few numbers before it to be contaminated: their
+        mean is above the quantification limit. They joined unjudged, and would hide the next.
+        """
+        if self.count != FEW or not 0 < model.fit.n < FEW:
+            return False
+        return _in_units(model.fit.mean, row) / QUANTIFICATION_SDS > row.value / DETECTION_SDS
+
     def predict(self, model: Model, row: Row, floor: float) -> Prediction | None:
         """For the upper limits alone. The numbers are too high a sample and too narrow, so the
         centre is at least the detection limit, and the SD at least a third of it.
@@ -50,8 +58,11 @@ class NonDetects:
             return None
         if math.isnan(row.target):
             row = replace(row, target=centre if centre > limit else limit)
-        in_units = float(row.scale.backward(limit)) if row.scale else limit
-        return model.predict(row, max(floor, in_units / DETECTION_SDS), self.count)
+        return model.predict(row, max(floor, _in_units(limit, row) / DETECTION_SDS), self.count)
+
+
+def _in_units(y: float, row: Row) -> float:
+    return float(row.scale.backward(y)) if row.scale else y
 
 
 def is_far_below(row: Row, predicted: Prediction) -> bool:
@@ -62,8 +73,5 @@ def is_far_below(row: Row, predicted: Prediction) -> bool:
     action_lower = predicted.limits[3]
     if not math.isnan(row.value):
         return not row.y > action_lower
-    sd = predicted.sd
-    if row.scale:
-        sd /= row.scale.slope_at(predicted.centre)
-        action_lower = float(row.scale.backward(action_lower))
-    return QUANTIFICATION_SDS * sd <= action_lower
+    sd = predicted.sd / (row.scale.slope_at(predicted.centre) if row.scale else 1)
+    return QUANTIFICATION_SDS * sd <= _in_units(action_lower, row)

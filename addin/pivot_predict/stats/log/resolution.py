@@ -5,37 +5,38 @@ import math
 import numpy as np
 
 from pivot_predict.stats.arrays import Floats
-from pivot_predict.stats.log.constants import COARSEST_STEP
+from pivot_predict.stats.log.constants import ALIKE, ANY_STEP_SEEN, COARSEST_STEP, USUAL_STEP_SEEN
 
 ROUNDING = 4 * np.finfo(float).eps  # relative: what a few steps of arithmetic can add
 
 
 class Resolution:
-    """The finest decimal place so far, or the smallest change once readings have changed twice.
+    """The finest decimal place so far, or the smallest change once that has come often enough.
 
-    Some displays count in twos or fives. A lone jump, or a large one, is never taken for that.
+    Some displays count in fives, quarters or hundreds. A jump or two is never taken for that.
     """
 
-    __slots__ = ("_changes", "_last", "_place", "_step", "_written", "value")
+    __slots__ = ("_last", "_place", "_seen", "_step", "_written", "value")
 
     def __init__(self) -> None:
         self.value = 0.0
         self._place = self._written = self._step = math.inf
-        self._last, self._changes = math.nan, 0
+        self._last, self._seen = math.nan, 0
 
     def update(self, reading: float, place: float, written_place: float) -> None:
         step, self._last = abs(reading - self._last), reading
-        if step > ROUNDING * abs(reading):
-            self._changes += 1
-        else:
-            step = math.inf
-        finer = step < self._step or place < self._place or written_place < self._written
-        if finer or self._changes == 2:
+        if smallest := ROUNDING * abs(reading) < step < ALIKE * self._step:
+            self._seen = self._seen + 1 if ALIKE * step > self._step else 1
             self._step = min(self._step, step)
+        if smallest or place < self._place or written_place < self._written:
             self._place, self._written = min(self._place, place), min(self._written, written_place)
-            coarsest = 1.01 * max(self._place, COARSEST_STEP * self._written)
-            stepped = self._changes >= 2 and self._step < coarsest
-            self.value = self._step if stepped else self._written
+            self.value = self._step if self._is_the_displays() else self._written
+
+    def _is_the_displays(self) -> bool:
+        if not USUAL_STEP_SEEN <= self._seen < ANY_STEP_SEEN:
+            return self._seen >= ANY_STEP_SEEN
+        is_small = self._step < ALIKE * max(self._place, COARSEST_STEP * self._written)
+        return is_small and COARSEST_STEP % max(1, round(self._step / self._place)) == 0
 
 
 def decimal_places(readings: Floats) -> Floats:

@@ -7,7 +7,7 @@ from pivot_predict.stats.log.models.normal import KNOWN_DF
 from pivot_predict.stats.log.resolution import ROUNDING
 from pivot_predict.workbooks.formulas import first_of
 from pivot_predict.workbooks.rules.fits import Sums, wander_columns
-from pivot_predict.workbooks.rules.terms import before, column, slope
+from pivot_predict.workbooks.rules.terms import before, column, in_units, slope
 from pivot_predict.workbooks.student import t_factor
 from pivot_predict.workbooks.workings import Column
 
@@ -21,9 +21,13 @@ def _resolution_columns() -> list[Column]:
     counted = f"{zeros}+SUMPRODUCT(--(ROUND({{value}},{zeros}+{{places}})<>{{value}}))"
     step = "ABS({value}-{last_number:above})"
     written = "10^-MAX({decimals_seen},N({decimals_written}))"
-    coarsest = f"1.01*MAX(10^-{{decimals_seen}},{c.COARSEST_STEP}*{written})"
-    seen = f"IF(AND({{changes}}>=2,{{least_step}}<{coarsest}),{{least_step}},{written})"
-    changed = f"{step}>{ROUNDING:G}*ABS({{value}})"
+    usual = f"""AND({{least_step}}<{c.ALIKE}*MAX(10^-{{decimals_seen}},{c.COARSEST_STEP}*{written}),
+        MOD({c.COARSEST_STEP},MAX(1,ROUND({{least_step}}*10^{{decimals_seen}},0)))=0)"""
+    stepped = (
+        f"IF({{changes}}<{c.USUAL_STEP_SEEN},FALSE,OR({{changes}}>={c.ANY_STEP_SEEN},{usual}))"
+    )
+    seen = f"IF({stepped},{{least_step}},{written})"
+    same = f'IF(OR({{y}}="",{{numbers}}<2),TRUE,{step}<={ROUNDING:G}*ABS({{value}}))'
     return [
         column("numbers", "Numbers", "The lot's so far.", f'{before("numbers")}+({{y}}<>"")'),
         column(
@@ -40,21 +44,22 @@ def _resolution_columns() -> list[Column]:
         ),
         column(
             "changes",
-            "Changes",
-            "How often a reading has differed from the one before.",
-            f'{before("changes")}+IF(OR({{y}}="",{{numbers}}<2),0,{changed})',
+            "Times seen",
+            "How often a reading has differed from the one before by the smallest change.",
+            f"""IF({same},{before("changes")},IF({c.ALIKE}*{step}<={{least_step:above}},1,
+            {{changes:above}}+OR({{changes:above}}=0,{step}<{c.ALIKE}*{{least_step:above}})))""",
         ),
         column(
             "least_step",
             "Smallest change",
-            "The smallest of those changes.",
-            f"""IF({{changes}}=0,0,IF({{changes}}={{changes:above}},{{least_step:above}},
-            IF({{changes}}=1,{step},MIN({step},{{least_step:above}}))))""",
+            "The smallest difference between successive readings, ties aside.",
+            f"""IF({{changes}}=0,0,IF({same},{{least_step:above}},
+            IF({{changes:above}}=0,{step},MIN({step},{{least_step:above}}))))""",
         ),
         column(
             "seen_floor",
             "Resolution / √6",
-            "The resolution is as set; else the last decimal place, or a small step seen twice.",
+            "The resolution is as set; else the last decimal place, or a step seen often.",
             f"IF(OR({{set_floor}}>0,{{numbers}}=0),{{set_floor}},{seen}/SQRT(6))",
         ),
     ]
@@ -64,7 +69,14 @@ def _gross_columns() -> list[Column]:
     own = 'AND({target_y}<>"",NOT({known}),NOT({many}))'
     rare = t_factor(f"{ndtr(-c.GROSS_Z):.15G}", "{df_used}")
     size = "ABS({y}-{own_centre})/{own_spread}"
-    age = "{n}+{non_detects}"
+    age, last = "{n}+{non_detects}", before("last_gross")
+    repeats = f"""IF({age}<{c.YOUNG},AND({{gross}}={last},NOT({{fixed}})),
+        AND({{gross}}=-{last},{age}<{c.SETTLED},NOT({{known}})))"""
+    fifth = f"""AND({{non_detects}}={c.FEW},{{non_detects:above}}={c.FEW - 1},{{value}}<>"",{{n}}>0,
+        {{n}}<MIN({c.FEW},{{freeze_at}}),NOT({{fixed}}))"""
+    quantified = (
+        f"{in_units('{mean:above}')}/{c.QUANTIFICATION_SDS:g}>{{value}}/{c.DETECTION_SDS:g}"
+    )
     return [
         Column(
             "own_centre",
@@ -93,15 +105,16 @@ def _gross_columns() -> list[Column]:
         Column(
             "fate",
             first_of(
-                ('{y}=""', '""'),
+                ('{y}=""', f'IF({fifth},IF({quantified},{RESTARTS},""),"")'),
                 ("OR({paused},{n}>={freeze_at})", CLOSED),
                 ("{gross}=0", JOINS),
-                (f"OR({{gross}}<>{before('last_gross')},{age}>={c.YOUNG},{{fixed}})", LEFT_OUT),
+                (f"NOT({repeats})", LEFT_OUT),
                 (f"AND({{known}},{age}<{c.FEW})", RESTARTS),
                 otherwise=CLIPPED,
             ),
             heading="Fate",
-            explanation="A gross reading stays out, unless it repeats while the baseline is young.",
+            explanation="A gross reading stays out, unless it repeats while the baseline is young. "
+            "Five non-detects take out a few high numbers before them.",
         ),
         column(
             "last_gross",
@@ -125,7 +138,7 @@ def _gross_columns() -> list[Column]:
             "joined",
             "Joined",
             "How many have joined, those that a review took out included.",
-            f'IF({{fate}}={RESTARTS},1,{before("joined")}+({{used}}<>""))',
+            f'IF({{fate}}={RESTARTS},0,{before("joined")})+({{used}}<>"")',
         ),
     ]
 
@@ -141,13 +154,15 @@ def _review_columns(recent: Sums, whole: Sums, drifts: bool) -> list[Column]:
     earlier = "({n}+1-{recent_size})"
     ratio = f"MAX(0,{{squares_with}}-{{recent_squares}})/{earlier}/{{recent_variance}}"
     chance = f"F.DIST.RT({ratio},{earlier},IF({{known}},{KNOWN_DF:.0f},INT({df})))"
-    wide = f"{{squares_with}}/({{n}}+1-{parameters})>{c.REVIEW_SD_RATIO**2:g}*{{recent_variance}}"
+    times = f"""IF({{joined}}>{{n}}+1,1,
+        IF({{joined}}={c.REVIEWS[-1]},{c.LAST_REVIEW_SD_RATIO:g},{c.REVIEW_SD_RATIO:g}))"""
+    wide = f"{{squares_with}}/({{n}}+1-{parameters})>{times}^2*{{recent_variance}}"
     ends = ",".join(f"{{joined}}={count}" for count in c.SUSPECTS)
     return [
         column(
             "recent_n",
             "Recent n before",
-            "The recent readings judge the earlier ones when 5, 10 and 20 have joined.",
+            "The recent readings judge the earlier ones when 5, 10, 20 and 40 have joined.",
             f"""IF(OR({{starts}},{{fate}}={RESTARTS},{{joined}}>{c.REVIEWS[-1]}),0,
             IF({{recent_ends:above}},0,{{recent_size:above}}))""",
         ),
@@ -168,15 +183,15 @@ def _review_columns(recent: Sums, whole: Sums, drifts: bool) -> list[Column]:
         column(
             "renewed",
             "Renewed",
-            "The recent readings become the baseline: at a restart, or if the earlier ones double "
-            "the SD and fail Chow's test.",
+            "The recent readings become the baseline: at a restart, or if the earlier ones raise "
+            "the SD far and fail Chow's test.",
             f"""IF({{recent_variance}}=0,{{fate}}={RESTARTS},
             IF({wide},{chance}<{c.REVIEW_LEVEL},FALSE))""",
         ),
         column(
             "recent_ends",
             "Recent ends",
-            "The recent readings start afresh after the 2nd, the 5th, a clipped one or a renewal.",
+            "They start afresh after the 2nd, 5th and 20th reading, a clipped one or a renewal.",
             f'IF({{used}}="",FALSE,OR({ends},{{used}}<>{{y}},{{renewed}}))',
         ),
     ]

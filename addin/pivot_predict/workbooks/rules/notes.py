@@ -23,6 +23,7 @@ def note_columns(drifts: bool) -> list[Column]:
     def by_side(limit: str) -> str:
         return f"IF({{z}}>0,{{note_above_{limit}}},{{note_below_{limit}}})"
 
+    repeated = "IF({actions}=2,{note_second_action},{note_third_action})"
     waiting = "{note_no_limits}"
     if drifts:
         waiting = f'IF(AND({{time}}="",{{n}}>1),{{note_no_time}},{waiting})'
@@ -33,9 +34,7 @@ def note_columns(drifts: bool) -> list[Column]:
                 (f'OR({{z}}="",{{verdict}}="{OK}")', '""'),
                 (f'{{verdict}}="{SHIFT}"', "{shift}"),
                 (f'{{verdict}}<>"{ACTION}"', by_side("warning")),
-                ("{actions}=1", by_side("action")),
-                ("{actions}=2", "{note_second_action}"),
-                otherwise="{note_third_action}",
+                otherwise=by_side("action"),
             ),
             heading="Note on z",
             explanation="What to say of a reading that has limits.",
@@ -45,6 +44,7 @@ def note_columns(drifts: bool) -> list[Column]:
             "Note on the reading",
             "The same for any row.",
             first_of(
+                (f'AND({{verdict}}="{ACTION}",{{actions}}>1)', repeated),
                 ('{z}<>""', "{on_score}"),
                 ("{detected}", "{note_detected}"),
                 (
@@ -69,7 +69,7 @@ def note_columns(drifts: bool) -> list[Column]:
             first_of(
                 ("IF({starts},{previous}>0,FALSE)", "{note_new_baseline}"),
                 (f"{{fate}}={LEFT_OUT}", 'IF({fixed},"",{note_left_out})'),
-                ('{used}=""', '""'),
+                ('{used}=""', 'IF({renewed},{note_reviewed},"")'),
                 (f"AND({{renewed}},{{fate}}<>{RESTARTS})", 'IF({fixed},"",{note_reviewed})'),
                 ("{size}={freeze_at}", "{note_frozen}"),
                 ("{renewed}", "{note_restarted}"),

@@ -113,9 +113,9 @@ def _westgard_columns(levels: bool) -> list[Column]:
 
 
 def _shift() -> Column:
-    reach = f"({{action_z}}+{_EPSILON})*SQRT({{prior}})"
-    biased = f"""IF({{prior}}=0,FALSE,OR(AND({{watches_upper}},{{centre}}>{{anchor}}+{reach}),
-        AND({{watches_lower}},{{centre}}<{{anchor}}-{reach})))"""
+    reach = f"({{action_z}}+{_EPSILON})*SQRT({{prior}}+{{se}}^2)"
+    biased = f"""IF({{prior}}*{{n}}=0,FALSE,AND(ABS({{fitted}}-{{anchor}})>{reach},
+        IF({{fitted}}>{{anchor}},{{watches_upper}},{{watches_lower}})))"""
     waits = f'AND({{n}}<={c.CUSUM_WAITS},{{stated}}=0,{{target_y}}="")'
     return Column(
         "shift",
@@ -136,6 +136,7 @@ def _shift() -> Column:
 def _censored_columns() -> list[Column]:
     bound = f"IFERROR({on_scale('{value}')},-1E+300)"
     lowest, highest = (f"{{centre}}{sign}{{action_factor}}*{{spread}}" for sign in "-+")
+    counts = 'OR(NOT({beyond}),AND({n}=1,{target_y}="",{value}<>""))'
     quantified = f"{c.QUANTIFICATION_SDS:g}*{{sd_used}}/{slope('{centre}')}"
     return [
         column(
@@ -150,7 +151,10 @@ def _censored_columns() -> list[Column]:
             "Whether it lies beyond an action limit. A bare ND counts as below 10 SD.",
             first_of(
                 ('OR({y}<>"",{spread}="")', "FALSE"),
-                (holds(Kind.ABOVE), f'AND({{watches_upper}},{{bound}}<>"",{{bound}}>={highest})'),
+                (
+                    holds(Kind.ABOVE),
+                    f'AND({{watches_upper}},OR({{bound}}="",{{bound}}>={highest}))',
+                ),
                 (f'OR(NOT({holds(Kind.BELOW)}),{{action_lower}}="")', "FALSE"),
                 ('{bound}=""', f"{quantified}<={{action_lower}}"),
                 otherwise=f"{{bound}}<={lowest}",
@@ -159,32 +163,33 @@ def _censored_columns() -> list[Column]:
         column(
             "non_detects",
             "Non-detects",
-            "Those of this lot that raised no alarm.",
-            f"{before('non_detects')}+IF({holds(Kind.BELOW)},1-{{beyond}},0)",
+            "Those of this lot that raised no alarm, or did so against a single reading.",
+            f"{before('non_detects')}+IF({holds(Kind.BELOW)},{counts},0)",
         ),
         column(
             "detection_limit",
             "Detection limit",
             "The latest limit among them.",
-            f"""IF(AND({holds(Kind.BELOW)},NOT({{beyond}}),{{bound}}<>"",N({{bound}})>-1E+300),
+            f"""IF(AND({{non_detects}}>{before("non_detects")},{{bound}}<>"",N({{bound}})>-1E+300),
             {{bound}},{before("detection_limit", '""')})""",
         ),
         column(
             "detected",
             "First detection",
             f"A number after {c.FEW} or more non-detects that state no limit, and nothing else.",
-            f"""IF({{many}},AND({{y}}<>"",{{least_centre}}="",{{watches_upper}},
-            {{non_detects}}>={c.FEW}),FALSE)""",
+            f"""IF({{many}},AND(OR({{y}}<>"",{holds(Kind.ABOVE)}),{{least_centre}}="",
+            {{watches_upper}},{{non_detects}}>={c.FEW}),FALSE)""",
         ),
     ]
 
 
 def _breach() -> Column:
     lower, upper = "{lower_bound}", "{upper_bound}"
+    number = f'OR({{y}}<>"",{holds(Kind.NOT_POSITIVE)},{holds(Kind.NO_TIME)})'
     too_low = f"""IF({holds(Kind.BELOW)},IF({{value}}="",{lower}>0,{{value}}<={lower}),
-        AND({{y}}<>"",{{value}}<{lower}))"""
-    too_high = f"""IF({holds(Kind.ABOVE)},AND({{value}}<>"",{{value}}>={upper}),
-        AND({{y}}<>"",{{value}}>{upper}))"""
+        AND({number},{{value}}<{lower}))"""
+    too_high = f"""IF({holds(Kind.ABOVE)},OR({{value}}="",{{value}}>={upper}),
+        AND({number},{{value}}>{upper}))"""
     return column(
         "breach",
         "Tolerance",
@@ -243,6 +248,7 @@ def verdict_columns(drifts: bool, levels: bool) -> list[Column]:
             "actions",
             "ACTIONs in a row",
             "Readings in a row beyond an action limit.",
-            f'IF({{z}}="",{was},IF({scored[0][0]},{was}+1,0))',
+            f"""IF(OR({scored[0][0]},{unscored[0][0]}),{was}+1,
+            IF(OR({{z}}<>"",{holds(Kind.BELOW)},{holds(Kind.ABOVE)}),0,{was}))""",
         ),
     ]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import special
 
-from pivot_predict.stats.log.constants import FEW, GROSS_T, WANDER_Z
+from pivot_predict.stats.log.constants import FEW, GROSS_T, SD_PER_RESOLUTION, WANDER_Z
 from pivot_predict.stats.log.diagnostics.changes import Change, Shape, wander_of
 from pivot_predict.stats.log.diagnostics.figures import Figures
 from pivot_predict.stats.log.diagnostics.finding import (
@@ -99,7 +99,7 @@ def first_readings(figures: Figures) -> Finding:
         return TOO_FEW
     for lot in reversed(figures.lots):
         for row in np.setdiff1d(lot.every_row[:FEW], lot.rows[:FEW]).tolist():
-            sd = max(math.sqrt(np.sum(lot.errors**2) / lot.df), lot.resolution / math.sqrt(6))
+            sd = max(math.sqrt(np.sum(lot.errors**2) / lot.df), lot.resolution * SD_PER_RESOLUTION)
             nearest = lot.rows[np.abs(lot.rows - row).argmin()]
             t = abs(figures.rows.y[row] - figures.rows.y[nearest]) / (sd * math.sqrt(2))
             rare = special.stdtr(lot.df, -t) < CHANCE / (2 * FEW * len(figures.lots))

@@ -10,7 +10,7 @@ from scipy.special import ndtri
 from pivot_predict.stats.arrays import Bools, Floats
 from pivot_predict.stats.engine.sums import add
 from pivot_predict.stats.errors import UnreadableError
-from pivot_predict.stats.log.constants import GROSS_T, REVIEW_LEVEL, REVIEWS, SD_PER_RESOLUTION
+from pivot_predict.stats.log.constants import GROSS_T, REVIEW_LEVEL, SD_PER_RESOLUTION, YOUNG
 from pivot_predict.stats.log.models.base import Prediction
 from pivot_predict.stats.log.models.choice import has_shaped_prior
 from pivot_predict.stats.log.models.normal import Normal
@@ -133,7 +133,7 @@ class AnyNoise(Normal):
         if row.noise.learned:
             self._posterior = None
         if rare or (self._posterior and not self._posterior.add(y, self._own_noise(row, row))):
-            if y == row.y and self.joined < REVIEWS[-1]:
+            if y == row.y and self.joined < YOUNG:
                 self._refused.append((row, y))
             return False
         self._readings.append((row, y))
@@ -151,6 +151,8 @@ class AnyNoise(Normal):
         """
         if not self._is_shaped(row):
             return super()._earlier_are_far(row, floor)
+        if self.joined > YOUNG:  # with no SD to compare, the last review would drop any small step
+            return False
         if self._recent.n < 2 or not (earlier := self._readings[: -self._recent.n]):
             return False
         recent = self._posterior_of(self._readings[len(earlier) :], row)

@@ -7,7 +7,13 @@ from scipy.special.cython_special import fdtrc, ndtri, stdtr, stdtrit
 
 from pivot_predict.stats import student
 from pivot_predict.stats.distribution import tail_area
-from pivot_predict.stats.log.constants import REVIEW_LEVEL, REVIEW_SD_RATIO, REVIEWS, SUSPECTS
+from pivot_predict.stats.log.constants import (
+    LAST_REVIEW_SD_RATIO,
+    REVIEW_LEVEL,
+    REVIEW_SD_RATIO,
+    REVIEWS,
+    SUSPECTS,
+)
 from pivot_predict.stats.log.models.base import Model, Prediction
 from pivot_predict.stats.log.models.fits import FITS
 from pivot_predict.stats.log.rows import Row
@@ -84,7 +90,7 @@ class Normal(Model):
     def review(self, row: Row, floor: float) -> bool:
         if leave := self._earlier_are_far(row, floor):
             self.fit, self.members = self._recent, self.members[-self._recent.n :]
-        if leave or self.joined == SUSPECTS[1]:
+        if leave or self.joined in SUSPECTS:
             self._recent = type(self.fit)()
         return leave
 
@@ -97,7 +103,10 @@ class Normal(Model):
         sd, df = self._sd(row, recent.squares, df)
         sd = max(sd, floor * row.scale.slope_at(recent.mean) if row.scale else floor)
         variance = sd * sd * row.weight
-        if not whole.squares / (whole.n - whole.parameters) > REVIEW_SD_RATIO**2 * variance > 0:
+        times = LAST_REVIEW_SD_RATIO if self.joined == REVIEWS[-1] else REVIEW_SD_RATIO
+        if self.joined > whole.n:  # some have left already, and the rest of a warm-up may follow
+            times = 1.0
+        if not whole.squares / (whole.n - whole.parameters) > times**2 * variance > 0:
             return False
         ratio = (whole.squares - recent.squares) / earlier / variance
         return fdtrc(float(earlier), min(df, KNOWN_DF) // 1, ratio) < REVIEW_LEVEL
