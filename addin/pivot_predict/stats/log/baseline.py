@@ -323,6 +323,8 @@ class Baseline:
     def basis(self, row: Row) -> Basis:
         predicted, upper_only = self._predict(row)
         fit = self.model.fit
-        figures = (getattr(predicted, name, nan) for name in ("centre", "sd", "scale", "df"))
+        figures = (nan, nan, nan, nan)
+        if predicted:
+            figures = predicted.centre, predicted.sd, predicted.scale, predicted.df
         flags = self._is_provisional(row), bool(self._paused), upper_only
         return Basis(fit, self._numbers - fit.n, *figures, *flags)

@@ -1,5 +1,6 @@
 """Normal and cv noise, under which the next reading is centre + scale · Student's t."""
 
+from collections.abc import Sequence
 from math import copysign, inf, isnan, nan, sqrt
 from typing import cast
 
@@ -26,6 +27,7 @@ KNOWN_DF = 1e6  # stands for infinity in the F distribution
 
 class StudentPrediction:
     __slots__ = ("centre", "df", "limits", "scale", "sd")
+    limits: Sequence[float]
 
     def __init__(
         self, centre: float, scale: float, sd: float, df: float, tails: tuple[float, float]
@@ -97,10 +99,10 @@ class Normal(Model):
     def _earlier_are_far(self, row: Row, floor: float) -> bool:
         """Chow's predictive test (1960), of the earlier readings against the recent ones."""
         whole, recent = self.fit, self._recent
-        earlier, df = whole.n - recent.n, recent.n - recent.parameters
-        if df < 1 or isnan(recent.at(row.time)[0]):
+        earlier, own_df = whole.n - recent.n, recent.n - recent.parameters
+        if own_df < 1 or isnan(recent.at(row.time)[0]):
             return False
-        sd, df = self._sd(row, recent.squares, df)
+        sd, df = self._sd(row, recent.squares, own_df)
         sd = max(sd, floor * row.scale.slope_at(recent.mean) if row.scale else floor)
         variance = sd * sd * row.weight
         times = LAST_REVIEW_SD_RATIO if self.joined == REVIEWS[-1] else REVIEW_SD_RATIO
