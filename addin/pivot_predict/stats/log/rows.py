@@ -18,7 +18,7 @@ from pivot_predict.stats.noise.scale import LogScale
 from pivot_predict.stats.predictive.scales import additive, on_scale
 
 _BLOCK = 4096  # rows at a time, which keeps a long log's memory down
-_LONGEST_PAUSE = 0.5  # days, within one run
+LONGEST_PAUSE = 0.5  # days, within one run
 
 
 @dataclass(slots=True)
@@ -195,7 +195,7 @@ def _runs(entries: Entries, analyte: Ints) -> Ints:
     """A run is a label on one day, or else a day. A labelled run may go on past midnight."""
     blank = np.full(len(analyte), np.nan)
     label, time = (blank if each is None else each for each in (entries.run, entries.time))
-    goes_on = np.append(False, (label[1:] == label[:-1]) & (abs(np.diff(time)) < _LONGEST_PAUSE))
+    goes_on = np.append(False, (label[1:] == label[:-1]) & (abs(np.diff(time)) < LONGEST_PAUSE))
     day = np.floor(time)[np.maximum.accumulate(np.where(goes_on, 0, np.arange(len(time))))]
     run = numbered(analyte, np.nan_to_num(label), np.nan_to_num(day, nan=math.inf))
     return np.where(np.isnan(label) & np.isnan(day), -1, run)

@@ -1,0 +1,150 @@
+"""What each edition is given for the entries of many logs. Both answer through `cell`."""
+
+from pivot_predict.stats.log.entries import Kind
+from pivot_predict.stats.log.result import COLUMNS
+from pivot_predict.workbooks.bench_log.sorting import place_of
+from pivot_predict.workbooks.book import Book
+from pivot_predict.workbooks.formulas import first_of, literal
+from pivot_predict.workbooks.notice import NO_ADDIN
+from pivot_predict.workbooks.rules import order
+from pivot_predict.workbooks.rules.sheets import add_rules
+from pivot_predict.workbooks.rules.terms import entered, result, word
+from pivot_predict.workbooks.templates import Edition
+from pivot_predict.workbooks.workings import FIRST_ROW, Column, Value, add_array, add_columns
+
+_STATED = {"target_value": "target", "lower_bound": "lower", "upper_bound": "upper"}
+
+
+def _stated(name: str, row: str) -> str:
+    """What a Limits row states. Where it has no tolerance, that of the settings applies."""
+    own = f"INDEX({{limits_{name}:all}},{row})"
+    return f'IF({own}="",{{{name}_tolerance}},{own})' if name in ("lower", "upper") else own
+
+
+def cell(edition: Edition, name: str, entry: str) -> str:
+    """An entry's result, or its target or a tolerance."""
+    if name in _STATED:
+        return _stated(_STATED[name], f"INDEX({{limits_row:all}},{entry})")
+    return result(name, entry) if edition == "formulas" else f"INDEX({{{name}:all}},{entry})"
+
+
+def _entered_columns(rows: int) -> list[Column]:
+    log = f"IF({{entry}}>{rows},{{entry}}-{rows},INDEX({{log:all}},{{entry}}))"
+    return [
+        Column("entered_log", log, None, "Log", "A number for each analyte at each level."),
+        Column(
+            "place",
+            f"IFERROR({place_of('{entered_log}', '{entry}')},1)",
+            heading="Row in Sorted",
+            explanation="Where the entry is among those of its log.",
+        ),
+        Column("lot_key", "INDEX({lot_number:all},{place})", 0, "Lot", "A number for each."),
+        Column("limits_row", "INDEX({applied:all},{place})", None, "Limits row", "In force."),
+    ]
+
+
+def with_formulas(book: Book, rows: int, logs: int, *, lazy: bool) -> list[Value]:
+    coming = "INDEX({log_next_place:all},{entered_log})"
+    kind = first_of(
+        ('{refusal}<>""', '""'),
+        ("{entered_log}>{logs}", '""'),
+        (f"{{place}}<{coming}", "{reading_kind}"),
+        (f"{{place}}={coming}", word(Kind.NEXT)),
+    )
+    explanation = "The same, with a NEXT row after each log's last reading and nothing below it."
+    own = [*_entered_columns(rows), Column("entered_kind", kind, None, "Kind", explanation)]
+
+    def stated(name: str, heading: str) -> Column:
+        return Column(name, _stated(name, "{row_in_force}"), None, heading, "By that row.")
+
+    place = entered("place")
+    run = f'IF({{westgard}},IF({{at}}>{rows},"",{entered("run_number")}),"")'
+    in_force = [
+        Column("row_in_force", entered("limits_row"), None, "Limits row", "The one that applies."),
+        stated("proportional", "Noise is a CV"),
+        stated("stated", "Stated SD"),
+        stated("target_y", "Target judged"),
+        Column("knee", "0", None, "Knee", "A bench's CV has no floor."),
+        Column("run", run, None, "Run", "For Westgard's rules: one analyte, at all its levels."),
+        Column("series", entered("entered_log"), None, "Log", "One analyte at one level."),
+    ]
+    was = "INDEX({proportional:all},INDEX({position:all},{previous}))"
+    book.names |= {
+        "previous": f"IF(INDEX({{continues:all}},{place}),INDEX({{source:all}},{place}-1),0)",
+        "same_scale": f"({was}={{proportional}})",
+        "stated_df": "0",
+        "lower_bound": _stated("lower", "{row_in_force}"),
+        "upper_bound": _stated("upper", "{row_in_force}"),
+        "decimals_written": _stated("decimals", "{row_in_force}"),
+    }
+    add_rules(book, own, in_force, rows + logs, levels=True, lazy=lazy)
+    return [Value("failure", "{refusal}")]
+
+
+def _argument_columns(rows: int) -> list[Column]:
+    """PIVOT_LOG's columns under a heading. LibreOffice stops a call at an error inside a range."""
+    reading, row = "{reading:cell}", "INDEX({limits_row:all},{entry})"
+
+    def own(name: str) -> str:
+        return f"INDEX({{{name}:all}},{{entry}})"
+
+    def typed(formula: str) -> str:
+        return f'IF({{entry}}>{rows},"",{formula})'
+
+    def or_none(name: str) -> str:
+        stated = f"INDEX({{limits_{name}:all}},{row})"
+        return f'IF({stated}="","none",{stated})'
+
+    as_typed = first_of(
+        (f"ISERROR({reading})", '"#N/A"'),
+        (f"ISLOGICAL({reading})", '"TRUE"'),
+        otherwise=f'IF({reading}="","",{reading})',
+    )
+    log = own("entered_log")
+    formulas = {
+        "reading": typed(as_typed),
+        "sigma": or_none("noise"),
+        "exclusion": typed(f'IF({own("excluded")},"x","")'),
+        "lot": own("lot_key"),
+        "target": or_none("target"),
+        "date": typed(own("taken")),
+        "analyte": f'IF({log}>{{logs}},"",INDEX({{log_analyte_first:all}},{log}))',
+        "level": f'IF({log}>{{logs}},"",{log})',
+        "run": typed(own("run_label")),
+        "lower": or_none("lower"),
+        "upper": or_none("upper"),
+        "decimals": or_none("decimals"),
+    }
+    return [
+        Column(f"given_{name}", formula, "Reading" if name == "reading" else None)
+        for name, formula in formulas.items()
+    ]
+
+
+def arguments(book: Book, entries: int, settings: str) -> str:
+    """PIVOT_LOG's, as a formula lists them. `settings` is the range that holds those."""
+
+    def given(first: str, last: str = "") -> str:
+        sheet, _, left = book.columns[f"given_{first}"].rpartition("!")
+        right = book.columns[f"given_{last or first}"].rpartition("!")[2]
+        return f"{sheet}!${left}${FIRST_ROW - 1}:${right}${FIRST_ROW - 1 + entries}"
+
+    single = map(given, ("exclusion", "lot", "target", "date"))
+    rest = given("analyte", "level"), given("run"), given("lower", "upper"), given("decimals")
+    return ",".join([given("reading"), given("sigma"), settings, *single, *rest])
+
+
+def with_addin(book: Book, rows: int, logs: int, settings: str) -> list[Value]:
+    first = "MATCH({lot_key},{lot_key:all},0)"
+    own = [*order.reading_columns(), *_entered_columns(rows), Column("first_of_lot", first)]
+    add_columns(book, "Entered", own, rows + logs)
+    add_columns(book, "Given", _argument_columns(rows), rows + logs)
+    listed = arguments(book, rows + logs, settings)
+    call = f'IF({{refusal}}="",PIVOT_LOG({listed}),{{blanks}})'
+    add_array(book, "Results", COLUMNS, call, rows + logs, headed=True)
+    why = f'IFERROR(PIVOT_WHY("PIVOT_LOG",{listed}),{literal(NO_ADDIN)})'
+    failure = first_of(('{refusal}<>""', "{refusal}"), ("ISERROR(INDEX({verdict:all},1))", why))
+    return [
+        Value("not_excluding", literal(order.NOT_EXCLUDING)),
+        Value("failure", failure, array=True, text=True),
+    ]

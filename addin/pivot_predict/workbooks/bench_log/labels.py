@@ -1,0 +1,97 @@
+"""Which log and which run each entry belongs to. See `stats/log/rows.py`."""
+
+from pivot_predict.stats.log.rows import LONGEST_PAUSE
+from pivot_predict.stats.verdicts import FAILING, NEXT
+from pivot_predict.workbooks.book import Book
+from pivot_predict.workbooks.formulas import first_of
+from pivot_predict.workbooks.rules.order import label
+from pivot_predict.workbooks.workings import Column, Value, add_columns
+
+ENTRIES = 100_000  # more than a workbook holds, so that two numbers can make one key
+LATEST = 9_000_000  # a date by which every Limits row has come into force
+ACCEPTED, REJECTED = "accepted", "REJECTED"
+
+
+def typed_label(name: str) -> Column:
+    cell = f"{{{name}:cell}}"
+    return Column(f"{name}_label", f'IF(ISBLANK({cell}),"",{label(cell)})')
+
+
+def _first_like(key: str, name: str) -> Column:
+    """The first entry with the same key."""
+    same = f"{{{key}}}={{{key}:above}}"
+    return Column(name, f"IF({same},{{{name}:above}},MATCH({{{key}}},{{{key}:all}},0))")
+
+
+def _log_columns() -> list[Column]:
+    """A blank analyte continues the one above, with its level unless another is given.
+
+    Keys start with a bar, so that MATCH takes none for a number, and finds an empty one.
+    """
+    return [
+        *map(typed_label, ("analyte", "level", "lot")),
+        Column("analyte_key", 'IF({analyte_label}="",{analyte_key:above},"|"&{analyte_label})', "|"),
+        Column(
+            "level_key",
+            'IF({analyte_label}&{level_label}="",{level_key:above},"|"&{level_label})',
+            "|",
+        ),
+        Column("log_key", "{analyte_key}&{level_key}"),
+        _first_like("log_key", "first_of_log"),
+        Column("first_of_analyte", "MATCH({analyte_key},{analyte_key:all},0)"),
+        Column("logs_so_far", "{logs_so_far:above}+({first_of_log}={entry})", 0),
+        Column("log", "INDEX({logs_so_far:all},{first_of_log})"),
+        Column(
+            "next_of_log",
+            """IF({first_of_log:below}={first_of_log},{entry}+1,
+            IFERROR({entry}+MATCH({first_of_log},{first_of_log:after},0),0))""",
+        ),
+    ]
+
+
+def _run_columns() -> list[Column]:
+    """A run is a label on one day, or else a day. A labelled run may go on past midnight."""
+    goes_on = f"""IF(OR({{run_label}}="",{{run_label}}<>{{run_label:above}},{{taken:above}}=""),
+        FALSE,ABS({{taken}}-{{taken:above}})<{LONGEST_PAUSE})"""
+    return [
+        typed_label("run"),
+        Column("taken", 'IF(ISNUMBER({date:cell}),{date:cell},"")'),
+        Column("last_taken", 'IF({taken}="",{last_taken:above},{taken})', LATEST),
+        Column("run_day", f'IF({{taken}}="","",IF({goes_on},{{run_day:above}},INT({{taken}})))'),
+        Column("batch_key", '{run_label}&"|"&{run_day}'),
+        _first_like("batch_key", "batch"),
+        Column("run_number", f'IF({{batch_key}}="|","",{{batch}}*{ENTRIES}+{{first_of_analyte}})'),
+    ]
+
+
+def add_labels(book: Book, rows: int, *, lazy: bool) -> list[Value]:
+    add_columns(book, "Labels", [*_log_columns(), *_run_columns()], rows, lazy=lazy)
+    return [Value("logs", f"INDEX({{logs_so_far:all}},{rows})")]
+
+
+def add_acceptance(book: Book, verdict: str, rows: int, *, lazy: bool) -> None:
+    """Whether each entry's run stands, over all its levels. `verdict` is that of `{entry}`.
+
+    The failed runs are gathered into a short list, so that no entry searches a whole column.
+    """
+    run = "INDEX({run_number:all},{entry})"
+    fails = ",".join(f'{{judged}}="{each}"' for each in FAILING)
+    count = f"INDEX({{failures:all}},{rows})"
+    nth = "IFERROR(MATCH({entry}-0.5,{failures:all},1),0)+1"
+    book.names["failed_runs"] = f"INDEX({{failed_run:all}},1):INDEX({{failed_run:all}},MAX(1,{count}))"
+    columns = [
+        Column("judged", f'IF({{entry}}>{{last}},"",{verdict}&"")'),
+        Column("fails", f"OR({fails})"),
+        Column("failures", "{failures:above}+{fails}", 0),
+        Column("failed_run", f'IF({{entry}}>{count},"",INDEX({{run_number:all}},{nth}))'),
+    ]
+    add_columns(book, "Failures", columns, rows, lazy=lazy)
+    judged = "INDEX({judged:all},{entry})"
+    acceptance = first_of(
+        (f'OR({judged}="",{judged}="{NEXT}")', '""'),
+        ("INDEX({fails:all},{entry})", f'"{REJECTED}"'),
+        (f'{run}=""', f'"{ACCEPTED}"'),
+        (f"ISNUMBER(MATCH({run},{book.define('failed_runs')},0))", f'"{REJECTED}"'),
+        otherwise=f'"{ACCEPTED}"',
+    )
+    add_columns(book, "Runs", [Column("acceptance", acceptance)], rows, lazy=lazy)
