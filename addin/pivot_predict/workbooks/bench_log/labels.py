@@ -4,6 +4,7 @@ from pivot_predict.stats.log.rows import LONGEST_PAUSE
 from pivot_predict.stats.verdicts import FAILING, NEXT
 from pivot_predict.workbooks.book import Book
 from pivot_predict.workbooks.formulas import first_of
+from pivot_predict.workbooks.logbook.record import among, of_entry
 from pivot_predict.workbooks.rules.order import label
 from pivot_predict.workbooks.workings import Column, Value, add_columns
 
@@ -69,29 +70,25 @@ def add_labels(book: Book, rows: int, *, lazy: bool) -> list[Value]:
     return [Value("logs", f"INDEX({{logs_so_far:all}},{rows})")]
 
 
-def add_acceptance(book: Book, verdict: str, rows: int, *, lazy: bool) -> None:
-    """Whether each entry's run stands, over all its levels. `verdict` is that of `{entry}`.
+def add_acceptance(book: Book, rows: int, *, lazy: bool) -> None:
+    """Whether each entry's run stands, over all its levels.
 
     The failed runs are gathered into a short list, so that no entry searches a whole column.
     """
-    run = "INDEX({run_number:all},{entry})"
-    fails = ",".join(f'{{judged}}="{each}"' for each in FAILING)
-    count = f"INDEX({{failures:all}},{rows})"
+    run, verdict, count = of_entry("run_number"), of_entry("judged"), f"INDEX({{failures:all}},{rows})"
     nth = "IFERROR(MATCH({entry}-0.5,{failures:all},1),0)+1"
-    book.names["failed_runs"] = f"INDEX({{failed_run:all}},1):INDEX({{failed_run:all}},MAX(1,{count}))"
-    columns = [
-        Column("judged", f'IF({{entry}}>{{last}},"",{verdict}&"")'),
-        Column("fails", f"OR({fails})"),
-        Column("failures", "{failures:above}+{fails}", 0),
-        Column("failed_run", f'IF({{entry}}>{count},"",INDEX({{run_number:all}},{nth}))'),
-    ]
-    add_columns(book, "Failures", columns, rows, lazy=lazy)
-    judged = "INDEX({judged:all},{entry})"
+    book.names["failed_runs"] = f"INDEX({{failed_run:all}},1):{of_entry('failed_run', f'MAX(1,{count})')}"
     acceptance = first_of(
-        (f'OR({judged}="",{judged}="{NEXT}")', '""'),
-        ("INDEX({fails:all},{entry})", f'"{REJECTED}"'),
+        (among(verdict, ("", NEXT)), '""'),
+        ("{failures}>{failures:above}", f'"{REJECTED}"'),
         (f'{run}=""', f'"{ACCEPTED}"'),
-        (f"ISNUMBER(MATCH({run},{book.define('failed_runs')},0))", f'"{REJECTED}"'),
+        ("ISNUMBER(MATCH(" + run + ",{failed_list},0))", f'"{REJECTED}"'),
         otherwise=f'"{ACCEPTED}"',
     )
-    add_columns(book, "Runs", [Column("acceptance", acceptance)], rows, lazy=lazy)
+    columns = [
+        Column("failures", f"{{failures:above}}+{among(verdict, FAILING)}", 0),
+        Column("failed_run", f'IF({{entry}}>{count},"",{of_entry("run_number", nth)})'),
+        Column("acceptance", acceptance),
+    ]
+    add_columns(book, "Runs", columns, rows, lazy=lazy)
+    book.names["failed_list"] = book.define("failed_runs")  # so that the column can be shared
