@@ -5,31 +5,41 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
+from pivot_predict.logs import basis
 from pivot_predict.logs.bench import Bench
+from pivot_predict.logs.limits import STATED
 from pivot_predict.logs.periods import Period
-from pivot_predict.stats.errors import DomainError, UnreadableError
+from pivot_predict.logs.series import Series
+from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.workbooks.about import add_about
 from pivot_predict.workbooks.bench_log import (
+    chosen,
     editions,
     entries,
     figures,
     labels,
     limits,
     overview,
+    settings,
     sorting,
     spelling,
     status,
 )
-from pivot_predict.workbooks.book import Book
-from pivot_predict.workbooks.logbook import columns, settings
+from pivot_predict.workbooks.bench_log.guide import GUIDE
+from pivot_predict.workbooks.bench_log.read import TEMPLATE
+from pivot_predict.workbooks.book import Book, Sheet
+from pivot_predict.workbooks.logbook import chart_sheet, review
+from pivot_predict.workbooks.logbook.build import capacity
+from pivot_predict.workbooks.logbook.calculation import add_calculation
+from pivot_predict.workbooks.logbook.columns import is_lazy
+from pivot_predict.workbooks.logbook.log_sheet import heading_of, next_values
 from pivot_predict.workbooks.logbook.record import View, add_record
 from pivot_predict.workbooks.numerals import add_numerals
-from pivot_predict.workbooks.rules.sheets import setting_values
-from pivot_predict.workbooks.table import MAX_ROWS
 from pivot_predict.workbooks.templates import Edition
-from pivot_predict.workbooks.workings import add_columns, add_values, Value
+from pivot_predict.workbooks.workings import Value, add_columns, add_values
+from pivot_predict.worksheet.cells import Cell
 
-TEMPLATE = "bench_log"
+
 DEFAULT_ROWS = 2_000
 
 
@@ -48,12 +58,7 @@ class Room:
         def ample(used: int, least: int, step: int) -> int:
             return max(least, step * math.ceil(1.5 * used / step))
 
-        if rows is None:
-            rows = min(ample(len(bench), DEFAULT_ROWS, 1_000), max(MAX_ROWS, len(bench)))
-        if 0 < rows < len(bench):
-            raise DomainError(
-                f"{rows:,} rows are asked for, but there are {len(bench):,} entries to hold."
-            )
+        rows = capacity(len(bench), rows) if rows is not None or len(bench) > 1_000 else DEFAULT_ROWS
         logs = ample(len(bench.places), 100, 50)
         return cls(rows, logs, ample(len(limits.listed_rows(bench)), 200, 100))
 
@@ -62,41 +67,86 @@ def bench_log(edition: Edition, rows: int | None) -> bytes:
     return build_bench(Bench(), edition=edition, rows=rows)
 
 
-def build_bench(bench: Bench, *, edition: Edition, rows: int | None = None) -> bytes:
-    room = Room.of(bench, rows)
-    lazy, total = columns.is_lazy(room.rows), room.rows + room.logs
-    view = View(partial(editions.cell, edition))
-    lines = figures.lines_of(bench, Period()) if len(bench) else []
-    cached = {
+def needs_addin(bench: Bench) -> str | None:
+    """Why formulas alone cannot keep this bench, or None if they can."""
+    if any(limits.plain_sigma(row.sigma) is False for row in bench.limits):
+        return "the noise of a log is not a plain SD or CV"
+    if "target_sigma" in (cells := settings.cells_of(bench)):
+        return "the targets have an uncertainty"
+    return "the model is previous" if cells.get("model") == "previous" else None
+
+
+def _add_front(book: Book, bench: Bench, view: View, room: Room, lazy: bool) -> list[Value]:
+    """The Overview, the Entries and the Limits."""
+    lines = figures.lines_of(bench, Period())
+    cached: dict[str, Cell] = {
         "title_shown": bench.name or status.UNTITLED,
         "status": status.cached_status(bench, lines),
         "notice": "" if len(bench) else status.START,
     }
-    book = Book(TEMPLATE, edition)
     grid, sheet = book.sheet(overview.SHEET, overview.WIDTHS), book.sheet(entries.SHEET)
     table = entries.entry_table(bench, view, room.rows, lazy)
-    part, listed = book.scoped("limits"), limits.limits_table(room.limits)
-    limits.write_limits(part.sheet(limits.SHEET), listed, limits.listed_rows(bench))
-    entries.write_entries(sheet, table, bench, cached)
-    values = status.status_values(table, [sheet])
-    entries.write_entries_notice(sheet, table, cached["notice"])
     overview.write_overview(grid, lines, room.logs, cached)
-    present = {k: v for k, v in settings.inputs(False, edition).items() if k not in ("unit","sd","cv","df","floor","learn","noise","decimals")}
-    settings.write_settings(book, settings.sections_of(present), {**bench.settings, "title": bench.name})
-    book.names |= {"df": '""', "floor": '""'}
-    add_about(book, "About", [])
-    values += labels.add_labels(book, room.rows, lazy=lazy)
-    values += limits.add_workings(book, part, listed)
-    add_columns(book, "Sorted", [*sorting.sorted_columns(room.rows), *figures.counted_columns(view.cell)], total, lazy=lazy)
-    add_columns(book, "Logs", [*sorting.log_columns(), *figures.figure_columns(view.cell), *spelling.doubt_columns()], room.logs)
+    entries.write_entries(sheet, table, bench, cached)
+    values = status.status_values(table, sheet)
+    entries.write_entries_notice(sheet, table, cached["notice"])
+    return [
+        *values,
+        *entries.last_values(table, len(bench)),
+        *entries.latest_values(view),
+        *limits.add_limits(book, room.limits, limits.listed_rows(bench)),
+    ]
+
+
+def _add_chosen(book: Book, bench: Bench, view: View) -> list[Value]:
+    """The logbook's Chart, Review and Calculation, for one log at a time."""
+    series = chosen.shown_first(bench)
+    title = heading_of(series) if series.name else status.UNTITLED
+    chart = chart_sheet.chart_of(view, drifts=False)
+    sheet = chart_sheet.add_chart_sheet(book, chart, title, "Left blank: the latest {slots}.")
+    chosen.write_choice(sheet, "chart", "A3", "B3:D3", "E3")
+    values = review.add_review(book, view, series, title)
+    sheet = Sheet(book, book.xlsx.get_worksheet_by_name(review.SHEET))
+    chosen.write_choice(sheet, "review", "A3:B3", "C3:D3", "E3:I3")
+    values += add_calculation(book, False, basis.figures(series))
+    shown = [index for index, verdict in enumerate(series.results("verdict")) if verdict]
+    chart.add_workings(book, series, shown)
+    return [*values, *chart.values(), *chosen.chosen_values(view), *next_values(view)]
+
+
+def _add_workings(book: Book, view: View, room: Room, lazy: bool) -> list[Value]:
+    total = room.rows + room.logs
+    values = labels.add_labels(book, room.rows, lazy=lazy)
+    by_log = [*sorting.sorted_columns(room.rows), *figures.counted_columns(view.cell)]
+    add_columns(book, "Sorted", by_log, total, lazy=lazy)
+    logs = [*sorting.log_columns(), *figures.figure_columns(view.cell)]
+    add_columns(book, "Logs", logs + spelling.doubt_columns() + chosen.choice_columns(), room.logs)
     book.names |= figures.period_terms()
-    values += editions.with_formulas(book, room.rows, room.logs, lazy=lazy) + setting_values()
+    if book.edition == "formulas":
+        values += editions.with_formulas(book, room.rows, room.logs, lazy=lazy)
+    else:
+        values += editions.with_addin(book, room.rows, room.logs, lazy=lazy)
     values += add_record(book, view, total, lazy)
-    values += [Value(x, "0") for x in "next_entry period_first period_last before_first lists_all".split()]
     labels.add_acceptance(book, room.rows, lazy=lazy)
     spelling.add_lists(book, room.logs, room.limits)
-    values += entries.last_values(table, len(bench)) + entries.latest_values(view)
-    values += settings.refusals(present, *status.conflicts(room.logs))
+    return values
+
+
+def build_bench(bench: Bench, *, edition: Edition, rows: int | None = None) -> bytes:
+    """The .xlsx file. What the bench states for single entries becomes rows of its Limits."""
+    if Series(settings=bench.settings).drifts:
+        raise UnreadableError("A bench_log follows no trend. Give each log a drift_log of its own.")
+    if bench.defaults or not bench.entries.keys().isdisjoint(STATED):
+        bench = bench.with_limits_only()
+    if edition == "formulas" and (reason := needs_addin(bench)):
+        raise UnreadableError(f"This bench_log needs the addin edition, since {reason}.")
+    book, room = Book(TEMPLATE, edition), Room.of(bench, rows)
+    view, lazy = View(partial(editions.cell, edition), chosen.MEMBER), is_lazy(room.rows)
+    values = _add_front(book, bench, view, room, lazy)
+    values += _add_chosen(book, bench, view)
+    values += settings.add_settings(book, bench, *status.conflicts(room.logs))
+    add_about(book, "About this bench log", GUIDE)
+    values += _add_workings(book, view, room, lazy)
     add_values(book, values)
     add_numerals(book)
     return book.finish()

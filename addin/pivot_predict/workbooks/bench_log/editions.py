@@ -1,18 +1,22 @@
 """What each edition is given for the entries of many logs. Both answer through `cell`."""
 
+from pivot_predict.logs.basis import FIGURES
 from pivot_predict.stats.log.entries import Kind
 from pivot_predict.stats.log.result import COLUMNS
+from pivot_predict.workbooks.bench_log.settings import inputs
 from pivot_predict.workbooks.bench_log.sorting import place_of
 from pivot_predict.workbooks.book import Book
-from pivot_predict.workbooks.formulas import first_of, literal
-from pivot_predict.workbooks.notice import NO_ADDIN
+from pivot_predict.workbooks.formulas import first_of
+from pivot_predict.workbooks.logbook.calculation import figures_in_workings
+from pivot_predict.workbooks.logbook.editions import answers, passed, write_settings_range
 from pivot_predict.workbooks.rules import order
-from pivot_predict.workbooks.rules.sheets import add_rules
+from pivot_predict.workbooks.rules.sheets import add_rules, setting_values
 from pivot_predict.workbooks.rules.terms import entered, result, word
 from pivot_predict.workbooks.templates import Edition
-from pivot_predict.workbooks.workings import FIRST_ROW, Column, Value, add_array, add_columns
+from pivot_predict.workbooks.workings import Column, Value, add_array, add_columns
 
 _STATED = {"target_value": "target", "lower_bound": "lower", "upper_bound": "upper"}
+_STATED |= {"decimals_written": "decimals"}
 
 
 def _stated(name: str, row: str) -> str:
@@ -78,12 +82,12 @@ def with_formulas(book: Book, rows: int, logs: int, *, lazy: bool) -> list[Value
         "decimals_written": _stated("decimals", "{row_in_force}"),
     }
     add_rules(book, own, in_force, rows + logs, levels=True, lazy=lazy)
-    return [Value("failure", "{refusal}")]
+    return [Value("failure", "{refusal}"), *setting_values(), *figures_in_workings(drifts=False)]
 
 
 def _argument_columns(rows: int) -> list[Column]:
     """PIVOT_LOG's columns under a heading. LibreOffice stops a call at an error inside a range."""
-    reading, row = "{reading:cell}", "INDEX({limits_row:all},{entry})"
+    row = "INDEX({limits_row:all},{entry})"
 
     def own(name: str) -> str:
         return f"INDEX({{{name}:all}},{{entry}})"
@@ -95,14 +99,9 @@ def _argument_columns(rows: int) -> list[Column]:
         stated = f"INDEX({{limits_{name}:all}},{row})"
         return f'IF({stated}="","none",{stated})'
 
-    as_typed = first_of(
-        (f"ISERROR({reading})", '"#N/A"'),
-        (f"ISLOGICAL({reading})", '"TRUE"'),
-        otherwise=f'IF({reading}="","",{reading})',
-    )
     log = own("entered_log")
     formulas = {
-        "reading": typed(as_typed),
+        "reading": typed(passed("reading").formula),
         "sigma": or_none("noise"),
         "exclusion": typed(f'IF({own("excluded")},"x","")'),
         "lot": own("lot_key"),
@@ -115,36 +114,39 @@ def _argument_columns(rows: int) -> list[Column]:
         "upper": or_none("upper"),
         "decimals": or_none("decimals"),
     }
+    # One log's readings for PIVOT_BASIS. Those of other logs are to be excluded.
+    formulas["chosen"] = f"AND({log}={{chosen}},{{entry}}<={{next_entry}})"
+    formulas["alone"] = 'IF({entry}>={next_entry},"",IF({given_chosen},{given_reading},0))'
     return [
         Column(f"given_{name}", formula, "Reading" if name == "reading" else None)
         for name, formula in formulas.items()
     ]
 
 
-def arguments(book: Book, entries: int, settings: str) -> str:
-    """PIVOT_LOG's, as a formula lists them. `settings` is the range that holds those."""
+def _add_calls(book: Book, entries: int) -> list[Value]:
+    def given(name: str) -> str:
+        return f"{{given_{name}:headed}}"
 
-    def given(first: str, last: str = "") -> str:
-        sheet, _, left = book.columns[f"given_{first}"].rpartition("!")
-        right = book.columns[f"given_{last or first}"].rpartition("!")[2]
-        return f"{sheet}!${left}${FIRST_ROW - 1}:${right}${FIRST_ROW - 1 + entries}"
+    def chosen(name: str, otherwise: str = '""') -> str:
+        return f"IF({{given_chosen:all}},{{given_{name}:all}},{otherwise})"
 
-    single = map(given, ("exclusion", "lot", "target", "date"))
-    rest = given("analyte", "level"), given("run"), given("lower", "upper"), given("decimals")
-    return ",".join([given("reading"), given("sigma"), settings, *single, *rest])
-
-
-def with_addin(book: Book, rows: int, logs: int, settings: str) -> list[Value]:
-    first = "MATCH({lot_key},{lot_key:all},0)"
-    own = [*order.reading_columns(), *_entered_columns(rows), Column("first_of_lot", first)]
-    add_columns(book, "Entered", own, rows + logs)
-    add_columns(book, "Given", _argument_columns(rows), rows + logs)
-    listed = arguments(book, rows + logs, settings)
+    single = ",".join(map(given, ("exclusion", "lot", "target", "date")))
+    listed = f"""{given("reading")},{given("sigma")},{{settings}},{single},
+        {given("analyte")}:{given("level")},{given("run")},{given("lower")}:{given("upper")},
+        {given("decimals")}"""
     call = f'IF({{refusal}}="",PIVOT_LOG({listed}),{{blanks}})'
-    add_array(book, "Results", COLUMNS, call, rows + logs, headed=True)
-    why = f'IFERROR(PIVOT_WHY("PIVOT_LOG",{listed}),{literal(NO_ADDIN)})'
-    failure = first_of(('{refusal}<>""', "{refusal}"), ("ISERROR(INDEX({verdict:all},1))", why))
-    return [
-        Value("not_excluding", literal(order.NOT_EXCLUDING)),
-        Value("failure", failure, array=True, text=True),
-    ]
+    add_array(book, "Results", COLUMNS, call, entries, headed=True)
+    alone = ["{given_alone:all}", chosen("sigma"), "{settings}", chosen("exclusion", '"x"')]
+    alone += map(chosen, ("lot", "target", "date", "decimals"))
+    call = f'IF(AND({{failure}}="",{{chosen}}>0),PIVOT_BASIS({",".join(alone)}),{{blanks}})'
+    add_array(book, "Figures", ["figure_name", "figure"], call, len(FIGURES))
+    return answers(listed)
+
+
+def with_addin(book: Book, rows: int, logs: int, *, lazy: bool) -> list[Value]:
+    first = [x for x in order.link_columns() if x.name == "first_of_lot"]
+    own = [*order.reading_columns(), *_entered_columns(rows), *first]
+    add_columns(book, "Entered", own, rows + logs, lazy=lazy)
+    add_columns(book, "Given", _argument_columns(rows), rows + logs, lazy=lazy)
+    write_settings_range(book, inputs("addin"), drifts=False)
+    return _add_calls(book, rows + logs)

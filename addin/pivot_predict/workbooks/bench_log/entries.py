@@ -135,6 +135,8 @@ def _dress(sheet: Sheet, table: Table) -> None:
     for places in range(MOST_DECIMALS + 1):
         shown = {"num_format": f"{0:.{places}f}"}
         sheet.highlight(table.cells("expected", "action_upper"), f"{decimals}={places}", shown)
+    for name in spelling.LISTED:
+        spelling.offer(sheet, table.cells(name), name, warn=True)
     dated = {"validate": "decimal", "criteria": ">", "value": 0}
     message = {"error_message": "Type a date, such as 2026-01-31."}
     sheet.xlsx.data_validation(table.cells("date"), dated | message)

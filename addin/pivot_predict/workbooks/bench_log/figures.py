@@ -128,6 +128,8 @@ class Line:
 
 
 def lines_of(bench: Bench, period: Period) -> list[Line]:
+    if not len(bench):
+        return []
     levels = list(dict.fromkeys(key.level for key in bench.places))
     by_analyte: dict[str, list[Key]] = {}
     for key, series in bench.series.items():

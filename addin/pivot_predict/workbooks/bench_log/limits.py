@@ -1,29 +1,28 @@
 """The Limits sheet, and what each of its rows states. See `logs/limits.py`."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from pivot_predict.logs.bench import Bench, Key, as_text
 from pivot_predict.logs.fields import LIMIT_COLUMNS
 from pivot_predict.logs.limits import Limits
+from pivot_predict.logs.series import Series
 from pivot_predict.stats.log.entries import label
-from pivot_predict.stats.noise.kinds import NormalNoise, ProportionalNoise
 from pivot_predict.workbooks import styles
-from pivot_predict.workbooks.bench_log.labels import typed_label
+from pivot_predict.workbooks.bench_log.labels import ENTRIES, typed_label
+from pivot_predict.workbooks.bench_log.spelling import LISTED, offer
 from pivot_predict.workbooks.book import Book, Sheet
 from pivot_predict.workbooks.formulas import first_of, first_said, literal, sentence
+from pivot_predict.workbooks.logbook.contents import Contents
 from pivot_predict.workbooks.numerals import UNREADABLE, typed_number
 from pivot_predict.workbooks.settings import numeral
 from pivot_predict.workbooks.student import log_variance
 from pivot_predict.workbooks.table import Field, Table, result
 from pivot_predict.workbooks.workings import Column, Value, add_columns
-from pivot_predict.worksheet import readers
-from pivot_predict.worksheet.cells import Cell, plain
+from pivot_predict.worksheet.cells import Cell
 
 SHEET = "Limits"
 UNIT = "Unit"
-RANKS = 100_000  # a rank, modulo this, is its row
 LEARNED_CV = "cv(?)"
 _TOP = 4
 _HELP = (
@@ -68,19 +67,12 @@ def limits_table(rows: int) -> Table:
 
 def plain_sigma(cell: Cell) -> Cell:
     """An SD or a CV as the formulas edition reads it. Other noise gives False."""
-    if plain(cell) is None:
-        return None
-    match readers.noise(plain(cell), LIMIT_COLUMNS["sigma"].label):
-        case NormalNoise(None):
-            return None
-        case NormalNoise(sd) as noise if noise.known:
-            return sd
-        case ProportionalNoise(NormalNoise(None)):
-            return LEARNED_CV
-        case ProportionalNoise(NormalNoise(float(sd)) as noise, scale) if not scale.knee:
-            # Twelve digits give back the 3% that was typed, without its rounding error.
-            return noise.known and f"{100 * math.expm1(sd * sd) ** 0.5:.12g}%"
-    return False
+    cells = Contents.of(Series(defaults={"sigma": cell})).inputs
+    if any(cells.get(name) for name in ("noise", "df", "floor")):
+        return False
+    if isinstance(cv := cells.get("cv"), float):
+        return f"{100 * cv:.12g}%"
+    return LEARNED_CV if cells.get("learn") else cells.get("sd")
 
 
 def unit_of(units: Mapping[str, str], row: Limits) -> str:
@@ -187,7 +179,7 @@ def _fault_columns(book: Book) -> list[Column]:
 def _columns(book: Book) -> list[Column]:
     stating = "&".join(f"{{{name}}}" for name in (*_NUMBERS, "sigma", "tolerance"))
     earlier = "SUMPRODUCT(--({from:all}<{from}))"
-    rank = f'((2*({{lot}}<>"|")+({{level}}<>"|"))*{RANKS}+{earlier})*{RANKS}+{{entry}}'
+    rank = f'((2*({{lot}}<>"|")+({{level}}<>"|"))*{ENTRIES}+{earlier})*{ENTRIES}+{{entry}}'
     note = first_of(
         ('{fault}<>""', "{fault}"),
         ("{rank}=0", '""'),
@@ -214,8 +206,7 @@ def _columns(book: Book) -> list[Column]:
     ]
 
 
-def write_limits(sheet: Sheet, table: Table, rows: Sequence[tuple[Limits, str]]) -> None:
-    """`sheet` is in a scope of its own, since its columns are named as the entries' are."""
+def _write(sheet: Sheet, table: Table, rows: Sequence[tuple[Limits, str]]) -> None:
     book, right = sheet.book, table.letter("note")
     contents: dict[str, list[Cell]] = {
         name: [getattr(row, name) for row, _ in rows] for name in LIMIT_COLUMNS
@@ -237,6 +228,8 @@ def write_limits(sheet: Sheet, table: Table, rows: Sequence[tuple[Limits, str]])
     for name in ("lot", "since", "target", "sigma", "tolerance", "decimals"):
         prompt = {"validate": "any", "input_message": LIMIT_COLUMNS[name].help}
         sheet.xlsx.data_validation(table.cells(name), prompt)
+    for name in LISTED:
+        offer(sheet, table.cells(name), name)
     # A number pasted with a % format is read in the readings' unit, and must be seen to be.
     first = f"{table.letter('sigma')}{table.top + 1}"
     pasted = f"IF(ISNUMBER({first}),AND({first}<1,{first}>1E-9))"
@@ -245,11 +238,10 @@ def write_limits(sheet: Sheet, table: Table, rows: Sequence[tuple[Limits, str]])
     table.print_entries(sheet, max(len(rows), 25), "For more, select them and print the selection.")
 
 
-def add_workings(book: Book, part: Book, table: Table) -> list[Value]:
-    """Gives `book` the columns limits_…, with a blank row at the end for "no row applies".
-
-    Call it last: it also gives `part` the names that it needs of `book`.
-    """
+def add_limits(book: Book, room: int, rows: Sequence[tuple[Limits, str]]) -> list[Value]:
+    """Gives `book` the columns limits_…, with a blank row at the end for "no row applies"."""
+    part, table = book.scoped("limits"), limits_table(room)  # it names columns as the entries do
+    _write(part.sheet(SHEET), table, rows)
     add_columns(part, "Stated", _columns(part), table.rows + 1)
     book.names |= {f"limits_{name}:all": part.names[f"{name}:all"] for name in _GIVEN}
     book.names["no_limits"] = str(table.rows + 1)

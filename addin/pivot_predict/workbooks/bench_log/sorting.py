@@ -6,7 +6,6 @@ blank, belongs to log k, and holds its next limits unless a row of the table doe
 
 from pivot_predict.stats.log.entries import Kind
 from pivot_predict.workbooks.bench_log.labels import ENTRIES, LATEST
-from pivot_predict.workbooks.bench_log.limits import RANKS
 from pivot_predict.workbooks.formulas import first_of
 from pivot_predict.workbooks.rules.terms import word
 from pivot_predict.workbooks.workings import Column
@@ -100,7 +99,7 @@ def _limits_columns() -> list[Column]:
         Column("rank", f"IF({{searches}},{rank},{{rank:above}})", 0),
         Column(
             "applied",
-            f"IF({{rank}}=0,{{no_limits}},MOD({{rank}},{RANKS}))",
+            f"IF({{rank}}=0,{{no_limits}},MOD({{rank}},{ENTRIES}))",
             explanation="The Limits row that applies, or the blank one after the table.",
         ),
     ]

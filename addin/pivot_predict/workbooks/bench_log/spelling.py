@@ -64,16 +64,20 @@ def add_lists(book: Book, logs: int, limits: int) -> None:
         ]
         book.names[f"{name}_list"] = f"INDEX({items},1):INDEX({items},MAX(1,{total}))"
     add_columns(book, "Lists", columns, logs + limits)
+    named = 'MAX(1,COUNT({log_order:all}))'
+    book.names["log_list"] = f"INDEX({{log_item:all}},1):INDEX({{log_item:all}},{named})"
+    for name in (*LISTED, "log"):
+        book.define(f"{name}_list")
 
 
-def offer(sheet: Sheet, cells: str, source: str, name: str, *, warn: bool) -> None:
+def offer(sheet: Sheet, cells: str, name: str, *, warn: bool = False) -> None:
     """A list to choose from. Anything else may still be typed: with `warn`, after a question."""
     rule = {
         "validate": "list",
-        "source": f"={source}",
+        "source": f"=the_{name}_list",
         "show_error": warn,
         "error_type": "warning",
         "error_title": f"A new {name}?",
-        "error_message": f"This {name} has no entry so far, and would start a new log. Keep it?",
+        "error_message": f"This {name} is not in the list, and would start a new log. Keep it?",
     }
     sheet.xlsx.data_validation(cells, rule)

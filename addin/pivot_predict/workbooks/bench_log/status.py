@@ -49,8 +49,8 @@ def cached_status(bench: Bench, lines: Sequence[Line]) -> str:
     return status + _REJECTED.format(count=len(rejected)) * bool(rejected)
 
 
-def status_values(table: Table, sheets: Sequence[Sheet]) -> list[Value]:
-    """Call it once the formulas at the top of these sheets are written, but not their notices."""
+def status_values(table: Table, sheet: Sheet) -> list[Value]:
+    """Call it once the formulas at the top of the Entries are written, but not its notice."""
     opened = sentence(
         _OPEN,
         count="{open_alarms}",
@@ -63,7 +63,7 @@ def status_values(table: Table, sheets: Sequence[Sheet]) -> list[Value]:
     status = f"IF({{open_alarms}}>0,{opened},{literal(_NONE_OPEN)})&{rejected}"
     texts = 'ISTEXT({date:typed})*(TRIM({date:typed})<>"")'
     notices = [
-        *map(typed_over, sheets),
+        typed_over(sheet),
         UNJUDGED_CASE,
         NEW_LOG_CASE,
         ("{text_date}>0", sentence(_TEXT_DATE, entry="{text_date}")),
@@ -77,7 +77,7 @@ def status_values(table: Table, sheets: Sequence[Sheet]) -> list[Value]:
         Value("in_trouble", 'IF({failure}="",{open_alarms}>0,TRUE)'),
         Value("text_date", f"IFERROR(MATCH(1,{texts},0),0)", 0, array=True),
         NEWCOMER,
-        table.unjudged("reading"),
+        *table.unjudged("reading"),
         Value("alarm", first_of(('{failure}<>""', "{failure}"), ("{overflow}>0", overflow))),
         *chained("notice", said(notices)),
         Value("hint", first_said(("{last}=0", START))),
