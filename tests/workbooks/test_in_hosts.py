@@ -36,7 +36,8 @@ class Page:
     """A workbook's first sheet."""
 
     def __init__(self, book, xlsx):
-        self.book, self.layout = book, openpyxl.load_workbook(io.BytesIO(xlsx)).worksheets[0]
+        self.book, self.sheets = book, openpyxl.load_workbook(io.BytesIO(xlsx))
+        self.layout = self.sheets.worksheets[0]
 
     def at(self, label, down=0, right=0, rows=1):
         cells = (cell for row in self.layout.iter_rows(max_row=60) for cell in row)
@@ -61,6 +62,12 @@ def use_log(page, settings=None):
     assert "ACTION" in [row[7] for row in expected]
     assert page.under("Verdict", len(READINGS)) == [row[7] for row in expected]
     assert page.under("z", len(READINGS))[4:] == pytest.approx([row[6] for row in expected[4:]])
+
+
+def use_bench_log(page):
+    page.layout = page.sheets["Entries"]
+    page.type_under("Analyte", ["Na"])
+    use_log(page)
 
 
 def use_duplicate_check(page):
@@ -90,6 +97,7 @@ def use_validation(page):
 USES = {
     "measurement_log": use_log,
     "drift_log": lambda page: use_log(page, [["model", "trend"]]),
+    "bench_log": use_bench_log,
     "duplicate_check": use_duplicate_check,
     "quick_check": use_quick_check,
     "validation": use_validation,

@@ -23,6 +23,9 @@ TEMPLATES: Mapping[str, Template] = {
     "measurement_log": Template(
         "a check standard or control sample over time", "logbook.build:measurement_log"
     ),
+    "bench_log": Template(
+        "every analyte and level of a bench, in one table", "bench_log.build:bench_log"
+    ),
     "duplicate_check": Template(
         "pairs: repeats, two instruments, two labs or serial results",
         "duplicate_check.build:duplicate_check",

@@ -1,7 +1,7 @@
 """A bench as a workbook. The Overview and the Entries carry the engine's results for previews."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
@@ -33,12 +33,14 @@ from pivot_predict.workbooks.logbook.build import capacity
 from pivot_predict.workbooks.logbook.calculation import add_calculation
 from pivot_predict.workbooks.logbook.columns import is_lazy
 from pivot_predict.workbooks.logbook.log_sheet import heading_of, next_values
+from pivot_predict.workbooks.logbook.moving import Belongings, restore
+from pivot_predict.workbooks.logbook.plot import Extra
 from pivot_predict.workbooks.logbook.record import View, add_record
 from pivot_predict.workbooks.numerals import add_numerals
+from pivot_predict.workbooks.table import Table
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Value, add_columns, add_values
 from pivot_predict.worksheet.cells import Cell
-
 
 DEFAULT_ROWS = 2_000
 
@@ -58,7 +60,9 @@ class Room:
         def ample(used: int, least: int, step: int) -> int:
             return max(least, step * math.ceil(1.5 * used / step))
 
-        rows = capacity(len(bench), rows) if rows is not None or len(bench) > 1_000 else DEFAULT_ROWS
+        rows = (
+            capacity(len(bench), rows) if rows is not None or len(bench) > 1_000 else DEFAULT_ROWS
+        )
         logs = ample(len(bench.places), 100, 50)
         return cls(rows, logs, ample(len(limits.listed_rows(bench)), 200, 100))
 
@@ -76,7 +80,11 @@ def needs_addin(bench: Bench) -> str | None:
     return "the model is previous" if cells.get("model") == "previous" else None
 
 
-def _add_front(book: Book, bench: Bench, view: View, room: Room, lazy: bool) -> list[Value]:
+def _sheet(book: Book, name: str) -> Sheet:
+    return Sheet(book, book.xlsx.get_worksheet_by_name(name))
+
+
+def _add_front(book: Book, bench: Bench, view: View, table: Table, room: Room) -> list[Value]:
     """The Overview, the Entries and the Limits."""
     lines = figures.lines_of(bench, Period())
     cached: dict[str, Cell] = {
@@ -85,7 +93,6 @@ def _add_front(book: Book, bench: Bench, view: View, room: Room, lazy: bool) -> 
         "notice": "" if len(bench) else status.START,
     }
     grid, sheet = book.sheet(overview.SHEET, overview.WIDTHS), book.sheet(entries.SHEET)
-    table = entries.entry_table(bench, view, room.rows, lazy)
     overview.write_overview(grid, lines, room.logs, cached)
     entries.write_entries(sheet, table, bench, cached)
     values = status.status_values(table, sheet)
@@ -102,12 +109,11 @@ def _add_chosen(book: Book, bench: Bench, view: View) -> list[Value]:
     """The logbook's Chart, Review and Calculation, for one log at a time."""
     series = chosen.shown_first(bench)
     title = heading_of(series) if series.name else status.UNTITLED
-    chart = chart_sheet.chart_of(view, drifts=False)
-    sheet = chart_sheet.add_chart_sheet(book, chart, title, "Left blank: the latest {slots}.")
+    chart = chart_sheet.chart_of(view, False, Extra())
+    sheet = chart_sheet.add_chart_sheet(book, chart, title, "it shows", free_row=24)
     chosen.write_choice(sheet, "chart", "A3", "B3:D3", "E3")
     values = review.add_review(book, view, series, title)
-    sheet = Sheet(book, book.xlsx.get_worksheet_by_name(review.SHEET))
-    chosen.write_choice(sheet, "review", "A3:B3", "C3:D3", "E3:I3")
+    chosen.write_choice(_sheet(book, review.SHEET), "review", "A3:B3", "C3:D3", "E3:I3")
     values += add_calculation(book, False, basis.figures(series))
     shown = [index for index, verdict in enumerate(series.results("verdict")) if verdict]
     chart.add_workings(book, series, shown)
@@ -132,7 +138,9 @@ def _add_workings(book: Book, view: View, room: Room, lazy: bool) -> list[Value]
     return values
 
 
-def build_bench(bench: Bench, *, edition: Edition, rows: int | None = None) -> bytes:
+def build_bench(
+    bench: Bench, *, edition: Edition, rows: int | None = None, kept: Belongings | None = None
+) -> bytes:
     """The .xlsx file. What the bench states for single entries becomes rows of its Limits."""
     if Series(settings=bench.settings).drifts:
         raise UnreadableError("A bench_log follows no trend. Give each log a drift_log of its own.")
@@ -142,11 +150,19 @@ def build_bench(bench: Bench, *, edition: Edition, rows: int | None = None) -> b
         raise UnreadableError(f"This bench_log needs the addin edition, since {reason}.")
     book, room = Book(TEMPLATE, edition), Room.of(bench, rows)
     view, lazy = View(partial(editions.cell, edition), chosen.MEMBER), is_lazy(room.rows)
-    values = _add_front(book, bench, view, room, lazy)
+    if kept:
+        bench = replace(
+            bench, other={**bench.other, **{x: bench.other.get(x, ()) for x in kept.headings}}
+        )
+    table = entries.entry_table(bench, view, room.rows, lazy)
+    values = _add_front(book, bench, view, table, room)
     values += _add_chosen(book, bench, view)
     values += settings.add_settings(book, bench, *status.conflicts(room.logs))
     add_about(book, "About this bench log", GUIDE)
     values += _add_workings(book, view, room, lazy)
     add_values(book, values)
     add_numerals(book)
+    if kept:
+        typed, headings = entries.typed_in(bench), list(bench.other)
+        restore(kept, _sheet(book, entries.SHEET), table, typed, headings, bench.row_numbers)
     return book.finish()

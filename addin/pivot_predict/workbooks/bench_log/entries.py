@@ -18,14 +18,26 @@ from pivot_predict.workbooks.logbook.record import View, of_entry
 from pivot_predict.workbooks.notice import write_notice
 from pivot_predict.workbooks.table import NUMBERING, Field, Table
 from pivot_predict.workbooks.workings import Value
-from pivot_predict.worksheet.cells import Cell, cells_of
+from pivot_predict.worksheet.cells import Cell
+from pivot_predict.worksheet.functions.log import log_rows
 
 SHEET = "Entries"
 # In pixels. As far as Reason to exclude they fit a screen of 1366.
 _WIDTHS = {
-    **{"date": 96, "run": 40, "operator": 58, "analyte": 76, "level": 62, "lot": 58},
-    **{"reading": 64, "verdict": 68, "acceptance": 66, "note": 396, "action_taken": 140},
-    **{"exclusion": 96, "reviewer": 64, "z": 46},
+    "date": 96,
+    "run": 40,
+    "operator": 58,
+    "analyte": 76,
+    "level": 62,
+    "lot": 58,
+    "reading": 64,
+    "verdict": 68,
+    "acceptance": 66,
+    "note": 396,
+    "action_taken": 140,
+    "exclusion": 96,
+    "reviewer": 64,
+    "z": 46,
     **dict.fromkeys(result.LIMITS, 64),
 }
 HEADINGS = {name: COLUMNS[name].label for name in _WIDTHS if name in COLUMNS} | {"lot": "Lot"}
@@ -58,12 +70,19 @@ def entry_table(bench: Bench, view: View, rows: int, lazy: bool) -> Table:
     return Table(fields, len(_PANEL) + 1, rows, height=columns.ROW_HEIGHT)
 
 
+def typed_in(bench: Bench) -> dict[str, Sequence[Cell]]:
+    """By the table's names."""
+    added = {f"other_{index}": cells for index, cells in enumerate(bench.other.values())}
+    return {name: bench.column(name) for name in HEADINGS} | added
+
+
 def results_of(bench: Bench) -> dict[str, list[Cell]]:
     """The engine's, for previews."""
     if not (size := len(bench)):
         return {}
-    log = bench.judged.log
-    found = {name: cells_of(getattr(log, name)[:size], "") for name in columns.RESULT_HEADINGS}
+    rows = log_rows(bench.judged.log)[:size]
+    found = dict(zip(result.COLUMNS, map(list, zip(*rows, strict=True)), strict=True))
+    del found["n"]
     found["acceptance"] = [
         "" if verdict in ("", NEXT) else REJECTED if rejected else ACCEPTED
         for verdict, rejected in zip(found["verdict"], bench.judged.rejected, strict=False)
@@ -102,9 +121,7 @@ def latest_values(view: View) -> list[Value]:
 
 def write_entries(sheet: Sheet, table: Table, bench: Bench, cached: Mapping[str, Cell]) -> None:
     """All but the notice, which must follow every other formula above the headings."""
-    contents: dict[str, Sequence[Cell]] = {name: bench.column(name) for name in HEADINGS}
-    contents |= {f"other_{index}": cells for index, cells in enumerate(bench.other.values())}
-    table.write(sheet, contents | results_of(bench))
+    table.write(sheet, typed_in(bench) | results_of(bench))
     sheet.heights(*_PANEL)
     middle, after, right = map(table.letter, ("acceptance", "note", "exclusion"))
     title = styles.TITLE | {"shrink": True}
@@ -130,7 +147,9 @@ def write_entries_notice(sheet: Sheet, table: Table, cached: Cell) -> None:
 def _dress(sheet: Sheet, table: Table) -> None:
     columns.dress(sheet, table)
     sheet.colour_verdicts(table.cells("acceptance"), ACCEPTANCE)
-    sheet.highlight(table.cells(*spelling.LISTED), spelling.starts_doubted_log(_ENTRY), styles.NOTICE)
+    sheet.highlight(
+        table.cells(*spelling.LISTED), spelling.starts_doubted_log(_ENTRY), styles.NOTICE
+    )
     decimals = of_entry("log_decimals", of_entry("log", _ENTRY))
     for places in range(MOST_DECIMALS + 1):
         shown = {"num_format": f"{0:.{places}f}"}

@@ -73,7 +73,7 @@ def _standing(cell: Results) -> dict[str, str]:
 
     analyte = "({limits_analyte:all}={log_analyte_key})"
     level = '(({limits_level:all}="|")+({limits_level:all}={log_level_key})>0)'
-    with_unit = f'{analyte}*{level}*({{limits_unit:all}}<>"")*ROW({{limits_unit:all}})'
+    with_unit = f'{analyte}*{level}*({{limits_unit:all}}<>"")*{{limits_number:all}}'
     newest = "SUMPRODUCT(MAX(({log_analyte_first:all}={log_analyte_first})*{log_recency:all}))"
     half_width = "(MAX({log_upper},{log_expected})-MIN({log_lower},{log_expected}))/2"
     digits = f"(1-INT(LOG10({half_width})))"
@@ -84,11 +84,11 @@ def _standing(cell: Results) -> dict[str, str]:
         "expected": coming("expected"),
         "lower": coming("action_lower"),
         "upper": coming("action_upper"),
-        "written": decimals_in(reading),
-        "decimals": f"IFERROR(MAX(0,MEDIAN({digits},{{log_written}}+1,{digits}+1)),{{log_written}}+1)",
+        "written": f"{decimals_in(reading)}+1",
+        "decimals": f"IFERROR(MAX(0,MEDIAN({digits},{{log_written}},{digits}+1)),{{log_written}})",
         "newest": newest,
         "run": 'IF({log_newest}=0,"",INDEX({acceptance:all},{log_newest}))',
-        "unit_row": f"SUMPRODUCT(MAX({with_unit}))-ROW(INDEX({{limits_unit:all}},1))+1",
+        "unit_row": f"SUMPRODUCT(MAX({with_unit}))",
         "unit": 'IF({log_unit_row}>0,INDEX({limits_unit:all},{log_unit_row}),"")',
     }
 
@@ -97,11 +97,12 @@ def _slots() -> dict[str, str]:
     """Analytes and levels are in the order of their first entries."""
     order, start = "{log_order}", f"{{log_analyte_first}}*{ENTRIES}"
     before = f'COUNTIFS({{log_order:all}},">"&{start},{{log_order:all}},"<"&{order})'
+    line = f'COUNTIF({{log_leading:all}},"<="&{order})'
     return {
         "order": f'IF(AND({{log_name}}="",{{log_size}}=0),"",{start}+{{log_level_first}})',
         "across": f'IF({order}="","",MOD({before},{ACROSS}))',
         "leading": f'IF({{log_across}}=0,{order},"")',
-        "slot": f'IF({order}="","",{ACROSS}*COUNTIF({{log_leading:all}},"<="&{order})+{{log_across}})',
+        "slot": f'IF({order}="","",{ACROSS}*{line}+{{log_across}})',
         "label": f'IF({{log_analyte}}="","{NO_ANALYTE}",{{log_analyte}})',
     }
 

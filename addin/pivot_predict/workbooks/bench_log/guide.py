@@ -8,10 +8,13 @@ _LOGBOOK = dict(_HOW)
 _USE = [
     (
         "Enter",
-        "Type a row for each reading on the Entries sheet, oldest first. Each analyte at each level "
-        "is a log of its own. A blank analyte continues the row above.",
+        "Type a row for each reading on the Entries sheet, oldest first. Each analyte at each "
+        "level is a log of its own. A blank analyte continues the row above.",
     ),
-    ("Before a run", "A row with no reading yet shows its log's NEXT limits. So does the Overview."),
+    (
+        "Before a run",
+        "A row with no reading yet shows its log's NEXT limits. So does the Overview.",
+    ),
     ("Non-detect", _LOGBOOK["Non-detect"]),
     (
         "Runs",

@@ -31,7 +31,9 @@ def _log_columns() -> list[Column]:
     """
     return [
         *map(typed_label, ("analyte", "level", "lot")),
-        Column("analyte_key", 'IF({analyte_label}="",{analyte_key:above},"|"&{analyte_label})', "|"),
+        Column(
+            "analyte_key", 'IF({analyte_label}="",{analyte_key:above},"|"&{analyte_label})', "|"
+        ),
         Column(
             "level_key",
             'IF({analyte_label}&{level_label}="",{level_key:above},"|"&{level_label})',
@@ -75,9 +77,15 @@ def add_acceptance(book: Book, rows: int, *, lazy: bool) -> None:
 
     The failed runs are gathered into a short list, so that no entry searches a whole column.
     """
-    run, verdict, count = of_entry("run_number"), of_entry("judged"), f"INDEX({{failures:all}},{rows})"
+    run, verdict, count = (
+        of_entry("run_number"),
+        of_entry("judged"),
+        f"INDEX({{failures:all}},{rows})",
+    )
     nth = "IFERROR(MATCH({entry}-0.5,{failures:all},1),0)+1"
-    book.names["failed_runs"] = f"INDEX({{failed_run:all}},1):{of_entry('failed_run', f'MAX(1,{count})')}"
+    book.names["failed_runs"] = (
+        f"INDEX({{failed_run:all}},1):{of_entry('failed_run', f'MAX(1,{count})')}"
+    )
     acceptance = first_of(
         (among(verdict, ("", NEXT)), '""'),
         ("{failures}>{failures:above}", f'"{REJECTED}"'),

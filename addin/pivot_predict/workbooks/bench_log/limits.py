@@ -26,15 +26,26 @@ UNIT = "Unit"
 LEARNED_CV = "cv(?)"
 _TOP = 4
 _HELP = (
-    "Optional: what no row states is learned from the readings. Of the rows that match an entry, one "
-    "applies, whole: a row with a lot comes first, then one with a level, then the latest From. "
-    "To change limits, add a row with its From date: earlier verdicts stay as they were."
+    "Optional: what no row states is learned from the readings. Of the rows that match an entry, "
+    "one applies, whole: a row with a lot comes first, then one with a level, then the latest "
+    "From. To change limits, add a row with its From date: earlier verdicts stay as they were."
 )
-_FULL = "The Limits table is full. For a larger one, run: pivot-predict check THIS_FILE --out NEW"
+_FULL = "The Limits table is full. Run: pivot-predict check THIS_FILE --out NEW_FILE"
 _UNKNOWN = "No entry has this analyte. Is it spelt the same?"
 _UNUSED = "Applies to no entry so far."
 _NUMBERS = ("since", "target", "lower_tolerance", "upper_tolerance", "decimals")
-_GIVEN = ("analyte", "level", "lot", "from", "rank", "unit", "proportional", "stated", "noise")
+_GIVEN = (
+    "analyte",
+    "level",
+    "lot",
+    "from",
+    "rank",
+    "number",
+    "unit",
+    "proportional",
+    "stated",
+    "noise",
+)
 _GIVEN += ("target", "target_y", "lower", "upper", "decimals", "analyte_typed", "level_typed")
 
 
@@ -105,15 +116,13 @@ def _noise_columns(book: Book) -> list[Column]:
     learns_cv = f'SUBSTITUTE({{sigma_text}}," ","")="{LEARNED_CV}"'
     cv = "({sigma}/100)"
     text = first_of(
-        ("{sigma_text}<>\"\"", "{sigma_text}"),
+        ('{sigma_text}<>""', "{sigma_text}"),
         ("ISNUMBER({sigma})", numeral("{sigma}")),
         otherwise='"none"',
     )
     return [
         *typed_number("sigma", percent=True),
-        Column(
-            "proportional", f'OR({{sigma_percent}},{learns_cv},LEFT({{sigma_text}},3)="cv(")'
-        ),
+        Column("proportional", f'OR({{sigma_percent}},{learns_cv},LEFT({{sigma_text}},3)="cv(")'),
         Column(
             "stated",
             f"IF(N({{sigma}})>0,IF({{sigma_percent}},SQRT({log_variance(cv)}),{{sigma}}),0)",
@@ -135,7 +144,9 @@ def _tolerance_columns() -> list[Column]:
         *typed_number("tolerance", percent=True),
         Column("width", f"IF(COUNT({{tolerance}},{{target}})=2,{width},0)"),
         *(
-            Column(x, f"IF({{width}}>0,ROUND({{target}}{sign}{{width}},{digits}),{{{x}_tolerance}})")
+            Column(
+                x, f"IF({{width}}>0,ROUND({{target}}{sign}{{width}},{digits}),{{{x}_tolerance}})"
+            )
             for x, sign in (("lower", "-"), ("upper", "+"))
         ),
     ]
@@ -198,6 +209,7 @@ def _columns(book: Book) -> list[Column]:
             "target_y",
             'IF(ISNUMBER({target}),IF({proportional},IFERROR(LN({target}),""),{target}),"")',
         ),
+        Column("number", "{entry}"),
         Column("from", "IF(ISNUMBER({since}),{since},-1E+9)"),
         Column("states", f'{stating}<>""'),
         Column("rank", f'IF(OR({{states}},{{analyte}}&{{level}}&{{lot}}<>"|||"),{rank},0)'),

@@ -79,9 +79,7 @@ def _write_grid(sheet: Sheet, lines: Sequence[Line], room: int) -> None:
             sheet.highlight(limits, f"{decimals}={places}", {"num_format": f"{0:.{places}f}"})
 
 
-def write_overview(
-    sheet: Sheet, lines: Sequence[Line], room: int, cached: dict[str, Cell]
-) -> None:
+def write_overview(sheet: Sheet, lines: Sequence[Line], room: int, cached: dict[str, Cell]) -> None:
     """`cached` has the values `title_shown`, `status` and `notice`, and the period's inputs."""
     sheet.heights(32, 24, 24, 22, 30, *[21] * room)
     middle, after = letter("bias", 0), letter("level", 1)

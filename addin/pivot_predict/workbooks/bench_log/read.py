@@ -7,10 +7,13 @@ from pivot_predict.logs.limits import Limits
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.workbooks.about import labelled, template_of
 from pivot_predict.workbooks.bench_log import entries, limits, settings
+from pivot_predict.workbooks.logbook import moving
 from pivot_predict.workbooks.logbook.read import Grid, Layout, columns_in
 from pivot_predict.worksheet.cells import Cell, plain
 
 TEMPLATE = "bench_log"
+_OWN_SHEETS = "Overview Stated_limits Labels Sorted Logs Given Runs Lists " + moving.OWN_SHEETS[2]
+_ANY_WIDTH = 16_384
 
 
 def layout_of(sheets: Mapping[str, Grid], xlsx: bytes) -> Layout:
@@ -78,3 +81,13 @@ def read_bench(sheets: Mapping[str, Grid], xlsx: bytes = b"") -> Bench | None:
         other=other,
         row_numbers=range(layout.top + 2, layout.top + 2 + size),
     )
+
+
+def bench_belongings(sheets: Mapping[str, Grid], xlsx: bytes) -> moving.Belongings | None:
+    """What people have added besides the entries. None if the sheets are not a bench_log."""
+    if (bench := read_bench(sheets, xlsx)) is None:
+        return None
+    layout = layout_of(sheets, xlsx)
+    widths = {layout.sheet: layout.own.get("exclusion", 0) + 1, limits.SHEET: _ANY_WIDTH}
+    widths["Settings"] = moving.SETTINGS_WIDTH
+    return moving.belongings(sheets, xlsx, layout, len(bench), _OWN_SHEETS.split(), widths)

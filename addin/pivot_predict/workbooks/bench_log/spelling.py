@@ -53,7 +53,7 @@ def add_lists(book: Book, logs: int, limits: int) -> None:
             return f"IF({{entry}}>{logs},{beyond},INDEX({{log_{of_log}:all}},{{entry}}))"
 
         keys, counts, items = (x.replace("}", ":all}") for x in (own, count, item))
-        is_first = f'IF(LEN({own})<2,0,MATCH({own},{keys},0)={{entry}})'
+        is_first = f"IF(LEN({own})<2,0,MATCH({own},{keys},0)={{entry}})"
         total = f"INDEX({counts},{logs + limits})"
         nth = f"INDEX({{{name}_spelling:all}},MATCH({{entry}},{counts},0))"
         columns += [
@@ -64,7 +64,7 @@ def add_lists(book: Book, logs: int, limits: int) -> None:
         ]
         book.names[f"{name}_list"] = f"INDEX({items},1):INDEX({items},MAX(1,{total}))"
     add_columns(book, "Lists", columns, logs + limits)
-    named = 'MAX(1,COUNT({log_order:all}))'
+    named = "MAX(1,COUNT({log_order:all}))"
     book.names["log_list"] = f"INDEX({{log_item:all}},1):INDEX({{log_item:all}},{named})"
     for name in (*LISTED, "log"):
         book.define(f"{name}_list")

@@ -1,4 +1,4 @@
-"""The two lines at the top of the Overview and of the Entries: how the bench stands, and why not."""
+"""The two lines above the Overview and the Entries: how the bench stands, and any notice."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,9 @@ _NONE_OPEN = "No open alarm."
 _REJECTED = "  Analytes whose latest run is rejected: {count}."
 _LARGER = "For a larger one, run: pivot-predict check THIS_FILE --out NEW_FILE"
 _OVERFLOW = "Readings past No. {rows} are not judged: this workbook is full. " + _LARGER
-_CROWDED = "This workbook has room for {logs} logs, and now has more. Is a name misspelt? " + _LARGER
+_CROWDED = (
+    "This workbook has room for {logs} logs, and now has more. Is a name misspelt? " + _LARGER
+)
 _NEARLY_FULL = "This workbook is nearly full. " + _LARGER
 _TEXT_DATE = "The date of No. {entry} is text, and counts as blank. Type it again."
 _SPARE = 0.05  # of the rows, below which a workbook is nearly full

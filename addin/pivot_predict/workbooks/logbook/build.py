@@ -5,10 +5,8 @@ import math
 from pivot_predict.logs.basis import figures
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.errors import DomainError, UnreadableError
-from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.about import add_about
 from pivot_predict.workbooks.book import Book
-from pivot_predict.workbooks.inputs import Input, add_input, number_or, number_rule
 from pivot_predict.workbooks.logbook import (
     columns,
     editions,
@@ -18,11 +16,12 @@ from pivot_predict.workbooks.logbook import (
     settings,
 )
 from pivot_predict.workbooks.logbook.calculation import add_calculation
+from pivot_predict.workbooks.logbook.chart_sheet import add_chart_sheet, chart_of
 from pivot_predict.workbooks.logbook.contents import Contents
 from pivot_predict.workbooks.logbook.guide import guide
 from pivot_predict.workbooks.logbook.moving import Belongings, restore
-from pivot_predict.workbooks.logbook.plot import SLOTS, Chart, Extra
-from pivot_predict.workbooks.logbook.record import add_record, of_entry
+from pivot_predict.workbooks.logbook.plot import Extra
+from pivot_predict.workbooks.logbook.record import add_record
 from pivot_predict.workbooks.logbook.review import add_review
 from pivot_predict.workbooks.numerals import add_numerals
 from pivot_predict.workbooks.table import MAX_ROWS, Table, unused
@@ -32,12 +31,6 @@ from pivot_predict.workbooks.workings import Value, add_values
 __all__ = ["MAX_ROWS", "build_logbook", "drift_log", "measurement_log", "needs_addin"]
 
 DEFAULT_ROWS = 1_000
-_SHOWN = Input(
-    "chart_entries",
-    "Entries shown",
-    rule=number_rule(f"AND(@>=2,@<={SLOTS})", f"a number from 2 to {SLOTS}"),
-)
-_UP_TO = Input("chart_end", "Up to No.", rule=number_rule("@>=1", "an entry's number, or blank"))
 
 
 def measurement_log(edition: Edition, rows: int | None) -> bytes:
@@ -62,19 +55,6 @@ def capacity(used: int, rows: int | None) -> int:
     return rows
 
 
-def _add_chart_sheet(book: Book, chart: Chart, title: str) -> None:
-    """The Log sheet's chart on a page of its own, with the cells that choose its stretch."""
-    sheet = book.sheet("Chart", [110, 70, 110, 70, 800])
-    sheet.xlsx.fit_to_pages(1, 1)
-    sheet.heights(34, 24, 8, *[21] * 21)
-    sheet.formula("A1:E1", "{heading}", styles.TITLE | {"shrink": True}, cached=title)
-    for label, cell, entry in (("A2", "B2", _SHOWN), ("C2", "D2", _UP_TO)):
-        sheet.put(label, entry.label, styles.LABEL)
-        add_input(sheet, cell, entry)
-    sheet.put("E2", f"Left blank, this and the Log sheet show the latest {SLOTS}.", styles.HELP)
-    chart.draw(sheet, "A4", (1150, 420))
-
-
 def build_logbook(
     series: Series, *, edition: Edition, rows: int | None = None, kept: Belongings | None = None
 ) -> bytes:
@@ -93,16 +73,7 @@ def build_logbook(
     fields = columns.with_added(columns.fields(names, series.column("date"), view, lazy), other)
     table = Table(fields, len(panel.heights) + 1, rows, height=columns.ROW_HEIGHT)
     typed = {**contents.typed, **{f"other_{i}": x for i, x in enumerate(other.values())}}
-    end = f"MAX(1,INT(MIN({{rows_used}},{number_or('chart_end', MAX_ROWS + 1)})))"
-    chart = Chart(
-        "plot",
-        view,
-        "shown_rank",
-        of_entry("shown_rank", end),
-        number_or("chart_entries", SLOTS),
-        drifts,
-        forecast.LINES if drifts else Extra(),
-    )
+    chart = chart_of(view, drifts, forecast.LINES if drifts else Extra())
 
     book, title = (
         Book("drift_log" if drifts else "measurement_log", edition),
@@ -115,7 +86,7 @@ def build_logbook(
     values = notices.notice_values(sheet, table, drifts)
     notices.write_notices(sheet, panel.notice, table, series.count)
     chart.draw(sheet, *panel.chart_place(table))
-    _add_chart_sheet(book, chart, title)
+    add_chart_sheet(book, chart, title, "this and the Log sheet show")
     values += add_review(book, view, series, title)
     values += add_calculation(book, drifts, basis)
     settings.write_settings(book, settings.sections_of(present), contents.inputs)

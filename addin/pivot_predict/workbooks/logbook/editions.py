@@ -152,18 +152,26 @@ def with_addin(
         (f'AND({{sd}}&{{cv}}="",{chosen("learn", "CV")})', '"cv(?)"'),
         otherwise=noise_text("{sd}", "{cv}", "df", "floor"),
     )
-    why = f'IFERROR(PIVOT_WHY("PIVOT_LOG",{listed}),{literal(NO_ADDIN)})'
     noises = ",".join(unused(name) for name in ("sigma", "row_cv", *["expanded"] * drifts))
     values, conflicts = faults.found(faults.noise_faults(drifts))
     values += [
         *(Value(f"has_{name}", f"NOT({unused(name)})") for name in given_columns),
         Value("has_sigma", f"NOT(AND({noises}))"),
-        Value("not_excluding", literal(order.NOT_EXCLUDING)),
         Value("noise_text", stated),
+        *answers(listed),
+    ]
+    return Workings(values, conflicts)
+
+
+def answers(arguments: str) -> list[Value]:
+    """`failure`, for PIVOT_LOG with these arguments, and PIVOT_BASIS's figures by name."""
+    why = f'IFERROR(PIVOT_WHY("PIVOT_LOG",{arguments}),{literal(NO_ADDIN)})'
+    values = [
+        Value("not_excluding", literal(order.NOT_EXCLUDING)),
         Value("failed", 'IF({refusal}="",ISERROR(INDEX({verdict:all},1)),FALSE)'),
         Value("failure", f"IF({{failed}},{why},{{refusal}})", array=True, text=True),
     ]
     for row, name in enumerate(FIGURES, 1):
         figure = of_entry("figure", str(row))
         values.append(Value(f"basis_{name}", f'IF(ISNUMBER({figure}),{figure},"")'))
-    return Workings(values, conflicts)
+    return values

@@ -34,10 +34,10 @@ from pivot_predict.worksheet.cells import Cell, plain
 
 Place = tuple[int, int]  # row and column, from 0
 _ADDRESS = re.compile(r"(\$?)([A-Z]{1,3})(?:(\$?)(\d+))?")
-_PANEL, _SETTINGS = 8, 3  # columns wide
+_PANEL, SETTINGS_WIDTH = 8, 3  # columns wide
 _MOST_NAMED = 8
 _IN_EVERY_FORMAT = "Chart About Values Workings Numerals Plot Ahead Results Arguments "
-_OWN_SHEETS: dict[Cell, str] = {
+OWN_SHEETS: dict[Cell, str] = {
     1: _IN_EVERY_FORMAT + "Stretch Across Up Span",
     2: _IN_EVERY_FORMAT + "Review Calculation Entered Record Figures Plot_points Plot_across "
     "Plot_up Reviewed Reviewed_points Reviewed_across Reviewed_up",
@@ -104,14 +104,14 @@ def _at(sheet: str, place: Place) -> str:
     return f"{sheet}!{xl_rowcol_to_cell(*place)}"
 
 
-def _search_table(sheet: Any, values: Grid, found: Belongings) -> Iterator[str]:
+def _search_table(sheet: Any, values: Grid, found: Belongings, panel: int) -> Iterator[str]:
     """Yields what cannot be moved."""
     layout = found.layout
     added = set(layout.added.values())
     typed = added | {column for name, column in layout.own.items() if name in HEADINGS}
     for place, cell in _filled(sheet):
         row, column = place
-        if row < layout.top and column >= _PANEL:
+        if row < layout.top and column >= panel:
             yield f"the cell {_at(layout.sheet, place)}"
         elif row > layout.top and column in typed:
             if column in added and cell.number_format != "General":
@@ -123,9 +123,9 @@ def _search_table(sheet: Any, values: Grid, found: Belongings) -> Iterator[str]:
                 yield f"the array formula in {_at(layout.sheet, place)}"
 
 
-def _search_settings(sheet: Any) -> Iterator[str]:
+def _search_inputs(sheet: Any, width: int) -> Iterator[str]:
     for place, cell in _filled(sheet):
-        if place[1] >= _SETTINGS:
+        if place[1] >= width:
             yield f"the cell {_at(sheet.title, place)}"
         elif cell.data_type == "f" and not cell.protection.locked:
             yield f"the formula in {_at(sheet.title, place)}"
@@ -137,8 +137,12 @@ def belongings(
     layout: Layout,
     entries: int,
     own_sheets: Collection[str],
+    widths: Mapping[str, int],
 ) -> Belongings:
-    """Raises an error that names whatever cannot be moved."""
+    """Raises an error that names whatever cannot be moved.
+
+    `widths` counts the columns in use above the table, and on each other sheet that people type on.
+    """
     file, found, left = io.BytesIO(xlsx), Belongings(layout, entries), []
     if not zipfile.is_zipfile(file) or ARC_WORKBOOK not in zipfile.ZipFile(file).namelist():
         raise UnreadableError(
@@ -152,10 +156,10 @@ def belongings(
         for name in book.sheetnames:
             own = comments.get(name, {})
             if name == layout.sheet:
-                left += _search_table(book[name], sheets[name], found)
+                left += _search_table(book[name], sheets[name], found, widths[name])
                 found.comments = {x: own.pop(x) for x in list(own) if x[0] >= layout.top}
-            elif name == settings.SHEET:
-                left += _search_settings(book[name])
+            elif name in widths:
+                left += _search_inputs(book[name], widths[name])
             elif name not in own_sheets:
                 cells = dict(_filled(book[name])) if name in sheets else None
                 if cells is None or any(cell.data_type == "f" for cell in cells.values()):
@@ -174,8 +178,10 @@ def logbook_belongings(sheets: Mapping[str, Grid], xlsx: bytes) -> Belongings | 
     """None if the sheets are not a logbook."""
     if not (series := read_logbook(sheets, xlsx)):
         return None
-    own = _OWN_SHEETS[format_of(sheets)].split()
-    return belongings(sheets, xlsx, layout_of(sheets, xlsx), len(series.row_numbers), own)
+    own = OWN_SHEETS[format_of(sheets)].split()
+    layout = layout_of(sheets, xlsx)
+    widths = {layout.sheet: _PANEL, settings.SHEET: SETTINGS_WIDTH}
+    return belongings(sheets, xlsx, layout, len(series.row_numbers), own, widths)
 
 
 def _moved(formula: str, columns: Mapping[int, int], top: int, table: Table) -> str | None:
