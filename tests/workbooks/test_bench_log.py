@@ -1,8 +1,6 @@
 """The bench_log against the engine, after typing, in Calc and in Formulon."""
 
-import datetime
 
-import pytest
 
 from pivot_predict.logs.bench import Bench
 from pivot_predict.logs.periods import Period
@@ -10,7 +8,7 @@ from pivot_predict.workbooks.bench_log import entries, overview
 from pivot_predict.workbooks.bench_log.build import build_bench
 from pivot_predict.workbooks.bench_log.figures import lines_of
 from pivot_predict.workbooks.bench_log.status import cached_status
-from tests.workbooks.benches import START, Workbook, untidy_bench
+from tests.workbooks.benches import Workbook, untidy_bench
 from tests.workbooks.test_rules import agree
 
 SIZE = 120

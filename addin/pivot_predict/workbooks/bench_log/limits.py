@@ -34,19 +34,8 @@ _FULL = "The Limits table is full. Run: pivot-predict check THIS_FILE --out NEW_
 _UNKNOWN = "No entry has this analyte. Is it spelt the same?"
 _UNUSED = "Applies to no entry so far."
 _NUMBERS = ("since", "target", "lower_tolerance", "upper_tolerance", "decimals")
-_GIVEN = (
-    "analyte",
-    "level",
-    "lot",
-    "from",
-    "rank",
-    "number",
-    "unit",
-    "proportional",
-    "stated",
-    "noise",
-)
-_GIVEN += ("target", "target_y", "lower", "upper", "decimals", "analyte_typed", "level_typed")
+_GIVEN = """analyte level lot from rank number unit proportional stated noise target target_y lower
+    upper decimals analyte_typed level_typed"""
 
 
 def limits_table(rows: int) -> Table:
@@ -255,7 +244,7 @@ def add_limits(book: Book, room: int, rows: Sequence[tuple[Limits, str]]) -> lis
     part, table = book.scoped("limits"), limits_table(room)  # it names columns as the entries do
     _write(part.sheet(SHEET), table, rows)
     add_columns(part, "Stated", _columns(part), table.rows + 1)
-    book.names |= {f"limits_{name}:all": part.names[f"{name}:all"] for name in _GIVEN}
+    book.names |= {f"limits_{name}:all": part.names[f"{name}:all"] for name in _GIVEN.split()}
     book.names["no_limits"] = str(table.rows + 1)
 
     def borrow() -> None:

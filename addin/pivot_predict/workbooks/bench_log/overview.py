@@ -15,7 +15,10 @@ from pivot_predict.worksheet.cells import Cell
 
 SHEET = "Overview"
 TOP = 5  # the row of headings
-ACCEPTANCE = {ACCEPTED: {"font_color": styles.GREEN}, REJECTED: styles.REFUSAL}
+ACCEPTANCE: dict[str, styles.Style] = {
+    ACCEPTED: {"font_color": styles.GREEN},
+    REJECTED: styles.REFUSAL,
+}
 _PAGE = 36  # lines
 _DATE = number_rule(f"@>{styles.NOT_A_DATE}", "a date, such as 2026-01-31")
 PERIOD = [
