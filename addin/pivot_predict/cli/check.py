@@ -146,9 +146,7 @@ def _write(subject: Subject, output: Output, inputs: Inputs, step: Step) -> list
 
         kept = belongings_in(inputs.file, None if inputs.exports else inputs.request.sheet)
         if not (subject.is_one_log or output.split):
-            if kept:
-                kept.refuse_all()
-            return write_bench(subject.bench, path, sources, force=output.force)
+            return write_bench(subject.bench, path, sources, kept, force=output.force)
         names = [name for name, _ in by_name(subject.logs)]
         paths = [path] if subject.is_one_log else paths_by_label(path, names)
         return write_logbooks(

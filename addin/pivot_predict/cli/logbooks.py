@@ -13,6 +13,8 @@ from pivot_predict.files.workbook import Workbook, is_workbook
 from pivot_predict.logs.bench import Bench
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.numerals import quoted
+from pivot_predict.workbooks.bench_log import build as bench_log
+from pivot_predict.workbooks.bench_log.read import bench_belongings
 from pivot_predict.workbooks.logbook.build import MAX_ROWS, build_logbook, needs_addin
 from pivot_predict.workbooks.logbook.log_sheet import SHEET
 from pivot_predict.workbooks.logbook.moving import Belongings, logbook_belongings
@@ -54,16 +56,20 @@ def write_logbooks(
     return [_wrote(names, *how, paths[0]) for how, names in written.items()]
 
 
-def write_bench(bench: Bench, path: Path, sources: Sequence[Path], *, force: bool) -> list[str]:
+def write_bench(
+    bench: Bench, path: Path, sources: Sequence[Path], kept: Belongings | None, *, force: bool
+) -> list[str]:
     """Returns what to tell the user."""
-    from pivot_predict.workbooks.bench_log.build import build_bench
-
+    if kept and "analyte" not in kept.layout.own:  # it was a logbook of one series
+        kept.refuse_all()
+        kept = None
     advice = f"Add --split for a logbook each. {_TABLE_INSTEAD}"
     limits.check_count("The bench", len(bench), MAX_ROWS, "entries for one workbook", advice)
     bench = bench.with_limits_only(f"As stated with {', '.join(each.name for each in sources)}")
-    reason = next(filter(None, map(needs_addin, bench.series.values())), None)
+    reason = bench_log.needs_addin(bench)
     edition: Edition = "addin" if reason or is_for_excel_addin(path) else "formulas"
-    save_all({path: lambda: as_named(build_bench(bench, edition=edition), path)}, force=force)
+    build = partial(bench_log.build_bench, bench, edition=edition, kept=kept)
+    save_all({path: lambda: as_named(build(), path)}, force=force)
     return [_wrote([str(path)], reason, edition, path)]
 
 
@@ -79,7 +85,7 @@ def belongings_in(source: Path, sheet: str | None) -> Belongings | None:
     if not is_workbook(data := read_bytes(source)):
         return None
     with Workbook(data) as workbook:
-        return logbook_belongings(workbook, data)
+        return logbook_belongings(workbook, data) or bench_belongings(workbook, data)
 
 
 def paths_by_label(out: Path, names: Sequence[str]) -> list[Path]:

@@ -106,12 +106,15 @@ def _opened(
     if not is_workbook(data):
         yield None, partial(table_on, sheet_in_text(data, request))
         return
+    from pivot_predict.workbooks.bench_log.read import read_bench
     from pivot_predict.workbooks.logbook.log_sheet import SHEET
     from pivot_predict.workbooks.logbook.read import read_logbook
 
     with Workbook(data) as workbook:
         own_sheet = (request.sheet or SHEET).casefold() == SHEET.casefold()
-        logbook = read_logbook(workbook, data) if own_sheet else None
+        logbook = (
+            (read_logbook(workbook, data) or read_bench(workbook, data)) if own_sheet else None
+        )
         yield logbook, partial(table_in_workbook, workbook)
 
 

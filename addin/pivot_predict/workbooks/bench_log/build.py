@@ -42,7 +42,7 @@ from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Value, add_columns, add_values
 from pivot_predict.worksheet.cells import Cell
 
-DEFAULT_ROWS = 2_000
+SPARE_ROWS = 2_000
 
 
 @dataclass(frozen=True)
@@ -55,14 +55,13 @@ class Room:
 
     @classmethod
     def of(cls, bench: Bench, rows: int | None) -> Self:
-        """Half as many again as are in use, in round numbers, unless `rows` are asked for."""
+        """Each spare row slows typing, so there are few, unless `rows` are asked for."""
 
         def ample(used: int, least: int, step: int) -> int:
             return max(least, step * math.ceil(1.5 * used / step))
 
-        rows = (
-            capacity(len(bench), rows) if rows is not None or len(bench) > 1_000 else DEFAULT_ROWS
-        )
+        usual = min(round(len(bench) + SPARE_ROWS, -3), max(MAX_ROWS, len(bench)))
+        rows = capacity(len(bench), usual if rows is None else rows)
         logs = ample(len(bench.places), 100, 50)
         return cls(rows, logs, ample(len(limits.listed_rows(bench)), 200, 100))
 
