@@ -37,7 +37,7 @@ from pivot_predict.workbooks.logbook.moving import Belongings, restore
 from pivot_predict.workbooks.logbook.plot import Extra
 from pivot_predict.workbooks.logbook.record import View, add_record
 from pivot_predict.workbooks.numerals import add_numerals
-from pivot_predict.workbooks.table import Table
+from pivot_predict.workbooks.table import MAX_ROWS, Table
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Value, add_columns, add_values
 from pivot_predict.worksheet.cells import Cell
