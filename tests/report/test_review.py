@@ -111,6 +111,18 @@ def test_a_log_without_dates_or_numbers_is_reviewed():
     assert "Excluded: Spilt" in text
 
 
+@pytest.mark.parametrize("size", [1, 1e-9, 1e12])
+def test_an_axis_label_stands_level_with_a_reading_of_its_value(size):
+    bench = Bench("Axis", {"reading": [2 * size]}, defaults={"target": 0, "sigma": size})
+    html = review(bench, Period(), {})
+    labels = re.findall(r'bottom: ([\d.]+)%">(.*?)<', html)
+    places, values = np.array([(x, text.replace("−", "-")) for x, text in labels], float).T
+    [chart] = Page(html).charts()
+    height, marker = float(chart.get("viewBox").split()[3]), chart.find(".//{*}use")
+    level = np.interp(100 - 100 * float(marker.get("y")) / height, places, values)
+    assert level == pytest.approx(2 * size, rel=1e-3, abs=0)
+
+
 def test_alarms_in_a_row_share_a_line_that_shows_the_worst():
     entries = {"reading": [0.0, 4.0, 9.0, 5.0], "date": list(NEW_YEAR + np.arange(4.0))}
     bench = Bench("Step", entries, defaults={"target": 0, "sigma": 1})

@@ -202,7 +202,7 @@ def style(axes: Axes) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[["left", "bottom"]].set_color(RULE)
     axes.tick_params(labelsize=7.5, color=RULE, labelcolor=GREY, length=3)
-    axes.locator_params(axis="y", nbins=5)
+    axes.locator_params(axis="y", nbins=6)
     axes.ticklabel_format(axis="y", useOffset=False, scilimits=(-5, 8))
     axes.yaxis.get_offset_text().set(size=7.5, color=GREY)
 
