@@ -10,6 +10,8 @@ from xml.etree import ElementTree as ET
 
 import numpy as np
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 from pivot_predict import PivotError, __version__
 from pivot_predict.logs.bench import Bench
@@ -145,3 +147,31 @@ def test_chromium_opens_and_prints_it(tmp_path):
     assert "Overview" in pages[0]
     assert "Signature" in pages[0]
     assert len(re.findall("lot A", "".join(pages))) == 4  # only a chart that was drawn says this
+
+
+ROWS = st.tuples(
+    st.sampled_from([None, "soon", 3.0, NEW_YEAR, NEW_YEAR + 0.5, NEW_YEAR + 40]),
+    st.sampled_from(["Na", "K", None]),
+    st.sampled_from([None, 1.0, "B"]),
+    st.sampled_from([None, 0.0, -1.0, 10.0, 10.1, 10.3, 1e200, "<1", ">99", "ND", "oops"]),
+    st.sampled_from([None, None, None, "x", True]),
+)
+SETTINGS = [{}, {"side": "upper"}, {"model": "previous"}, {"lower_tolerance": 1.0}]
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(
+    st.lists(ROWS, max_size=30),
+    st.sampled_from(SETTINGS),
+    st.sampled_from([{}, {"sigma": "cv(3%)"}, {"sigma": 0.1, "target": 10.0}]),
+    st.sampled_from([Period(), FEBRUARY]),
+)
+def test_any_bench_is_reviewed_with_every_reading_counted(rows, chosen, defaults, period):
+    assume(not (chosen.get("model") and defaults.get("target")))
+    rows = [*rows, (NEW_YEAR + 41, "Ca", None, 1.0, None)]
+    names = ("date", "analyte", "lot", "reading", "exclusion")
+    entries = dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))
+    text = Page(review(Bench("QC", entries, chosen, defaults=defaults), period, {})).text
+    assert not re.search(r"\b(?:nan|inf|None)\b[^:]", text)
+    if period == Period():
+        assert f" {sum(row[3] is not None for row in rows)} reading" in text

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from pivot_predict.logs.limits import STATED, Limits, applying, stated_by
 from pivot_predict.logs.reading import NONE
 from pivot_predict.logs.series import Series
-from pivot_predict.stats.arrays import Floats, Ints
+from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.log.entries import label, label_numbers
 from pivot_predict.stats.log.groups import continued, continued_by_lot, latest, numbered
@@ -103,10 +103,14 @@ class Bench:
     def places(self) -> dict[Key, Ints]:
         """Each series' entries, in order of first appearance."""
         analytes, levels = (_spelt(self.labels[name]) for name in ("analyte", "level"))
-        found: dict[tuple[str, str], list[int]] = {}
-        for index, key in enumerate(zip(analytes, levels, strict=True)):
-            found.setdefault(key, []).append(index)
-        return {Key(*key): np.array(indexes) for key, indexes in found.items()}
+        order = np.argsort(self._series_numbers, kind="stable")
+        parts = np.split(order, np.flatnonzero(np.diff(self._series_numbers[order])) + 1)
+        parts = sorted(filter(len, parts), key=lambda part: part[0])
+        return {Key(analytes[part[0]], levels[part[0]]): part for part in parts}
+
+    @cached_property
+    def _series_numbers(self) -> Ints:
+        return _groups(self.labels["analyte"], self.labels["level"])
 
     @cached_property
     def dates(self) -> Floats:
@@ -116,8 +120,7 @@ class Bench:
         """
         typed, read = numbers_among(self.column("date")), _filled(self.column("reading"))
         dates = continued(typed, np.zeros(len(self), np.intp))
-        series = _groups(self.labels["analyte"], self.labels["level"])
-        ended = latest(read[::-1], series[::-1])[::-1] < 0
+        ended = latest(read[::-1], self._series_numbers[::-1])[::-1] < 0
         return np.where(np.isnan(dates) | (ended & np.isnan(typed)), np.inf, dates)
 
     @cached_property
@@ -125,18 +128,17 @@ class Bench:
         """Each entry's place in `limits`, or −1."""
         if not self.limits:
             return np.full(len(self), -1)
-        keys = zip(*(map(label, cells) for cells in self.labels.values()), strict=True)
+        keys = zip(*(map(cache(label), cells) for cells in self.labels.values()), strict=True)
         return applying(self.limits, list(keys), self.dates)
 
     @cached_property
     def stated(self) -> dict[str, list[Cell]]:
         """Each entry's target, SD, tolerances and decimals. None is learned, or none."""
         table, found = [*stated_by(self.limits), self.defaults], {}
-        series = _groups(self.labels["analyte"], self.labels["level"])
-        lot = _groups(*self.labels.values())
         for name in STATED:
             cells = found[name] = _at([row.get(name) for row in table], self.applied % len(table))
-            if (typed := _filled(own := self.column(name))).any():
+            if (own := self.entries.get(name)) and (typed := _filled(own)).any():
+                lot, series = _groups(*self.labels.values()), self._series_numbers
                 source = continued_by_lot(np.where(typed, np.arange(len(own)), np.nan), lot, series)
                 for index in np.flatnonzero(~np.isnan(source)).tolist():
                     cell = own[int(source[index])]
@@ -150,10 +152,12 @@ class Bench:
     def _with_next(self) -> "Bench":
         """With a blank entry for each series at the end."""
         lasts = [int(indexes[-1]) for indexes in self.places.values()]
-        blanks = taken({name: self.labels[name] for name in ("analyte", "level")}, lasts)
-        entries = stacked([{**self.entries, **self.labels}, blanks], [len(self), len(lasts)])
+        sizes = [len(self), len(lasts)]
+        labels = stacked([self.labels, taken(self.labels, lasts)], sizes)
         rows = self.row_numbers and [*self.row_numbers, *(self.row_numbers[at] for at in lasts)]
-        return replace(self, entries=entries, row_numbers=rows)
+        whole = replace(self, entries=stacked([self.entries, {}], sizes) | labels, row_numbers=rows)
+        vars(whole)["labels"] = labels  # or a series without a name would continue the one above
+        return whole
 
     @cached_property
     def judged(self) -> Judged:
@@ -166,7 +170,7 @@ class Bench:
             else:
                 entries.pop(name, None)
         # The log takes a blank analyte for the one above, so a series with none gets a name.
-        entries["analyte"] = [f"={text}" for text in map(label, entries["analyte"])]
+        entries["analyte"] = list(map(cache(lambda x: f"={label(x)}"), entries["analyte"]))
         return Series(self.name, entries, self.settings, row_numbers=whole.row_numbers).judged
 
     @cached_property
@@ -257,11 +261,9 @@ def _labelled(key: Key, series: Series) -> dict[str, list[Cell]]:
     return columns | {"analyte": [key.analyte or None] * size, "level": [key.level or None] * size}
 
 
-def _filled(cells: Sequence[Cell]) -> Any:
-    blank = {
-        cell for cell in set(cells) if cell is None or (type(cell) is str and not cell.strip())
-    }
-    return np.fromiter((cell not in blank for cell in cells), bool, len(cells))
+def _filled(cells: Sequence[Cell]) -> Bools:
+    blank = {x for x in set(cells) if x is None or (type(x) is str and not x.strip())}
+    return ~np.fromiter(map(blank.__contains__, cells), bool, len(cells))
 
 
 def _at(cells: Sequence[Cell], indexes: Ints) -> list[Cell]:
