@@ -247,6 +247,13 @@ def test_a_dash_that_might_be_a_sign_is_asked_about(refusal, logs):
         ("detect_flag", "Y", "N"),
         ("Censored", "FALSE", "TRUE"),
         ("NonDetect", 0, 1),
+        ("Data Qualifier", "NONE", "JU"),
+        ("Status", "OK", "Not detected"),
+        ("Comment", "", "<0.5"),
+        ("Detect", "D", "ND"),
+        ("<LOD", "", "yes"),
+        ("Censoring", "none", "left"),
+        ("D_Result", 1, 0),
         ("ResultDetectionConditionText", "", "Not Detected"),
     ],
 )
@@ -276,7 +283,7 @@ def test_a_mark_between_two_columns_is_asked_about(refusal):
 
 
 def test_a_u_under_an_unknown_heading_is_asked_about(refusal):
-    assert '--qualifier "Code"' in refusal(table(Result=LOW, Code=list("DDJDDDU")))
+    assert '--qualifier "Code"' in refusal(table(Result=LOW, Code=list("DDDDDDU")))
 
 
 def test_uranium_and_neodymium_are_no_non_detects(logs):
@@ -287,7 +294,7 @@ def test_uranium_and_neodymium_are_no_non_detects(logs):
 
 @pytest.mark.parametrize(
     "heading",
-    ["U", "U (g)", "U95", "Expanded uncertainty", "Uncertainty", "U_exp", "± (g)", "95% CI", "2SD"],
+    ["U", "U (g)", "U/g", "Uk2", "Incertitude", "U95", "Expanded uncertainty", "Uncertainty", "U_exp", "± (g)", "95% CI", "2SD"],
 )
 def test_an_expanded_uncertainty_needs_its_coverage_factor(refusal, logs, heading):
     options = ["--column", "Mass", "--noise", heading, "--target", 10]
@@ -309,6 +316,7 @@ def test_a_heading_may_settle_the_coverage_factor(logs, heading, z):
     [
         "Date,Cu,Comment\n2024-03-01,10.02\n2024-03-02,10.01\n2024-03-03,10,95\n",
         "Date,Cu,Comment\n2024-03-01,10.02,\n2024-03-02,10.01,\n2024-03-03,10,95,\n",
+        "Date,Cu,Comment\n2024-03-01,10.02,\n2024-03-02,10.01,\n2024-03-03,10,95\n",
         "Date,Cu,\n2024-03-01,10.02,\n2024-03-02,10.01,\n2024-03-03,10,95\n",
         "Cu\n\n2024-03-01,10.02\n2024-03-03,10,95\n2024-03-04,10.01\n2024-03-05,10.01\n",
         "By,T,Cu,Note\nAB,21.5,10.02,ok\nAB,21.6,10.01,ok\nLee, A,21.5,10.03,ok\n",
@@ -316,3 +324,124 @@ def test_a_heading_may_settle_the_coverage_factor(logs, heading, z):
 )
 def test_a_row_with_a_cell_too_many_is_refused(refusal, content):
     assert "Row 4 has" in refusal(content, *["--column", "Cu"] * content.startswith("By"))
+
+
+BAD = [*STEADY[:7], 19.9]
+
+
+@pytest.mark.parametrize(
+    ("heading", "labels"),
+    [
+        ("Data type", ["QC", "Spike"]),
+        ("Run", ["QC", "Blank"]),
+        ("Flag", ["QC", "Blank"]),
+        ("Dilution", [1, 10]),
+        ("Buffer", ["4.01", "7.00"]),
+        ("Position", ["In", "Out"]),
+        ("CAS", ["7440-02-0", "7440-09-7"]),
+    ],
+)
+def test_labels_that_take_turns_are_not_pooled_whatever_their_heading(refusal, heading, labels):
+    content = table(Date=PAIRED[:6], **{heading: labels * 3}, Result=TWO_THINGS[:6])
+    assert f'--by "{heading}"' in refusal(content)
+    blocks = {heading: sorted(labels * 8), "Result": TWO_THINGS[::2] + TWO_THINGS[1::2]}
+    assert f'--by "{heading}"' in refusal(table(Date=days(8) * 2, **blocks))
+
+
+def test_a_kind_of_sample_counts_anywhere_in_its_name(refusal):
+    names = [f"2503{run:02}_{kind}" for run in range(8) for kind in ("LCS", "CCV")]
+    assert '"LCS" and "CCV"' in refusal(table(Sample=names, Result=TWO_THINGS))
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"Who": ["AB", ""] * 3 + ["", "ND"]},
+        {"Sign": ["AB"] * 7 + ["ND"]},
+        {"Comment": [""] * 7 + ["below"]},
+        {"Hg": ["< LOQ"] * 8},
+        {"Status": ["", "-"] * 4},
+        {"Control": ["In"] * 7 + ["Out"]},
+        {"Test name": [f"Sample_{row}" for row in range(8)]},
+        {"Unit": ["°C", "deg C"] * 4},
+        {"Unit": ["mg/L", "mg L-1"] * 4},
+        {"": [""] * 8, "Parameter": ["T", "RH", *[""] * 6], "Value": [21.5, 45, *[""] * 6]},
+    ],
+)
+def test_an_ordinary_column_neither_stops_a_log_nor_changes_a_reading(logs, others):
+    [log] = logs("--column", "Cu", content=table(Date=days(8), Cu=BAD, **others))
+    assert column(log, "reading") == BAD
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        *("08:10 {}/03/2024", "08:10 03/{}/2024", "2024-03-{} 0810", "2024_03_{}"),
+        *("2024-03-{}_08-10-00", "{}.03.2024 08:10 Uhr", "{}/03/2024 - 08:10"),
+    ],
+)
+def test_a_newest_first_file_is_sorted_however_its_clock_is_written(logs, spelling):
+    dates = [spelling.format(day) for day in range(17, 9, -1)]
+    assert column(logs(content=table(Date=dates, Cu=BAD[::-1]))[0], "reading") == BAD
+
+
+@pytest.mark.parametrize("heading", ["Sampled", "Date validated"])
+def test_serial_dates_count_under_other_headings(logs, heading):
+    content = table(**{heading: range(45368, 45360, -1)}, Result=BAD[::-1])
+    assert column(logs(content=content)[0], "reading") == BAD
+
+
+@pytest.mark.parametrize(
+    ("heading", "clocks"),
+    [("Acq Time", ["15:40", "08:10"]), ("Heure", ["15h40", "08h10"]), ("Time", ["1540", "0810"])],
+)
+def test_other_clocks_order_a_day(logs, heading, clocks):
+    content = table(Date=days(1) * 2, **{heading: clocks}, Result=BAD[:2])
+    assert column(logs(content=content)[0], "row") == [3, 2]
+
+
+def test_a_run_named_for_its_day_is_not_the_date(logs):
+    times = ["2024-03-01 15:40", "2024-03-01 08:10"]
+    content = table(Run_ID=days(1) * 2, Test_date=times, Result=BAD[:2])
+    assert column(logs(content=content)[0], "row") == [3, 2]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("Date", ["28-Feb", *(f"{day}-Mar" for day in range(1, 8))]),
+        ("Date", ["28022024", *(f"0{day}032024" for day in range(1, 8))]),
+        ("Time", [f"{hour}:00" for hour in range(8, 16)]),
+        ("Year", list(range(2016, 2024))),
+    ],
+)
+def test_times_that_cannot_be_sorted_must_not_run_backwards(refusal, logs, heading, cells):
+    assert column(logs(content=table(**{heading: cells}, Result=BAD))[0], "reading") == BAD
+    assert f'out of order by "{heading}"' in refusal(table(**{heading: cells[::-1]}, Result=BAD))
+    assert column(logs("--order", "file")[0], "reading") == BAD
+
+
+def test_last_years_date_in_january_does_not_bury_the_latest_readings(refusal):
+    dates = [*(f"2024-12-{day}" for day in range(26, 32)), "2024-01-01", "2024-01-02"]
+    assert 'Row 8 of "Date" holds "2024-01-01", nearly a year' in refusal(table(Date=dates, Cu=BAD))
+
+
+def test_a_sign_after_its_number_counts_or_is_asked_about(refusal, logs):
+    signs = ["+"] * 7 + ["-"]
+    assert "minus signs" in refusal(table(Mass=STEADY, Direction=signs))
+    assert column(logs(content=table(Mass=STEADY, **{"+/-": signs}))[0], "reading")[-1] == -10.01
+
+
+def test_a_reading_that_counts_in_tens_is_asked_about(refusal):
+    assert 'any of "Reading", "Mass"' in refusal(table(Reading=range(10, 90, 10), Mass=STEADY))
+
+
+def test_a_short_undated_log_does_not_give_way_to_a_dated_table(refusal):
+    content = table(No=range(1, 5), Cu=BAD[4:]) + "\n" + table(Date=days(8), Temp=STEADY)
+    assert "row 1 (No, Cu); row 7 (Date, Temp)" in refusal(content)
+
+
+@pytest.mark.parametrize("heading", ["Unit of measurement", "Maßeinheit", "Reporting units", ""])
+def test_different_units_are_refused_under_other_headings(refusal, heading):
+    content = table(Date=days(8), **{heading: ["mg/L"] * 7 + ["ug/L"]}, Result=STEADY)
+    assert '"ug/L" in row 9' in refusal(content)

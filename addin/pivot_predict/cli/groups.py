@@ -107,9 +107,10 @@ def _pair(
     count = len(np.unique(codes[group]))
     if not 1 < count <= len(group) - (evidence > Evidence.PLAIN):
         return []
-    takes_turns = 3 * np.count_nonzero(np.diff(codes[group])) >= len(group) >= 4 * count
-    if evidence is Evidence.WEAK and not takes_turns:
-        return []
+    if evidence is Evidence.WEAK:  # then the labels must take turns
+        changes = np.count_nonzero(np.diff(codes[group[np.argsort(times[group], kind="stable")]]))
+        if not 3 * changes >= len(group) >= 3 * count or changes < 2 * count:
+            return []
     parts = split(group, codes)
     texts = [labels[codes[part[0]]] for part in parts]
     blanks = [bool(_BLANK_SAMPLE.search(text)) for text in texts]

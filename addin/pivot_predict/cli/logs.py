@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from pivot_predict.cli.groups import logs_by, sizes
-from pivot_predict.cli.order import Timeline
+from pivot_predict.cli.order import Timeline, refuse_unread_order
 from pivot_predict.cli.outcome import Logs
 from pivot_predict.cli.pooling import refuse_pooling
-from pivot_predict.files.columns import dated_columns
+from pivot_predict.files.columns import dated_columns, measured_columns
 from pivot_predict.files.entries import Reader
 from pivot_predict.files.headings import key, role_of
 from pivot_predict.files.numbers import decimals_in
@@ -26,6 +26,7 @@ from pivot_predict.stats.numerals import quoted
 from pivot_predict.worksheet.cells import Cell
 
 _CONTINUED = {name for name, column in COLUMNS.items() if column.continues}
+_ROWS_TO_SHOW_ORDER = 500
 _UNJUDGED = 3  # at most this many readings are in hand when a log first has limits
 
 
@@ -41,6 +42,12 @@ def read_logs(table: Table, request: Request) -> tuple[Logs, list[str]]:
     if not request.pools:
         times = timeline.times if timeline else np.zeros(len(rows))
         refuse_pooling(reader, whole, [*groups.values()], times)
+    if not (
+        request.order
+        or "date" in request.named
+        or (timeline and timeline.times.max(initial=0) >= 1)
+    ):
+        _refuse_unsorted(reader, [*groups.values()])
     logs = arranged(whole, groups, timeline, reader.cells(reader.chosen["reading"]))
     if timeline and timeline.moved and "date" not in request.named:
         _refuse_other_dates(reader, timeline, [*groups.values()])
@@ -87,17 +94,23 @@ def _taken(cells: Sequence[Any], positions: Ints) -> Any:
     return list(map(cells.__getitem__, positions.tolist()))
 
 
+def _unit_key(unit: str) -> str:
+    """The same for µg/L, ug/l and mcg L-1, or for °C and deg C."""
+    unit = re.sub(r"[ .·](\w+?)(?:-1|⁻¹)$", r"/\1", unit.lower())
+    return re.sub(r"\s|°|^deg", "", re.sub("[µμ]|^mc", "u", unit))
+
+
 def _only_unit(
     units: list[Cell], entries: dict[str, Any], numbers: Sequence[int], labels: tuple[str, ...]
 ) -> str:
-    spelt = {unit: "".join(text_of(unit).lower().split()) for unit in set(units)}
+    spelt = {unit: _unit_key(text_of(unit)) for unit in set(units)}
     if len(set(spelt.values()) - {""}) < 2:
         return text_of(next(filter(None, units), None))
     rows: dict[str, tuple[Cell, list[int]]] = {}
     reasons = entries.get("exclusion") or [None] * len(units)
     for row, unit, *rest in zip(numbers, units, entries["reading"], reasons, strict=True):
         if unit and rest[0] is not None and rest[1] is None:
-            rows.setdefault(re.sub("[µμ]|^mc", "u", spelt[unit]), (unit, []))[1].append(row)
+            rows.setdefault(spelt[unit], (unit, []))[1].append(row)
     if len(rows) < 2:
         return text_of(next(iter(rows.values()), [None])[0])
     found = "; ".join(
@@ -108,6 +121,17 @@ def _only_unit(
         f"The readings{of} are in different units: {found}. "
         "Convert or exclude them, or keep them apart with --by."
     )
+
+
+def _refuse_unsorted(reader: Reader, groups: list[Ints]) -> None:
+    """An undated log is judged in the file's order, so no column of times may gainsay that."""
+    table = reader.table
+    for column in {*range(table.width)} - {*measured_columns(table), reader.chosen["reading"]}:
+        if (role := role_of(table.heading(column))) in ("date", "time", "elapsed"):
+            cells = reader.cells(column)
+            for group in groups:
+                own = _taken(cells, group[:_ROWS_TO_SHOW_ORDER])
+                refuse_unread_order(own, table.name(column), are_days=role == "date")
 
 
 def _refuse_other_dates(reader: Reader, timeline: Timeline, groups: list[Ints]) -> None:

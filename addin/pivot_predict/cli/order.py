@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
-from pivot_predict.files.dates import ORDERS, possible_orders, read_two_ways, serials
+from pivot_predict.files.dates import ORDERS, figures_in, possible_orders, read_two_ways, serials
 from pivot_predict.files.request import Request
 from pivot_predict.files.sheet import rows_in_words, text_of
 from pivot_predict.stats.arrays import Floats, Ints
@@ -13,7 +14,7 @@ from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import quoted
 from pivot_predict.worksheet.cells import Cell
 
-_LIKE_A_WRONG_YEAR = 300  # days
+_YEAR, _LIKE_A_WRONG_YEAR = 365, 300  # days
 _KEEP = "--order file to keep the file's order"
 
 
@@ -110,6 +111,7 @@ class Timeline:
         times = self.times[by_time]
         if len(times) < 4 or (np.diff(self.times[positions]) <= 0).all():
             return
+        self._refuse_wrong_year(positions, by_time[-1], way_out)
         for end, gap in ((0, times[1] - times[0]), (-1, times[-1] - times[-2])):
             if gap > max(_LIKE_A_WRONG_YEAR, times[-2] - times[1]):
                 raise UnreadableError(
@@ -117,11 +119,42 @@ class Timeline:
                     f"date. {way_out}"
                 )
 
+    def _refuse_wrong_year(self, positions: Ints, latest: int, way_out: str) -> None:
+        """A file that is in order but for a step of a year, which changes the latest reading."""
+        if np.sign(np.diff(self.times[positions])).sum() < 0:
+            positions = positions[::-1]
+        steps = np.diff(self.times[positions])
+        back = np.flatnonzero(steps < 0)
+        if len(back) > 2 or self.times[latest] == self.times[positions[-1]]:
+            return
+        for at in back:
+            if abs(steps[at] + _YEAR) <= min(3 * np.quantile(np.abs(steps), 0.5) + 14, _YEAR / 2):
+                raise UnreadableError(
+                    f"{self._where(positions[at + 1])}, nearly a year before the date in row "
+                    f"{self.rows[positions[at]]}. One of the years may be mistyped. {way_out}"
+                )
+
     def _note_repeats(self, positions: Ints, values: Floats) -> None:
         times = self._dates[0][positions]
         ranked = np.lexsort((values[positions], times))
         same = (np.diff(times[ranked]) == 0) & (np.diff(values[positions][ranked]) == 0)
         self.repeats += [self.rows[at] for at in positions[ranked[1:][same]]]
+
+
+def refuse_unread_order(cells: Sequence[Cell], name: str, *, are_days: bool) -> None:
+    """Times that cannot be sorted, such as "18-Mar" or 14:30, may show a file out of order."""
+    figures = [found for cell in cells if (found := figures_in(text_of(cell)))]
+    pairs = [(a, b) for a, b in pairwise(figures) if a != b]
+    falls = sum(b < a for a, b in pairs)
+    allowed = max(1, len(pairs) - 1)  # a clock falls every night
+    if are_days:  # the day may come first, and without a year it falls every January
+        falls = min(falls, sum(b[::-1] < a[::-1] for a, b in pairs))
+        allowed = 0 if any(len(each) > 2 or each[0] > 53 for each in figures) else 1 + len(pairs) // 12
+    if falls > allowed:
+        raise UnreadableError(
+            f"The rows seem out of order by {name}, but it holds no dates to sort them by. "
+            f"Write dates such as 2024-03-15, put the oldest row first, or add {_KEEP}."
+        )
 
 
 def _continued(dates: Floats) -> Floats:

@@ -22,8 +22,20 @@ _OUTCOME = re.compile(
     r"|in|out|oos|warning|action|normal|n?io",
     re.IGNORECASE,
 )
-_BY_ROLE = dict.fromkeys((None, "series", "label", "target"), Evidence.POSSIBLE)
-_BY_ROLE |= dict.fromkeys(("outcome", "comment"), Evidence.WEAK)
+# Labels in these may follow from a fault, as Fail does, or change just when one begins.
+_WEAK_ROLES = ("outcome", "comment", "qualifier", "run", "calibration", "limit", "coverage")
+_NO_LABELS = (
+    "operator",
+    "reviewer",
+    "action_taken",
+    "exclusion",
+    "lot",
+    "unit",
+    "noise",
+    "calendar",
+    "elapsed",
+)
+_DIGITS = re.compile(r"\d+")
 _MOST_LEVELS = 6
 
 
@@ -57,38 +69,35 @@ def _columns(reader: Reader) -> Iterator[Labels]:
     """Each unused column that might name what was measured."""
     table = reader.table
     used = {*reader.keys, *reader.qualifiers, *reader.chosen.values()}
-    for column in range(table.width):
-        heading, kinds = table.heading(column), table.kinds[column]
-        role, texts = (
-            role_of(heading),
-            {text_of(cell_at(row, column)) for row in table.sample} - {""},
-        )
-        if (
-            (column in used and role != "comment")
-            or role not in _BY_ROLE
-            or kinds[Kind.DATE]
-            or not kinds
-        ):
+    used -= {reader.chosen.get("comment"), reader.chosen.get("run")}
+    for column, kinds in enumerate(table.kinds):
+        heading, role = table.heading(column), role_of(table.heading(column))
+        if column in used or role in _NO_LABELS or kinds[Kind.DATE] or not kinds:
             continue
-        evidence, is_numeric = _BY_ROLE[role], kinds[Kind.NUMBER] > kinds.total() / 2
-        is_code = not unit_in(heading) and all(map(str.isdigit, texts))
-        if is_numeric and not is_code and len(texts) > 2 * _MOST_LEVELS:
+        texts = {text_of(cell_at(row, column)) for row in table.sample} - {""}
+        stems = set(map(_stem, texts))
+        is_numeric = table.holds(column, Kind.NUMBER)
+        is_quantity = is_numeric and bool(unit_in(heading) or not all(map(str.isdigit, texts)))
+        if is_quantity and len(texts) > 2 * _MOST_LEVELS:
             continue  # another measurement
-        if role == "series" and (not is_numeric or (is_code and len(texts) <= _MOST_LEVELS)):
-            evidence = Evidence.PLAIN
-        elif (is_numeric and not is_code and role is None) or 2 * sum(
-            map(bool, map(_OUTCOME.fullmatch, texts))
-        ) >= len(texts):
+        are_outcomes = 2 * sum(bool(_OUTCOME.fullmatch(text)) for text in texts) > len(texts)
+        # Test 1, Test 2 and so on count the rows.
+        are_counted = len(stems) == 1 and len(texts) > min(_MOST_LEVELS, len(reader.rows) - 1)
+        is_own = table.is_joined(column, reader.chosen["reading"])
+        evidence = Evidence.POSSIBLE
+        if role in _WEAK_ROLES or are_outcomes or (is_quantity and role in (None, "reading")):
             evidence = Evidence.WEAK
+        elif role == "series" and is_own and not (is_quantity or are_counted):
+            evidence = Evidence.PLAIN
         cells, name = reader.cells(column), table.name(column)
         yield Labels(name, cells, evidence, table.as_option(column))
-        if not is_numeric and 1 < len(set(map(_stem, texts))) <= len(texts) / 2:
-            yield Labels(f"names in {name} that start", list(map(_stem, cells)), evidence)
+        if not is_numeric and 1 < len(stems) <= len(texts) / 2:
+            yield Labels(f"names in {name} with", list(map(_stem, cells)), evidence)
 
 
 def _stem(label: Cell) -> str:
     """What QC-001 and QC-002 have in common."""
-    return text_of(label).rstrip("0123456789").rstrip(" -_#")
+    return _DIGITS.sub("", text_of(label)).strip(" -_#")
 
 
 def _sections(reader: Reader, values: Floats, times: Floats) -> Iterator[Labels]:

@@ -20,20 +20,20 @@ if TYPE_CHECKING:
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 _CLOCK = re.compile(
-    r"(?:^|[T_ ,]{1,3})"
-    r"(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?[ a-z.]{0,10}(?:[-+][\d:]{1,5})?|\d\d? ?[ap]m)$",
+    r"(?<![\d:])\d\d?(?:[:h]\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?|\ ?[ap]m$)"
+    r"(?:\ ?(?-i:[A-Z]{1,4}|Uhr|h))?(?:\ ?[-+]\d\d?:?(?:\d\d)?)?(?![\w/.-])",
     re.IGNORECASE,
 )
-_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)[T_ -](\d\d)(\d\d)(\d\d)?Z?")
-_OTHER_CLOCK = re.compile(
-    r"(?<=\d{4})[ :](\d\d?)(?:[.h](?=\d\d$)|:(?=\d\d:))"
-)  # 10.30, 10h30, SAS's
+_COMPACT_DAY = re.compile(r"^((?:19|20)\d\d)(\d\d)(\d\d)(?=[T_ -]\d)")
+_COMPACT_CLOCK = re.compile(r"^(\d+[-/.]\d+[-/.]\d+)[T_ -](\d\d?)[-.]?(\d\d)(?:[-.]?(\d\d))?Z?$")
 _USUAL_CLOCK = re.compile(r"(\d\d?)((?::\d\d){1,2}(?:\.\d+)?(?:Z|[-+]\d\d:?\d\d)?)(?: ?([AP])M)?")
 _IN_FIGURES = re.compile(
-    r"(?:[^\W\d]{2,10}[.,]? )?(\d{1,4})(?:([-/.]) ?|年)(\d{1,2})(?:\2 ?|月)(\d{1,4})[.日]?"
+    r"(?:[^\W\d]{2,10}[.,]? )?(\d{1,4})(?:([-/._]) ?|年)(\d{1,2})(?:\2 ?|月)(\d{1,4})[.日]?"
 )
 _WITH_A_MONTH = re.compile(r"(?=.*[^\W\d]{3}).*(?:\d{4}|\d\D+\d\d)|\d{4}[-/]\d\d|\d\d/\d{4}")
-_SHORT_FIRST = re.compile(r"(?<![\d.])\d\d?([-/.]) ?\d\d?\1 ?\d{2,4}")
+_SHORT_FIRST = re.compile(
+    r"^(?:\d\d?:\S+ )?[^\d\n]*(\d\d?[-/.] ?\d\d?[-/.] ?\d{2,4})", re.MULTILINE
+)
 EARLIEST_SERIAL, _LATEST_SERIAL = 20_000, 2_958_465  # 1954 and 9999; less is elapsed time
 # In English, German, French, Spanish, Italian, Portuguese and Dutch.
 _MONTHS = (
@@ -70,7 +70,7 @@ def _day(text: str, order: str) -> float | None:
             # dateutil would swap day and month unasked, which hides the order that a file uses.
             order = "ymd" if len(figures[1]) == 4 else order
             parts = dict(zip(order, figures.group(1, 3, 4), strict=True))
-            if len(parts["y"]) in (2, 4):
+            if len(parts["y"]) == 2 or 1800 < int(parts["y"]) < 2200:
                 year = int(parts["y"])
                 year += 0 if year > 99 else 1900 if year > 68 else 2000  # as POSIX has it
                 return serial(datetime.date(year, int(parts["m"]), int(parts["d"])))
@@ -98,11 +98,15 @@ def _clock(text: str) -> tuple[float, float] | None:
 
 
 def _parts(text: str) -> tuple[str, str]:
-    text = text.strip().replace("\u202f", " ")
-    if compact := _COMPACT.fullmatch(text):
-        return "-".join(compact.group(1, 2, 3)), ":".join(filter(None, compact.group(4, 5, 6)))
-    day, *clock = _CLOCK.split(_OTHER_CLOCK.sub(r" \1:", text))
-    return day, clock[0] if clock else ""
+    """The day and the clock time, of which either may be empty."""
+    text = _COMPACT_DAY.sub(r"\1-\2-\3", text.strip().replace("\u202f", " "))
+    if compact := _COMPACT_CLOCK.match(text):
+        return compact[1], ":".join(filter(None, compact.group(2, 3, 4)))
+    text = re.sub(r"(?<=\d{4}):(?=\d\d:)", " ", text)  # as SAS writes it
+    if not (clock := _CLOCK.search(text)):
+        return text, ""
+    day = text[: clock.start()].rstrip("T_-, ") + text[clock.end() :]
+    return day.strip(), re.sub(r"(?<=\d)h(?=\d)", ":", re.sub(" ?(Uhr|h)$", "", clock[0]))
 
 
 @lru_cache(maxsize=2**16)
@@ -122,6 +126,14 @@ def is_time_of_day(text: str) -> bool:
     return not _parts(text)[0] and is_date(text)
 
 
+def figures_in(text: str) -> list[int]:
+    """The numbers in a text, with a month's name as its number."""
+    text = re.sub(r"^(\d\d?)(\d\d)(20\d\d|\d\d)$", r"\1 \2 \3", text)  # 150324
+    parts = re.findall(r"\d{1,15}|[^\W\d_]{3,}", text)
+    figures = (int(part) if part.isdecimal() else _parser().info.month(part) for part in parts)
+    return [each for each in figures if each is not None]
+
+
 def _is_monotonic(days: Iterable[float | None]) -> bool:
     known = (day for day in days if day is not None)
     return len({later > earlier for earlier, later in pairwise(known) if later != earlier}) < 2
@@ -129,8 +141,8 @@ def _is_monotonic(days: Iterable[float | None]) -> bool:
 
 def possible_orders(cells: Sequence[Cell]) -> list[str]:
     """The orders of day, month and year that a column leaves open."""
-    starts = dict.fromkeys(cell.partition(":")[0] for cell in cells if isinstance(cell, str))
-    days = [*dict.fromkeys(day[0] for start in starts if (day := _SHORT_FIRST.search(start)))]
+    text = "\n".join(cell for cell in cells if isinstance(cell, str))
+    days = [*dict.fromkeys(_SHORT_FIRST.findall(text))]
     read = {order: [_day(day, order) for day in days] for order in ORDERS}
     fewest = min(times.count(None) for times in read.values())
     orders = [order for order, times in read.items() if times.count(None) == fewest]
@@ -150,7 +162,7 @@ def read_two_ways(cell: Cell) -> bool:
 def serials(cells: Sequence[Cell], order: str, *, in_years: bool = False) -> Floats:
     """Excel serial numbers, with NaN for what is no date. Other zones become the first one."""
     day_of = cache(partial(_day, order=order))
-    clock_of = cache(lambda text: _clock(text) if _CLOCK.fullmatch(text) else None)
+    clock_of = cache(lambda text: _clock(text) if _USUAL_CLOCK.fullmatch(text) else None)
     home: float | None = None
 
     def serial_of(cell: Cell) -> float | None:
@@ -169,6 +181,11 @@ def serials(cells: Sequence[Cell], order: str, *, in_years: bool = False) -> Flo
         return _from_year(cell) if in_years else _from_number(cell)
 
     return np.array(list(map(serial_of, cells)), float)
+
+
+def are_serials(values: Sequence[float]) -> bool:
+    """Whether all are Excel's, Unix or 20240131 dates of this age. 31012024 is none."""
+    return bool(values) and all(EARLIEST_SERIAL < (_from_number(x) or 0) < 80_000 for x in values)
 
 
 def as_text(cell: Cell) -> Cell:

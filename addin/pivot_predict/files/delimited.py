@@ -45,21 +45,12 @@ def read_delimited(data: bytes, encoding: str | None, separator: str | None) -> 
         )
     if separator == " ":
         text = re.sub(" +", " ", text).replace(" \n", "\n")
-        lines = _with_signs(text.split("\n"))
+        if not re.search(r"(?i)\b(?:sign|qual\w*|flag|prefix)\b", sample[0]):
+            text = _SIGN_APART.sub(r"\1", text)  # as a balance prints it
+        lines = text.split("\n")
     cell_count = line_count + (text.count(separator) if separator else 0)
     limits.check_count("The file", cell_count, limits.CELLS, "cells")
     return Sheet(_rows(lines, separator), separator=separator)
-
-
-def _with_signs(lines: list[str]) -> list[str]:
-    """A balance prints a sign apart from its number. Unless all rows have one, it is no column."""
-    signed = [_SIGN_APART.sub(r"\1", line) for line in lines]
-    if signed == lines:
-        return lines
-    widths = {len(line.split()) for line in lines if re.search(r"\d( |$)", line)}
-    heading = lines[0].split()
-    has_column = len(widths) == 1 and not (len(heading) + 1 in widths and heading[1:])
-    return lines if has_column else signed
 
 
 def _decoded(data: bytes, encoding: str | None) -> str:

@@ -8,8 +8,8 @@ from functools import lru_cache
 from pivot_predict.files.sheet import text_of
 from pivot_predict.worksheet.cells import Cell
 
-_DATE = "date|datum|fecha|data|datetime|timestamp|zeitstempel|дата|日付|日期"
-_TIME = "time|zeit|uhrzeit|heure|hora|ora|tijd"
+_DATE = "date|datum|fecha|datetime|timestamp|zeitstempel|zeitpunkt|дата|日付|日期"
+_TIME = "time|clock|(?:mess)?zeit|uhrzeit|heure|hora|ora|tijd"
 _LOT = "lot|lote|lotto|charge"
 _NUMBERED = "(?: (?:no|nr|number|id|code|name|nummer))?"
 
@@ -18,23 +18,27 @@ _PATTERNS = {
     "reading": "(?:measured |qc |control |test )?(?:readings?|values?|results?)|measurements?"
     "|measured|(?:mess)?wert|ergebnis|valeur|resultat|mesure|valore?|resultado|risultato|waarde",
     "date": rf"(?:.* )?(?:{_DATE})(?: .*)?"
-    "|.*datum|(?:measured|analy[sz]ed|created|run) (?:at|on)|when",
-    "time": rf"(?:(?:start|analysis|run|sample) )?(?:{_TIME})(?: stamp| of day)?",
-    "elapsed": "elapsed(?: .*)?|years?|days?|hours?|weeks?|age",
+    "|.*datum|data(?: (?:d[aeio]|e|h?ora)(?: .*)?)?|when|(?:measured|created|run) (?:at|on)"
+    "|(?:analy[sz]ed|sampled|collected|tested)(?: at| on)?",
+    "time": r"(?:(?:start|analysis|run|sampl(?:e|ing)|acq\w*|collection|test|measurement) )?"
+    f"(?:{_TIME})(?: stamp| of day| analy[sz]ed| sampled| collected)?",
+    "elapsed": "elapsed(?: .*)?|years?|days?|hours?|weeks?|age|jahr|tag",
     "operator": "(?:operator|analyst|technician|tech|user|chemist|initials|prufer|pruefer|bediener"
     f"|bearbeiter|operateur|operador|analista|operatore){_NUMBERED}|username"
     "|(?:(?:measured|analy[sz]ed|analysis|tested|performed|run) )?by",
     "lot": rf"(?:(?:qc|control|reagent|calibrator|standard|kit) )?(?:{_LOT}){_NUMBERED}"
     "|lot or calibration|chargennummer",
-    "run": rf"(?:\w+ )?(?:batch|run|seq|sequence|worklist|lauf|serie){_NUMBERED}",
+    "run": rf"(?:\w+ )?(?:batch|run|seq|sequence|worklist|lauf|serie){_NUMBERED}(?: ref)?",
     "calibration": f"calibration{_NUMBERED}",
     "exclusion": "(?:is |(?:reason|why) (?:for )?)?"
     "(?:exclude|excluded|exclusion|excl|omit|omitted|reject|rejected|ignore)"
     "(?: (?:reason|flag|y n|yes no|from .*))?|ausschluss(?:grund)?|ausgeschlossen|exclu|excluido",
-    "qualifier": "(?:.* )?(?:qualifiers?|quals?|q|prefix|sign|flags?|remark (?:code|cd)|modifier"
-    "|detection condition)(?: code| text)?",
-    "outcome": "(?:.* )?(?:status|verdict|outcome|pass|fail|accept(?:ed)?|valid|alarms?|errors?)",
-    "unit": "(?:.* )?(?:units?|uom|units? (?:code|of measure))|einheit|unite|unidad",
+    "qualifier": "(?:.* )?(?:qualifiers?|quals?|q|prefix|flags?|remark (?:code|cd)|modifier"
+    "|condition|detect(?:ed|ion)?|cen(?:sor(?:ed|ing))?)(?: code| text)?|result type",
+    "outcome": "(?:.* )?(?:status|state|verdict|outcome|pass|fail|accept(?:ed)?|valid|alarms?"
+    "|errors?|review|rules?|westgard|violations?)",
+    "unit": "(?:.* )?(?:units?|uom)(?: code| name| of measure(?:ment)?)?|.*einheit|unite|unita"
+    "|unidad(?:es?)?|eenheid|dimension|u m",
     "series": "(?:(?:qc|control|reference) )?(?:analyte?|element|param(?:eter)?|constituent"
     f"|determinand|assay|material|level|control){_NUMBERED}|test(?:(?: short)? name| code)?",
     "action_taken": "action taken|corrective actions?|massnahme",
@@ -44,7 +48,7 @@ _PATTERNS = {
     "coverage": "k|k factor|coverage(?: factor)?(?: k)?|erweiterungsfaktor",
     "calendar": "month|minute|week|quarter",
     "limit": "(?:.* )?(?:limit|mdl|lod|loq|rl|dl|pql|dilution(?: factor)?)",
-    "label": f"(?:sample|specimen|row|record|test|probe|rep|replicate|instrument){_NUMBERED}"
+    "label": f"(?:sample|specimen|row|record|test|probe|rep|replicate|instrument|lab){_NUMBERED}"
     "|id|no|nr|number|index|name",
     "comment": "comments?|remarks?|notes?|bemerkung(?:en)?|kommentar|commentaires?|comentarios?",
 }

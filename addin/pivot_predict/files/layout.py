@@ -18,20 +18,14 @@ _WORDY_READING = re.compile(r"(?:^|\s)-?\d+[.,]\d")  # "about 10.2"
 
 
 class _Line:
-    def __init__(self, rows: list[Row], index: int) -> None:
+    def __init__(self, rows: list[Row], index: int, wanted: str | None) -> None:
         self.index, self.texts = index, list(map(text_of, rows[index]))
         self.after_gap = index == 0 or not any(map(text_of, rows[index - 1]))
         kinds = enumerate(map(kind_of, rows[index][:_LEFT_COLUMNS]))
         self.kinds = {column: kind for column, kind in kinds if kind is not Kind.BLANK}
-        self.shape = frozenset(
-            item for item in self.kinds.items() if item[1] in (Kind.NUMBER, Kind.DATE)
-        )
-
-    def role(self, column: int) -> str | None:
-        return role_of(self.texts[column]) if column in self.kinds else None
-
-    def names(self, wanted: str | None) -> bool:
-        return wanted is not None and bool(columns_named(wanted, self.texts))
+        self.values = {item for item in self.kinds.items() if item[1] in (Kind.NUMBER, Kind.DATE)}
+        self.roles = [role_of(self.texts[column]) for column in self.kinds]
+        self.is_wanted = bool(wanted and columns_named(wanted, self.texts))
 
     def resembles(self, others: Sequence["_Line"]) -> bool:
         """Whether its text is like the entries in the same columns, as in "S5, broken"."""
@@ -44,78 +38,61 @@ class _Line:
 
 
 class _Block:
-    def __init__(self, above: list[_Line], lines: list[_Line], wanted: str | None) -> None:
-        self.above, self.lines, self.wanted = above, lines, wanted
-        self.measure()
+    """A run of rows with values, and the rows of words above it."""
+
+    def __init__(self, above: list[_Line], lines: list[_Line]) -> None:
+        self.above, self.lines = above, lines
+        usual = Counter(frozenset(line.values) for line in lines).most_common(1)[0][0]
+        self.values = set(usual)
+        self.numeric = {column for column, kind in usual if kind is Kind.NUMBER}
         self.heading = self._heading()
         lost = (line for line in above if Kind.GAP in map(line.kinds.get, self.numeric))
         self.start = self.heading.index + 1 if self.heading else next(lost, lines[0]).index
         self.words = [*filter(None, self.heading.texts)] if self.heading else []
 
-    def measure(self) -> None:
-        """Where most of its rows have their numbers and dates."""
-        self.shape = Counter(line.shape for line in self.lines).most_common(1)[0][0]
-        self.numeric = {column for column, kind in self.shape if kind is Kind.NUMBER}
-
     def _heading(self) -> _Line | None:
-        """Of the rows of words above the values, the one that names their columns."""
-        # Numbers beyond an empty column are often sums at the side, with no heading.
-        filled = {column for line in self.lines for column in line.kinds}
-        columns = self.numeric or {column for column, _ in self.shape}
-        edge = next(column for column in count(min(columns)) if column not in filled)
-        columns = {column for column in columns if column < edge}
+        """The row of words that covers most columns of values. Of equals, the nearest."""
+        columns = self.numeric or {column for column, _ in self.values}
         ranks = {}
         for line in self.above:
             covered = sum(line.kinds.get(each) in (Kind.TEXT, Kind.NUMBER) for each in columns)
-            several, named = len(line.kinds) > 1, line.names(self.wanted)
-            familiar = any(
-                line.role(column) == ("date" if kind is Kind.DATE else "reading")
-                for column, kind in self.shape
-            )
-            spans = 2 * covered > len(columns) or (covered and several)
-            is_words = spans and not line.resembles(self.lines[:20])
-            if familiar or is_words or (named and (several or covered)):
-                units = sum(is_unit(text) for text in line.texts if len(text) > 1)
-                entry = not line.after_gap and any(map(_WORDY_READING.search, line.texts))
-                clues = named, 2 * units < len(line.kinds), covered, familiar
-                ranks[line] = *clues, min(len(line.kinds), len(filled)), not entry, line.index
-        return max(ranks, key=ranks.__getitem__, default=None)
+            familiar = line.is_wanted or not {"date", "reading"}.isdisjoint(line.roles)
+            spans = covered if len(line.kinds) == 1 else covered or familiar
+            if spans and (familiar or not line.resembles(self.lines[:20])):
+                is_units = 2 * sum(is_unit(x) for x in line.texts if len(x) > 1) >= len(line.kinds)
+                is_entry = not line.after_gap and any(map(_WORDY_READING.search, line.texts))
+                width = min(len(line.kinds), len(self.lines[0].texts))
+                ranks[line] = line.is_wanted, not is_units, covered, familiar, width, not is_entry
+        return max(reversed(ranks), key=ranks.__getitem__, default=None)
 
     def has_heading_of(self, other: "_Block") -> bool:
         return bool(self.words) and str(self.words).casefold() == str(other.words).casefold()
 
     def continues(self, above: "_Block") -> bool:
         """Whether the words between two runs of values are an entry, or the same heading again."""
-        heading = self.heading
-        if not heading or self.has_heading_of(above):
+        if not (heading := self.heading) or self.has_heading_of(above):
             return True
-        roles = set(map(heading.role, heading.kinds)) - {None}
-        if heading.names(self.wanted) or "reading" in roles:
+        if heading.is_wanted or "reading" in heading.roles:
             return False
         if heading.resembles(above.lines[-20:]):
             return True
-        alike = all(
-            one.shape <= frozenset().union(*(line.shape for line in other.lines))
-            for one, other in ((self, above), (above, self))
-        )
-        is_heading = len(heading.kinds) > 1 and (heading.after_gap or roles or not above.heading)
+        if len(heading.kinds) > 1 and (heading.after_gap or any(heading.roles) or not above.words):
+            return False
         is_apart = heading.after_gap and min(len(self.lines), len(above.lines)) > 2
-        is_parallel = above.heading and above.heading.kinds.keys() == heading.kinds.keys()
-        return alike and not (is_heading or (is_apart and is_parallel))
+        return self.values == above.values and not is_apart
 
-    def promise(self) -> tuple[bool, bool, int]:
-        """A log is rather dated than not, and long; a list of settings has no heading."""
+    @property
+    def rank(self) -> tuple[bool, bool, bool, int]:
+        """A log has numbers, and three rows or more. A list of settings names each row anew."""
+        firsts = {pattern_of(line.texts[min(line.kinds)]) for line in self.lines}
         size = self.lines[-1].index - self.lines[0].index + 1
-        is_dated = Kind.DATE in dict(self.shape).values() and size > 2
-        familiar = any(map(role_of, self.words))
-        return bool(self.numeric), is_dated, size * min(len(self.shape), 2) * (1 + 2 * familiar)
+        is_series = size > 2 and len(firsts) < len(self.lines)
+        return bool(self.numeric), is_series, bool(self.heading), size
 
-    def rivals(self, log: "_Block") -> bool:
-        """Whether it too might be the log, and is no short list of limits or settings."""
-        is_long = self.promise()[1] or len(self.lines) >= min(8, len(log.lines) / 2 + 1)
-        headed = self.heading and self.numeric <= self.heading.kinds.keys()
-        alike = self.promise()[:2] == log.promise()[:2] or len(self.lines) > len(log.lines)
-        return bool(headed and self.numeric and len(self.lines) > 2 and is_long and alike)
+    def might_replace(self, log: "_Block") -> bool:
+        is_headed = self.heading and self.numeric and self.numeric <= self.heading.kinds.keys()
+        is_alike = self.rank[1] == log.rank[1] or self.rank[-1] > log.rank[-1]
+        return bool(is_headed and len(self.lines) > 2 and is_alike)
 
     def headings(self) -> list[str]:
         """The row above may hold a missing name, or "Cu" and "Zn" each over a "Result"."""
@@ -138,7 +115,7 @@ def find_table(sheet: Sheet, wanted: str | None, heading_row: int | None) -> Tab
     """The likeliest table, of those with a column called `wanted` if there are any."""
     if heading_row is not None and not 0 <= heading_row <= len(sheet.rows):
         raise DomainError(f"--heading-row is {heading_row}, but there are {len(sheet.rows)} rows.")
-    blocks = _blocks(_lines(sheet.rows, heading_row or 0), wanted)
+    blocks = _blocks(_lines(sheet.rows, heading_row or 0, wanted))
     if heading_row is not None:
         later = [block.heading.index for block in blocks[1:] if block.heading]
         headings = [text_of(cell) for cell in sheet.rows[heading_row - 1]] if heading_row else []
@@ -146,7 +123,7 @@ def find_table(sheet: Sheet, wanted: str | None, heading_row: int | None) -> Tab
     if not blocks:
         return None
     named = [block for block in blocks if wanted and columns_named(wanted, block.headings())]
-    best = max(reversed(named or blocks), key=_Block.promise)
+    best = max(reversed(named or blocks), key=lambda block: block.rank)
     pages = [block for block in blocks if block is best or block.has_heading_of(best)]
     others = [block for block in blocks if block not in pages]
     start, last = pages[0].start, pages[-1].start
@@ -158,48 +135,49 @@ def find_table(sheet: Sheet, wanted: str | None, heading_row: int | None) -> Tab
         for index in range(other.start - bool(other.heading), other.lines[-1].index + 1)
     ]
     outside = [other.lines[0].index for other in others if other.numeric]
-    rivals = [
+    candidates = [
         f"row {block.start} ({', '.join(block.words[:6])})"
         for block in named or blocks
-        if block is pages[0] or (block in others and block.rivals(best))
+        if block is pages[0] or (block in others and block.might_replace(best))
     ]
-    return Table(sheet, pages[0].headings(), range(start, stop), outside, rivals, between)
+    rows, is_series = range(start, stop), best.rank[1] or len(best.lines) >= 10
+    return Table(sheet, pages[0].headings(), rows, outside, candidates, between, is_series)
 
 
-def _lines(rows: list[Row], top: int) -> list[_Line]:
+def _lines(rows: list[Row], top: int, wanted: str | None) -> list[_Line]:
     chosen = {*range(top, top + _TOP_ROWS), *range(max(top, len(rows) - 3), len(rows))}
     gaps = compress(count(), map(not_, map(any, rows)))
     ends = (gap for gap in gaps if gap >= top and any(map(any, rows[gap + 1 : gap + 2])))
     for gap in islice(ends, _GAPS):
         chosen.update(range(max(gap - 1, top), gap + _ROWS_AFTER_A_GAP))
-    lines = (_Line(rows, index) for index in sorted(chosen) if index < len(rows))
+    lines = (_Line(rows, index, wanted) for index in sorted(chosen) if index < len(rows))
     return [line for line in lines if line.kinds]
 
 
-def _blocks(lines: list[_Line], wanted: str | None) -> list[_Block]:
-    valued = {line for at, line in enumerate(lines) if _has_values(lines, at, wanted)}
+def _blocks(lines: list[_Line]) -> list[_Block]:
+    valued = {line for at, line in enumerate(lines) if _has_values(lines, at)}
     blocks: list[_Block] = []
     above: list[_Line] = []
     for has_values, run in groupby(lines, valued.__contains__):
         if not has_values:
             above = list(run)
             continue
-        block = _Block(above, list(run), wanted)
+        block = _Block(above, list(run))
         if blocks and block.continues(blocks[-1]):
             blocks[-1].lines += block.lines
-            blocks[-1].measure()
+            blocks[-1].numeric = blocks[-1].numeric or block.numeric
         else:
             blocks.append(block)
     return blocks
 
 
-def _has_values(lines: list[_Line], place: int, wanted: str | None) -> bool:
+def _has_values(lines: list[_Line], place: int) -> bool:
     """A heading may hold numbers too, as in "Sample, 260, 280", or have a sum beside it."""
     line, below = lines[place], lines[place + 1 : place + 3]
-    starts = line.after_gap or not lines[place - 1].shape
-    if not (line.shape and starts and below) or Kind.DATE in line.kinds.values():
-        return bool(line.shape)
-    roles = list(map(line.role, line.kinds))
-    familiar = roles[0] in ("date", "time", "label", "run") or {"date", "reading"} <= {*roles}
-    is_heading = (familiar or line.names(wanted)) and line.shape <= below[0].shape
+    starts = line.after_gap or not lines[place - 1].values
+    if not (line.values and starts and below) or Kind.DATE in line.kinds.values():
+        return bool(line.values)
+    familiar = line.roles[0] in ("date", "time", "label", "run")
+    familiar |= {"date", "reading"} <= {*line.roles}
+    is_heading = (familiar or line.is_wanted) and line.values <= below[0].values
     return not is_heading or line.resembles(below)

@@ -1,4 +1,4 @@
-"""Rows inside a table that are not entries: units, totals, repeated headings and trailers.
+"""Rows inside a table that are not entries: units, totals, repeated headings and footers.
 
 A dated row is always an entry. Any other is one unless its words show that it is something else.
 """
@@ -6,18 +6,16 @@ A dated row is always an entry. Any other is one unless its words show that it i
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from pivot_predict.files.contents import Kind, is_unit, kind_of, pattern_of
-from pivot_predict.files.numbers import quantity_in
 from pivot_predict.files.sheet import text_of
 from pivot_predict.files.table import Table, cell_at
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import number_in
 
-UNITS, HEADING_AGAIN, SUMMARY = "units", "the heading again", "a summary"
-_COMMENT, _HEADING, _TRAILER = "a comment", "part of the heading", "below the table"
-_EDGE, _NEAR = 20, 50  # rows
+UNITS, HEADING_AGAIN = "units", "the heading again"
+_SUMMARY, _COMMENT, _FOOTER = "a summary", "a comment", "below the table"
+_END_ROWS, _NEAR_ROWS = 20, 50
 
 _STATISTIC = (
     r"(?:grand |sub-?|overall |\w+ly )?(?:totals?|totale|sum|summe|gesamt|Σ|mean|average|avg|Ø"
@@ -29,177 +27,133 @@ _CRITERION = (
     r"|(?:\w+ ){0,2}limits?|[ul][acsw]l|tolerance|uncertainty|lo[dq]|mdl|%? ?recovery|bias"
     r"|(?:mean ?)?[-+±−] ?\d ?(?:s\.?d?|σ|sigma)"
 )
-_SHORT = r"s\.?d|σ|x̄|x-?bar|%? ?cv|n|count|m(?:in|ax)(?:imum)?|range|variance"
+_SHORT = r"s\.?d|σ|x̄|x-?bar|%? ?cv|n|count|m(?:in|ax)(?:imum)?|range|variance"  # or initials
 _END = r"(?: value| of .*)?[ .%:=]*(?:\(.*\):?)?\s*$"
-_SURE = re.compile(rf"\s*{_STATISTIC}(?:{_END}| ?[:=])", re.I)
-_LIMIT = re.compile(rf"\s*(?:{_CRITERION}){_END}", re.I)
-_POSSIBLE = re.compile(rf"\s*(?:{_STATISTIC}|{_CRITERION}|{_SHORT}){_END}", re.I)  # or initials
-_FOR_A_DATE = re.compile(rf"\s*(?:(?:.* )?{_STATISTIC}|{_CRITERION}|{_SHORT})\b", re.I)
-_REMARK = re.compile(
-    r"\s*(?:#+ |//|\\[A-Z]|```|={3}|[-*]{2,} ?[^\W\d]|end\b|:?-{3,}:?\s*$|\(\d+ rows?\b)", re.I
-)
+_IS_STATISTIC = re.compile(rf"\s*{_STATISTIC}(?:{_END}| ?[:=])", re.I).match
+_IS_CRITERION = re.compile(rf"\s*(?:{_CRITERION}){_END}", re.I).match
+_IS_SUMMARY = re.compile(rf"\s*(?:{_STATISTIC}|{_CRITERION}|{_SHORT}){_END}", re.I).match
+_STARTS_SUMMARY = re.compile(rf"\s*(?:(?:.* )?{_STATISTIC}|{_CRITERION}|{_SHORT})\b", re.I).match
+_IS_REMARK = re.compile(
+    r"#+ |//|\\[A-Z]|```|={3}|[-*]{2,} ?[^\W\d]|end\b|:?-{3,}:?$|\(\d+ rows?\b", re.I
+).match
 
 
 def find_margins(table: Table, columns: Mapping[str, int]) -> dict[int, str]:
     """The positions to leave out, and what each is."""
     size, reading = len(table.rows), columns["reading"]
-    suspects = {*range(min(_EDGE, size)), *range(max(size - _EDGE, 0), size)}
+    suspects = {*range(min(_END_ROWS, size)), *range(max(size - _END_ROWS, 0), size)}
     for column in {0, 1, max(reading - 1, 0), reading, columns.get("date", 0)}:
         words = table.words(column)
-        if words := words if column == reading else set(filter(_FOR_A_DATE.match, words)):
+        if words := words if column == reading else set(filter(_STARTS_SUMMARY, words)):
             suspects.update(at for at, cell in enumerate(table.cells(column)) if cell in words)
     found = dict.fromkeys(table.between_pages, "between two pages")
-    above: str | None = _HEADING  # what the last filled row was; None for an entry
     for position in sorted(suspects - found.keys()):
-        above = above if position - 1 in suspects or not position else None
-        if any(map(text_of, table.rows[position])):
-            why = _Row(table, columns, position).margin(above)
-            if why:
-                found[position] = why
-            if why != _COMMENT:
-                is_target = why == SUMMARY and above in (_HEADING, UNITS)
-                above = _HEADING if is_target or why == HEADING_AGAIN else why
+        if why := _margin(table, columns, position, found.get(position - 1)):
+            found[position] = why
     return dict(sorted(found.items()))
 
 
-@dataclass
-class _Row:
-    table: Table
-    columns: Mapping[str, int]
-    position: int
+def _margin(table: Table, columns: Mapping[str, int], at: int, above: str | None) -> str | None:
+    """What a row is, unless an entry. `above` is the same for the row above it."""
+    row, column = table.rows[at], columns["reading"]
+    reading, date = (text_of(cell_at(row, each)) for each in (column, columns.get("date")))
+    if kind_of(date) is Kind.DATE or not (filled := list(filter(None, map(text_of, row)))):
+        return None
+    after_gap = at > 0 and not any(map(text_of, table.rows[at - 1]))
+    lacks_its_date = "date" in columns and not date[:1].isdigit()
+    if Kind.NUMBER not in map(kind_of, filled) or (lacks_its_date and reading.endswith("nm")):
+        if reading and reading.casefold() == table.heading(column).casefold():
+            return HEADING_AGAIN
+        is_first = not at or above in (HEADING_AGAIN, UNITS, _COMMENT) or (at == 1 and after_gap)
+        if is_first and _is_units(reading, filled, lacks_its_date):
+            return UNITS
+        if _IS_REMARK(filled[0]) and not (at and filled == [reading] and reading[0] == "-"):
+            return _COMMENT
+    place, label = _label(table, columns, at)
+    if not label:
+        if above == _SUMMARY and _IS_STATISTIC("".join(map(text_of, table.rows[at - 1]))):
+            return _SUMMARY  # "Mean", with its value in the row below
+        _refuse_unlabelled_statistic(table, column, at, after_gap)
+        return None
+    if place == columns.get("date") and _STARTS_SUMMARY(label):
+        return _SUMMARY
+    if filled == [label] and place in {0, columns.get("date")} - {column, columns.get("lot")}:
+        return _COMMENT
+    if _is_usual(table, at, place, is_key=place == columns.get("by")):
+        return None
+    return _summary_or_footer(table, columns, at, place, after_gap or above in (_SUMMARY, _FOOTER))
 
-    def __post_init__(self) -> None:
-        self.cells = self.table.rows[self.position]
-        self.reading = text_of(cell_at(self.cells, self.columns["reading"]))
-        self.date = text_of(cell_at(self.cells, self.columns.get("date")))
-        self.column, self.label = self._label()
 
-    def margin(self, above: str | None) -> str | None:
-        if kind_of(self.date) is Kind.DATE:
-            return None
-        filled = list(filter(None, map(text_of, self.cells)))
-        if Kind.NUMBER not in map(kind_of, filled):
-            if self.reading and self.reading.casefold() == self._heading.casefold():
-                return HEADING_AGAIN
-            if above == _HEADING and self._is_units(filled):
-                return UNITS
-            is_lone_gap = len(filled) == 1 and filled[0] == self.reading and filled[0][0] == "-"
-            if _REMARK.match(filled[0]) and not (is_lone_gap and self.position):
-                return _COMMENT
-        if self._is_summary(above):
-            return SUMMARY
-        if above in (_HEADING, UNITS) and self._continues_heading():
-            return _HEADING
-        return _TRAILER if self._is_trailer(above, len(filled)) else None
+def _summary_or_footer(
+    table: Table, columns: Mapping[str, int], at: int, place: int, is_apart: bool
+) -> str | None:
+    """For a row with an unusual label in column `place`."""
+    row, column = table.rows[at], columns["reading"]
+    label, reading = text_of(row[place]), text_of(cell_at(row, column))
+    # "SD" may be somebody's initials, and "N" an analyte, unless such rows come together.
+    is_listed = is_apart or any(_IS_SUMMARY(text_of(x)) for x in table.cells(place)[at + 1 : at + 2])
+    is_first = not any(map(text_of, row[:place]))
+    is_named = _IS_SUMMARY(label) if is_listed else is_first and _IS_CRITERION(label)
+    if _IS_STATISTIC(label) or (is_named and place < column):
+        return _SUMMARY
+    if len(table.rows) - at > _END_ROWS or not reading:
+        return None
+    if place == column:
+        is_prose = column == 0 and table.width > 1 and label.count(" ") > 1 and not any(row[1:])
+        is_last = Kind.NUMBER not in map(kind_of, table.cells(column)[at:])
+        return _FOOTER if is_last and (is_apart or is_prose) else None
+    is_words = kind_of(reading) is Kind.TEXT or (place == columns.get("date") and not re.search(r"\d", label))
+    ends_summary = at == len(table.rows) - 1 and _IS_SUMMARY(text_of(table.cells(place)[at - 1]))
+    return _FOOTER if label.endswith(":") or (is_apart and (is_words or ends_summary)) else None
 
-    @property
-    def _heading(self) -> str:
-        return self.table.heading(self.columns["reading"])
 
-    @property
-    def _after_gap(self) -> bool:
-        return self.position > 0 and not any(map(text_of, self.table.rows[self.position - 1]))
+def _is_units(reading: str, filled: list[str], lacks_its_date: bool) -> bool:
+    """Under the heading: a unit, or any words that stand beside units or where no date does."""
+    if lacks_its_date:
+        return kind_of(reading) in (Kind.TEXT, Kind.NUMBER) or reading == "-" or is_unit(reading)
+    is_words = kind_of(reading) is Kind.TEXT or reading == "-"
+    return is_unit(reading) or (is_words and any(len(x) > 2 and is_unit(x) for x in filled))
 
-    @property
-    def _is_late(self) -> bool:
-        return self.position >= len(self.table.rows) - _EDGE
 
-    def _label(self) -> tuple[int, str]:
-        """The first text and its column, other than comments and text beside the table."""
-        remarks = [self.columns.get(role) for role in ("comment", "exclusion", "action_taken")]
-        reading = self.columns["reading"]
-        for column, cell in enumerate(map(text_of, self.cells)):
-            is_own = self.table.is_joined(column, reading) or (
-                column < reading and kind_of(cell_at(self.cells, column + 1)) is not Kind.NUMBER
-            )
-            # "+2SD" and "LOD" would pass for readings in the readings' own column.
-            is_text = kind_of(cell) is Kind.TEXT or (column != reading and _POSSIBLE.match(cell))
-            if is_own and is_text and (column not in remarks or cell.lower() == "total"):
-                return column, cell
-        return -1, ""
+def _label(table: Table, columns: Mapping[str, int], at: int) -> tuple[int, str]:
+    """A row's first text and its column, other than comments and text beside the table."""
+    remarks = [columns.get(role) for role in ("comment", "exclusion", "action_taken")]
+    row, reading = table.rows[at], columns["reading"]
+    for column, cell in enumerate(map(text_of, row)):
+        is_own = table.is_joined(column, reading) or (
+            column < reading and kind_of(cell_at(row, column + 1)) is not Kind.NUMBER
+        )
+        # "+2SD" and "LOD" would pass for readings in the readings' own column.
+        is_text = kind_of(cell) is Kind.TEXT or (column != reading and _IS_SUMMARY(cell))
+        if is_own and is_text and (column not in remarks or cell.lower() == "total"):
+            return column, cell
+    return -1, ""
 
-    def _is_usual(self) -> bool:
-        """Whether the rows near it have such a label, as with "Total" beside "Dissolved"."""
-        near = self.table.rows[max(0, self.position - _NEAR) : self.position + _NEAR]
-        alike = sum(pattern_of(cell_at(row, self.column)) == pattern_of(self.label) for row in near)
-        if self.column == self.columns.get("by") or not _POSSIBLE.match(self.label):
-            return alike > 1
-        return alike > (3 if re.search(r"\d", self.label) else max(1, len(near) // 4))  # +1SD, +2SD
 
-    def _is_units(self, filled: list[str]) -> bool:
-        """A dash means "no unit", unless nothing else shows that it is not a missing reading."""
-        if set(filled) <= {"-", "–", "—"}:
-            return len(filled) > 1 or "date" in self.columns
-        beside_units = any(len(cell) > 2 and is_unit(cell) for cell in filled)
-        is_word = self.reading == "-" or kind_of(self.reading) is Kind.TEXT
-        return is_unit(self.reading) or (beside_units and is_word)
+def _is_usual(table: Table, at: int, column: int, *, is_key: bool) -> bool:
+    """Whether the rows near it have such a label, as with "Total" beside "Dissolved"."""
+    cells = table.cells(column)
+    label, near = text_of(cells[at]), cells[max(0, at - _NEAR_ROWS) : at + _NEAR_ROWS]
+    alike = list(map(pattern_of, near)).count(pattern_of(label))
+    if is_key or not _IS_SUMMARY(label):
+        return alike > 1
+    return alike > (3 if re.search(r"\d", label) else max(1, len(near) // 4))  # +1SD, +2SD, +3SD
 
-    def _continues_heading(self) -> bool:
-        """Undated words above a dated log, or a wavelength above plain numbers."""
-        own, last = quantity_in(self.reading), self.table.cells(self.columns["reading"])[-1]
-        has_own_unit = own and own.unit and number_in(text_of(last)) is not None
-        is_undated = "date" in self.columns and not re.search(r"\d", self.date)
-        return is_undated and bool(has_own_unit or kind_of(self.reading) is Kind.TEXT)
 
-    def _is_summary(self, above: str | None) -> bool:
-        rows, label = self.table.rows, self.label
-        if not label:
-            is_named = _SURE.match("".join(map(text_of, rows[self.position - 1])))
-            if not (above == SUMMARY and is_named):
-                self._refuse_unlabelled_statistic()
-            return bool(above == SUMMARY and is_named)
-        in_place_of_date = self.column == self.columns.get("date") and _FOR_A_DATE.match(label)
-        if in_place_of_date or _SURE.match(label):
-            return bool(in_place_of_date) or not self._is_usual()
-        if not _POSSIBLE.match(label) or self.column >= self.columns["reading"] or self._is_usual():
-            return False
-        # "SD" may be somebody's initials, and "N" an analyte, unless such rows come together.
-        is_key = self.column in map(self.columns.get, ("operator", "by"))
-        if above in (_HEADING, UNITS):
-            is_first = not any(map(text_of, self.cells[: self.column]))
-            return is_first and not is_key and bool(_LIMIT.match(label) or self.position)
-        below = [
-            text_of(cell_at(row, self.column))
-            for row in rows[self.position + 1 : self.position + 2]
-        ]
-        is_listed = self._after_gap or _LIMIT.match(label) or any(map(_POSSIBLE.match, below))
-        return bool(above or (is_listed and (self._after_gap or not is_key) and self._is_late))
-
-    def _refuse_unlabelled_statistic(self) -> None:
-        """A last number that stands apart from the entries, and is their sum or their mean."""
-        rows, value = self.table.rows, number_in(self.reading)
-        lacks_key = not self.cells[0] and all(text_of(cell_at(row, 0)) for row in rows[:3])
-        if value is None or not (self._after_gap or lacks_key) or len(rows) - self.position > 4:
-            return
-        texts = list(map(text_of, self.table.cells(self.columns["reading"])[: self.position]))
-        if len(earlier := [each for each in map(number_in, texts) if each is not None]) < 3:
-            return
-        places, *usual = (len(re.sub("^[^.,]*.?", "", text)) for text in (self.reading, *texts))
-        is_mean = places > max(usual) and abs(value - sum(earlier) / len(earlier)) < 10.0**-places
-        if is_mean or (value > max(earlier) and math.isclose(value, sum(earlier), rel_tol=1e-6)):
-            word = "Mean" if is_mean else "Total"
-            raise UnreadableError(
-                f"Row {self.table.row_number(self.position)} holds {self.reading} apart from the "
-                f"rest: is it a reading, or their {word.lower()}? Fill in its row as the others "
-                f'are, label it "{word}" or delete it.'
-            )
-
-    def _is_trailer(self, above: str | None, filled: int) -> bool:
-        """Words that are plainly no entry: a signature, a count of records, a note on a lamp."""
-        if not self.label or self.column == self.columns.get("lot"):
-            return False
-        reading = self.columns["reading"]
-        if not self.reading:
-            return filled == 1 and self.column in (0, self.columns.get("date"))
-        later = self.table.rows[self.position + 1 : self.position + _EDGE]
-        is_apart = self._after_gap or above in (SUMMARY, _TRAILER)
-        if not self._is_late or self._is_usual():
-            return False
-        if self.column == reading:
-            is_prose = len(self.label.split()) > 2 and filled == 1 and self.table.width > 1
-            is_last = all(kind_of(cell_at(row, reading)) is not Kind.NUMBER for row in later)
-            return is_last and (is_apart or (is_prose and reading == 0))
-        for_a_date = self.column == self.columns.get("date") and not re.search(r"\d", self.label)
-        is_text = kind_of(self.reading) is Kind.TEXT
-        ends_statistics = above == SUMMARY and not later and self.column < reading
-        return self.label.endswith(":") or ends_statistics or (is_apart and (for_a_date or is_text))
+def _refuse_unlabelled_statistic(table: Table, column: int, at: int, after_gap: bool) -> None:
+    """A last number that stands apart from the entries, and is their sum or their mean."""
+    lacks_key = not table.rows[at][0] and all(map(text_of, table.cells(0)[:3]))
+    if not (after_gap or lacks_key) or len(table.rows) - at > 4:
+        return
+    *texts, last = map(text_of, table.cells(column)[: at + 1])
+    earlier = [each for each in map(number_in, texts) if each is not None]
+    if (value := number_in(last)) is None or len(earlier) < 3:
+        return
+    places, *usual = (len(re.sub("^[^.,]*.?", "", text)) for text in (last, *texts))
+    is_mean = places > max(usual) and abs(value - sum(earlier) / len(earlier)) < 10.0**-places
+    if is_mean or (value > max(earlier) and math.isclose(value, sum(earlier), rel_tol=1e-6)):
+        word = "Mean" if is_mean else "Total"
+        raise UnreadableError(
+            f"Row {table.row_number(at)} holds {last} apart from the rest: is it a reading, or "
+            f'their {word.lower()}? Fill in its row like the others, or label it "{word}".'
+        )

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from pivot_predict.files.headings import is_unit_name
 from pivot_predict.logs.words import BELOW_QUALIFIERS, non_detect
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import number_in, numeral, quoted
@@ -93,17 +92,20 @@ def read_numbers(cells: list[Cell], spelling: Spelling, where: Callable[[int], s
     quantities = {text: quantity for text in texts if (quantity := quantity_in(text))}
     saved = [cell for cell in cells if type(cell) is float]
     units = {quantity.unit for quantity in quantities.values() if not quantity.bound}
-    all_have_units = "" not in units and (len(units) == 1 or all(map(is_unit_name, units)))
-    if not (has_units := bool(units) and all_have_units and not saved):
+    if not (has_units := bool(units) and "" not in units and units != {"U", "J"} and not saved):
         quantities = {text: new for text, old in quantities.items() if (new := _unitless(old))}
-    column = _Column([each.numeral for each in quantities.values()], saved, spelling)
+    is_decimal = _decimal_rule([each.numeral for each in quantities.values()], saved, spelling)
     read: dict[Cell, Cell] = {text: text.strip() or None for text in texts}
     remark = ""
     for text, (bound, digits, _) in quantities.items():
-        if (value := column.value(digits)) is None:
-            raise UnreadableError(_two_meanings(where(cells.index(text)), digits))
-        if not remark and _EITHER_WAY.fullmatch(digits) and digits != f"{value:.3f}":
-            remark = f"{quoted(digits)} is read as {numeral(value)}"
+        value = number_in(digits) or 0.0
+        if match := _EITHER_WAY.fullmatch(digits):
+            value = float(digits.replace(",", "."))
+            if (settled := is_decimal(match[1], abs(value))) is None:
+                raise UnreadableError(_two_meanings(where(cells.index(text)), digits))
+            value = value if settled else float(digits.replace(match[1], ""))
+            if not remark and digits != f"{value:.3f}":
+                remark = f"{quoted(digits)} is read as {numeral(value)}"
         read[text] = bound + numeral(value) if bound else value
     unit_of: dict[Cell, Cell] = {text: each.unit for text, each in quantities.items()}
     each_unit = list(map(unit_of.get, cells)) if has_units else None
@@ -157,43 +159,34 @@ def _two_meanings(cell: str, digits: str) -> str:
     )
 
 
-class _Column:
-    def __init__(self, numerals: list[str], saved: list[float], spelling: Spelling) -> None:
-        """`saved` are the cells that a workbook holds as numbers."""
-        sure = [text for text in numerals if not _EITHER_WAY.fullmatch(text)]
-        self.saved, self.spelling, self.marks = saved, spelling, _decimal_marks(sure)
-        self.group_marks = set("".join(sure)) - self.marks
-        sizes = [abs(value) for value in (*map(number_in, sure), *saved) if value]
-        self.typical = statistics.median(sizes) if sizes else None
+def _decimal_rule(
+    numerals: list[str], saved: list[float], spelling: Spelling
+) -> Callable[[str, float], bool | None]:
+    """Whether the mark in 1,234 or 1.234 is a decimal one; None if the file does not say.
 
-    def value(self, digits: str) -> float | None:
-        if not (match := _EITHER_WAY.fullmatch(digits)):
-            return number_in(digits)
-        decimal = float(digits.replace(",", "."))
-        is_decimal = self._is_decimal(match[1], abs(decimal))
-        if is_decimal is None:
-            return None
-        return decimal if is_decimal else float(digits.replace(match[1], ""))
+    `saved` are the cells that a workbook holds as numbers.
+    """
+    sure = [text for text in numerals if not _EITHER_WAY.fullmatch(text)]
+    marks, characters = _decimal_marks(sure), set("".join(sure))
+    sizes = [abs(value) for value in (*map(number_in, sure), *saved) if value]
+    typical = statistics.median(sizes) if sizes else None
 
-    def _is_decimal(self, mark: str, size: float) -> bool | None:
-        """Whether the mark in 1,234 or 1.234 is a decimal one. None if the file does not say."""
-        if self.spelling.decimal:
-            return mark == MARKS[self.spelling.decimal]
-        if mark in self.marks:
+    def is_decimal(mark: str, size: float) -> bool | None:
+        if spelling.decimal:
+            return mark == MARKS[spelling.decimal]
+        if mark in characters:
+            return mark in marks
+        if typical and 0.5 < size / typical < 2:
             return True
-        if mark in self.group_marks:
-            return False
-        if self.typical:
-            near_as_decimal = 1 / _NEAR < size / self.typical < _NEAR
-            near_as_whole = 1 / _NEAR < size * 1000 / self.typical < _NEAR
-            if self.marks or self.saved:
-                return False if near_as_whole else True if 0.5 < size / self.typical < 2 else None
-            if near_as_decimal:
-                return True
-            # Among whole numbers, 97070 is 97.070 mistyped, and a lone 999 may stand for "none".
-            if near_as_whole and self.typical < 1000 and not self.spelling.marks:
-                return False if mark == "," else True if self.spelling.separator == "," else None
-        if len(self.spelling.marks) == 1:
-            return mark in self.spelling.marks
+        fits_as_whole = typical and 1 / _NEAR < 1000 * size / typical < _NEAR
+        if typical and (marks or saved):
+            return False if fits_as_whole else None
+        # Among whole numbers, 97070 is 97.070 mistyped, and a lone 999 may stand for "none".
+        if typical and fits_as_whole and typical < 1000 and not spelling.marks:
+            return False if mark == "," else True if spelling.separator == "," else None
+        if len(spelling.marks) == 1:
+            return mark in spelling.marks
         # Spreadsheets separate with semicolons where the comma is the decimal mark.
-        return True if mark == "." or self.spelling.separator == ";" else None
+        return True if mark == "." or spelling.separator == ";" else None
+
+    return is_decimal

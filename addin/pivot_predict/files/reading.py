@@ -3,17 +3,15 @@
 from pathlib import Path
 
 from pivot_predict.files import limits
-from pivot_predict.files.columns import SeveralColumnsError, choose_columns
-from pivot_predict.files.contents import Kind
+from pivot_predict.files.columns import measured_columns
 from pivot_predict.files.delimited import read_delimited
-from pivot_predict.files.headings import columns_named, role_of
+from pivot_predict.files.headings import columns_named
 from pivot_predict.files.layout import find_table
-from pivot_predict.files.margins import find_margins
-from pivot_predict.files.request import Request
+from pivot_predict.files.request import NONE, Request
 from pivot_predict.files.sheet import Sheet, text_of
 from pivot_predict.files.table import Table
 from pivot_predict.files.workbook import Workbook
-from pivot_predict.stats.errors import DomainError, PivotError, TooFewError, UnreadableError
+from pivot_predict.stats.errors import DomainError, TooFewError, UnreadableError
 from pivot_predict.stats.numerals import quoted
 
 
@@ -59,11 +57,9 @@ def table_in_workbook(workbook: Workbook, request: Request) -> Table:
     tables = [table for each in sheets if (table := find_table(each, wanted, request.heading_row))]
     if not tables:
         raise TooFewError("No visible sheet holds a numeric reading.")
-    if len(tables) == 1:
-        return tables[0]
-    promise = [_promise(table, request) for table in tables]
-    best = [table for table, each in zip(tables, promise, strict=True) if each == max(promise)]
-    if len(best) > 1 and max(promise):
+    ranks = [_rank(table, request) for table in tables]
+    best = [table for table, rank in zip(tables, ranks, strict=True) if rank == max(ranks)]
+    if len(best) > 1:
         raise UnreadableError(
             f"Sheets {', '.join(quoted(table.sheet.name) for table in best)} each hold readings. "
             f'Choose one with --sheet, such as --sheet "{best[0].sheet.name}".'
@@ -71,21 +67,11 @@ def table_in_workbook(workbook: Workbook, request: Request) -> Table:
     return best[0]
 
 
-def _promise(table: Table, request: Request) -> int:
-    """How much a sheet's table looks like a log, and not like a cover page."""
-    try:
-        chosen = choose_columns(
-            table, request, [table.column("--by", name) for name in request.keys]
-        )
-    except SeveralColumnsError:
-        return 2
-    except PivotError:
-        return 0
-    if not table.kinds[chosen["reading"]][Kind.NUMBER]:
-        return 0
-    size = len(table.rows) - len(find_margins(table, chosen))  # a sheet of limits has no entries
-    familiar = "reading" in request.named or role_of(table.heading(chosen["reading"])) == "reading"
-    return 2 if "date" in chosen or (size >= (3 if familiar else 10)) else 1
+def _rank(table: Table, request: Request) -> tuple[bool, bool]:
+    """Whether a table has the columns asked for, and is a log and not a cover page or limits."""
+    names = [name for name in (*request.named.values(), *request.keys) if name.casefold() != NONE]
+    is_log = table.is_series and bool(measured_columns(table))
+    return all(columns_named(name, table.headings) for name in names), is_log
 
 
 def table_on(sheet: Sheet, request: Request) -> Table:

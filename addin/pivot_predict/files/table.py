@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import cast
 
 from pivot_predict.files.contents import Kind, kind_of
-from pivot_predict.files.headings import columns_named
+from pivot_predict.files.headings import GROUP_MARK, columns_named, key, without_unit
 from pivot_predict.files.sheet import Row, Sheet, letter
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import quoted
@@ -28,8 +28,9 @@ class Table:
     headings: list[str]  # empty if it has none
     indices: range  # of its rows on the sheet, below the heading
     other_tables: Sequence[int] = ()  # an index within each
-    rivals: Sequence[str] = ()  # those of them that might be the log, described
+    candidates: Sequence[str] = ()  # the tables that might be the log, described
     between_pages: Sequence[int] = ()  # positions
+    is_series: bool = True  # and no list of settings
     _columns: dict[int, list[Cell]] = field(default_factory=dict)
 
     @cached_property
@@ -79,6 +80,16 @@ class Table:
         """Whether no empty column parts two columns, as it does a log from a block beside it."""
         between = range(min(one, other), min(max(one, other), self.width))
         return all(self.kinds[each] or self.heading(each) for each in between)
+
+    def holds(self, column: int, kind: Kind) -> bool:
+        """Whether most of a column's filled cells are of that kind."""
+        return column < self.width and 2 * self.kinds[column][kind] > self.kinds[column].total()
+
+    def named_in(self, column: int, others: Sequence[int]) -> list[int]:
+        """The others that a column's heading mentions, as "Cu flag" does "Cu"."""
+        own = f" {key(self.heading(column))} "
+        groups = {at: self.heading(at).split(GROUP_MARK)[0] for at in others if at != column}
+        return [at for at, name in groups.items() if name and f" {key(without_unit(name))} " in own]
 
     def cells(self, column: int) -> list[Cell]:
         if column not in self._columns:

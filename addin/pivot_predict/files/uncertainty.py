@@ -13,7 +13,8 @@ from pivot_predict.worksheet.cells import Cell
 _EXPANDED = re.compile(
     r"(?<![^\W_])(?-i:U|MU)(?:c?|9\d|e|exp|rel)(?![^\W_])(?!/)|(?<![^\W_])u_?(?:9\d|exp)|expand"
     r"|erweitert|élargie|\bk ?=|±|\+/-|9[59] ?%|unc_?9\d|\bci\b|\b[23] ?(?:sd?|σ|sigma)\b"
-    r"|^(?!.*(?:standard|std|combined)).*(?:uncert|\bunc\b|unsicher)",
+    r"|^(?!.*(?:standard|std|combined)).*(?:[ui]ncert|\bunc\b|unsicher|onzeker)"
+    r"|^(?-i:U(?![a-z]{2})|EU$|CMC\b)",
     re.IGNORECASE,
 )
 _STATED_K = re.compile(r"\bk ?= ?(\d+(?:[.,]\d+)?)", re.IGNORECASE)

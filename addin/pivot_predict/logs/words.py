@@ -11,9 +11,10 @@ Side = Literal["<", ">"]
 
 BELOW_SIGNS = ("<", "<=", "≤", "\uff1c", "less than", "below")
 ABOVE_SIGNS = (">", ">=", "≥", "\uff1e", "greater than", "above")
-# What may follow a sign in place of a number. NWG and BG are German, LD and LQ French and Spanish.
+# What may follow a sign in place of a number. NWG, NG and BG are German, LD and LQ French and Spanish.
 LOWER_LIMITS = (
     *("lod", "loq", "lloq", "lor", "dl", "mdl", "idl", "ql", "pql", "rl", "mrl"),
+    *("crdl", "crql", "mda", "ng", "det. limit", "limit of detection", "quantitation limit"),
     *("l.o.d.", "l.o.q."),
     *("nwg", "bg", "ld", "lq", "detection", "detection limit", "reporting limit", "range"),
 )
@@ -23,10 +24,11 @@ BELOW_WORDS = (
     *("nd", "n.d.", "n.d", "n. d.", "n/d", "nn", "n.n.", "bdl", "b.d.l.", "bql", "blq", "bloq"),
     *("bld", "nq", "n.q.", "not quantified"),
     *("blod", "brl", "not detected", "none detected", "undetected"),
-    *("non-detect", "non detect", "nondetect"),
+    *("non-detect", "non detect", "nondetect", "no detect", "not detected.", "nd*", "b.d.l"),
+    *("nicht nachweisbar", "non détecté", "no detectado"),
 )
-# In a column beside the number. U is the US EPA's "analysed for, but not detected".
-BELOW_QUALIFIERS = ("u", "uj")
+# In a column beside the number. U is the US EPA's "analysed for, but not detected"; LT, less than.
+BELOW_QUALIFIERS = ("u", "uj", "ju", "ub", "lt")
 BRACKETS = ("(", ")", "[", "]")  # count as spaces, as in "ND (<0.5)"
 
 MISSING = ("", "-", "–", "—", "na", "n/a", "nan", "null", "none")  # as programs write a blank
