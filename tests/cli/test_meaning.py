@@ -294,7 +294,20 @@ def test_uranium_and_neodymium_are_no_non_detects(logs):
 
 @pytest.mark.parametrize(
     "heading",
-    ["U", "U (g)", "U/g", "Uk2", "Incertitude", "U95", "Expanded uncertainty", "Uncertainty", "U_exp", "± (g)", "95% CI", "2SD"],
+    [
+        "U",
+        "U (g)",
+        "U/g",
+        "Uk2",
+        "Incertitude",
+        "U95",
+        "Expanded uncertainty",
+        "Uncertainty",
+        "U_exp",
+        "± (g)",
+        "95% CI",
+        "2SD",
+    ],
 )
 def test_an_expanded_uncertainty_needs_its_coverage_factor(refusal, logs, heading):
     options = ["--column", "Mass", "--noise", heading, "--target", 10]

@@ -17,7 +17,7 @@ from pivot_predict.files.headings import key, role_of
 from pivot_predict.files.numbers import decimals_in
 from pivot_predict.files.request import Request
 from pivot_predict.files.sheet import filled_down, rows_in_words, text_of
-from pivot_predict.files.table import Table
+from pivot_predict.files.table import DataTable
 from pivot_predict.logs.fields import COLUMNS
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.arrays import Ints
@@ -30,7 +30,7 @@ _ROWS_TO_SHOW_ORDER = 500
 _UNJUDGED = 3  # at most this many readings are in hand when a log first has limits
 
 
-def read_logs(table: Table, request: Request) -> tuple[Logs, list[str]]:
+def read_logs(table: DataTable, request: Request) -> tuple[Logs, list[str]]:
     """The logs of one column of readings, and notices."""
     reader = Reader(table, request)
     whole, date, rows = reader.series(), reader.chosen.get("date"), reader.rows

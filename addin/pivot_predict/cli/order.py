@@ -149,7 +149,9 @@ def refuse_unread_order(cells: Sequence[Cell], name: str, *, are_days: bool) -> 
     allowed = max(1, len(pairs) - 1)  # a clock falls every night
     if are_days:  # the day may come first, and without a year it falls every January
         falls = min(falls, sum(b[::-1] < a[::-1] for a, b in pairs))
-        allowed = 0 if any(len(each) > 2 or each[0] > 53 for each in figures) else 1 + len(pairs) // 12
+        allowed = (
+            0 if any(len(each) > 2 or each[0] > 53 for each in figures) else 1 + len(pairs) // 12
+        )
     if falls > allowed:
         raise UnreadableError(
             f"The rows seem out of order by {name}, but it holds no dates to sort them by. "

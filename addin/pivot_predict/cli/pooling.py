@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from pivot_predict.cli.groups import Evidence, Labels, numbered, separating, sizes, split
-from pivot_predict.files.contents import Kind
+from pivot_predict.files.contents import Content
 from pivot_predict.files.entries import Reader
 from pivot_predict.files.headings import role_of, unit_in
-from pivot_predict.files.margins import HEADING_AGAIN
+from pivot_predict.files.non_entries import HEADING_AGAIN
 from pivot_predict.files.sheet import filled_down, text_of
 from pivot_predict.files.table import cell_at
 from pivot_predict.logs.series import Series
@@ -72,11 +72,11 @@ def _columns(reader: Reader) -> Iterator[Labels]:
     used -= {reader.chosen.get("comment"), reader.chosen.get("run")}
     for column, kinds in enumerate(table.kinds):
         heading, role = table.heading(column), role_of(table.heading(column))
-        if column in used or role in _NO_LABELS or kinds[Kind.DATE] or not kinds:
+        if column in used or role in _NO_LABELS or kinds[Content.DATE] or not kinds:
             continue
         texts = {text_of(cell_at(row, column)) for row in table.sample} - {""}
         stems = set(map(_stem, texts))
-        is_numeric = table.holds(column, Kind.NUMBER)
+        is_numeric = table.holds(column, Content.NUMBER)
         is_quantity = is_numeric and bool(unit_in(heading) or not all(map(str.isdigit, texts)))
         if is_quantity and len(texts) > 2 * _MOST_LEVELS:
             continue  # another measurement
@@ -103,8 +103,10 @@ def _stem(label: Cell) -> str:
 def _sections(reader: Reader, values: Floats, times: Floats) -> Iterator[Labels]:
     """A table may start again under its heading or a title, or just from its first dates."""
     rows, table = np.array(reader.rows, int), reader.table
-    margins = {table.row_number(at): why for at, why in reader.margins.items()}
-    headed = np.searchsorted(rows, [row for row, why in margins.items() if why == HEADING_AGAIN])
+    non_entries = {table.row_number(at): why for at, why in reader.non_entries.items()}
+    headed = np.searchsorted(
+        rows, [row for row, why in non_entries.items() if why == HEADING_AGAIN]
+    )
     restarts = np.flatnonzero(times[1:] < times[:-1]) + 1
     if 4 * len(restarts) > len(rows):  # newest first, or in no order
         restarts = restarts[:0]
@@ -112,7 +114,7 @@ def _sections(reader: Reader, values: Floats, times: Floats) -> Iterator[Labels]
     restarts = restarts[times[restarts] <= 0.9 * earliest + 0.1 * times[restarts - 1]]
     titled = [
         start
-        for start in np.intersect1d(restarts, np.searchsorted(rows, [*margins])).tolist()[:100]
+        for start in np.intersect1d(restarts, np.searchsorted(rows, [*non_entries])).tolist()[:100]
         # Exports that overlap repeat their readings.
         if not ((times[:start] == times[start]) & (values[:start] == values[start])).any()
     ]

@@ -13,11 +13,11 @@ from pivot_predict.cli.logs import arranged, read_logs
 from pivot_predict.cli.order import Timeline
 from pivot_predict.cli.outcome import Logs
 from pivot_predict.cli.subject import Subject
-from pivot_predict.files.doubts import refuse_unsaved
 from pivot_predict.files.headings import columns_named, role_of, unit_in, without_unit
 from pivot_predict.files.reading import read_bytes, sheet_in_text, table_in_workbook, table_on
+from pivot_predict.files.refusals import refuse_unsaved
 from pivot_predict.files.request import DECLINABLE, NONE, VALUE_OR_COLUMN, Request, option_for
-from pivot_predict.files.table import Table
+from pivot_predict.files.table import DataTable
 from pivot_predict.files.workbook import Workbook, is_workbook
 from pivot_predict.logs.bench import Bench
 from pivot_predict.logs.fields import COLUMNS, SETTINGS, Holds
@@ -86,7 +86,7 @@ def read_export(
     return logs, request.keys, said
 
 
-def _column_with(labels: set[str], table: Table) -> str | None:
+def _column_with(labels: set[str], table: DataTable) -> str | None:
     """The heading of the column that holds the largest share of such labels, if half or more."""
     shares = {}
     for column, heading in enumerate(table.headings):
@@ -100,7 +100,7 @@ def _column_with(labels: set[str], table: Table) -> str | None:
 @contextmanager
 def _opened(
     path: Path, request: Request
-) -> Iterator[tuple[Series | Bench | None, Callable[[Request], Table]]]:
+) -> Iterator[tuple[Series | Bench | None, Callable[[Request], DataTable]]]:
     """The logbook, if it is one of ours, and a way to find its table."""
     data = read_bytes(path)
     if not is_workbook(data):
@@ -149,7 +149,9 @@ def _in_bench(bench: Bench, request: Request, columns: Sequence[str], options: O
     return replace(bench, settings=_under(Series(settings=bench.settings), options).settings)
 
 
-def _in_table(table: Table, request: Request, options: Options) -> tuple[Logs, Options, list[str]]:
+def _in_table(
+    table: DataTable, request: Request, options: Options
+) -> tuple[Logs, Options, list[str]]:
     request, values = _among(table.headings, request, options)
     logs, notices = read_logs(table, request)
     return logs, values, notices

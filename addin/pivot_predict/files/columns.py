@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from pivot_predict.files.contents import Kind, is_unit
+from pivot_predict.files.contents import Content, is_unit
 from pivot_predict.files.dates import are_serials, is_time_of_day
 from pivot_predict.files.headings import key, role_of
 from pivot_predict.files.request import DECLINABLE, NONE, Request, option_for
 from pivot_predict.files.sheet import text_of
-from pivot_predict.files.table import Table, cell_at
+from pivot_predict.files.table import DataTable, cell_at
 from pivot_predict.logs.fields import COLUMNS, Holds
 from pivot_predict.logs.words import MISSING
 from pivot_predict.stats.errors import TooFewError, UnreadableError
@@ -21,7 +21,7 @@ _BARE_CLOCK = re.compile(r"(?:[01]\d|2[0-3])\.?[0-5]\d")  # 08.10 or 0810
 _OTHER_DATE = re.compile(r"\bexp(?!er|ort)|birth|\bd(?:ob|ue)\b|\bvalid\b", re.IGNORECASE)
 
 
-def choose_columns(table: Table, request: Request, keys: Sequence[int]) -> dict[str, int]:
+def choose_columns(table: DataTable, request: Request, keys: Sequence[int]) -> dict[str, int]:
     """Each role's column: the one that the user named, or else the one that is recognised."""
     declined = {role for role in DECLINABLE if request.named.get(role, "").casefold() == NONE}
     columns = {
@@ -51,12 +51,12 @@ def choose_columns(table: Table, request: Request, keys: Sequence[int]) -> dict[
     return columns | _unit(table, [each for each in own if each not in columns.values()], reading)
 
 
-def _unit(table: Table, free: list[int], reading: int) -> dict[str, int]:
+def _unit(table: DataTable, free: list[int], reading: int) -> dict[str, int]:
     """The first units after the readings, or else the table's only ones, if they are no other's."""
     others = [each for each in measured_columns(table) if each != reading]
     end = next((column for column in others if column > reading), table.width)
     headed = _headed(table, free, "unit")
-    if reading + 1 in headed and table.kinds[reading + 1][Kind.TEXT]:
+    if reading + 1 in headed and table.kinds[reading + 1][Content.TEXT]:
         return {"unit": reading + 1}
     found = headed or [each for each in free if not table.heading(each)]
     found = [each for each in found if any(map(is_unit, table.words(each)))]
@@ -67,7 +67,7 @@ def _unit(table: Table, free: list[int], reading: int) -> dict[str, int]:
     return {"unit": found[0]} if is_main and is_own else {}
 
 
-def _headed(table: Table, columns: Iterable[int], *roles: str) -> list[int]:
+def _headed(table: DataTable, columns: Iterable[int], *roles: str) -> list[int]:
     """The columns with such a heading and something under it, however seldom."""
     return [
         each
@@ -77,9 +77,9 @@ def _headed(table: Table, columns: Iterable[int], *roles: str) -> list[int]:
     ]
 
 
-def dated_columns(table: Table, free: Sequence[int]) -> tuple[list[int], list[int]]:
+def dated_columns(table: DataTable, free: Sequence[int]) -> tuple[list[int], list[int]]:
     """Those with days, the likeliest first, and those with clock times alone."""
-    dated = [each for each in free if table.holds(each, Kind.DATE)]
+    dated = [each for each in free if table.holds(each, Content.DATE)]
     clocks = [each for each in dated if any(map(is_time_of_day, _first_texts(table, each)[:5]))]
     days = [each for each in dated if each not in clocks]
     headed = [each for each in _headed(table, free, "date") if key(table.heading(each)) != "data"]
@@ -91,7 +91,7 @@ def dated_columns(table: Table, free: Sequence[int]) -> tuple[list[int], list[in
     return days, clocks
 
 
-def _dates(table: Table, free: list[int], named: int | None) -> dict[str, int]:
+def _dates(table: DataTable, free: list[int], named: int | None) -> dict[str, int]:
     """The date, and any parts of it that have columns of their own."""
     days, clocks = dated_columns(table, free)
     parts = {key(table.heading(column)): column for column in free}
@@ -110,15 +110,15 @@ def _dates(table: Table, free: list[int], named: int | None) -> dict[str, int]:
     return found | ({"time": clocks[0]} if clocks and not has_clock else {})
 
 
-def _first_texts(table: Table, column: int) -> list[str]:
+def _first_texts(table: DataTable, column: int) -> list[str]:
     return [text for row in table.rows[:200] if (text := text_of(cell_at(row, column)))]
 
 
-def _numbers(table: Table, column: int) -> list[float]:
+def _numbers(table: DataTable, column: int) -> list[float]:
     return [value for value in map(number_in, _first_texts(table, column)) if value is not None]
 
 
-def _elapsed(table: Table, free: list[int]) -> dict[str, int]:
+def _elapsed(table: DataTable, free: list[int]) -> dict[str, int]:
     """For a trend in an undated table: a column of days or years that only ever rise."""
     for column in _headed(table, free, "time", "elapsed"):
         values = _numbers(table, column)
@@ -127,27 +127,28 @@ def _elapsed(table: Table, free: list[int]) -> dict[str, int]:
     return {}
 
 
-def numeric_columns(table: Table) -> list[int]:
+def numeric_columns(table: DataTable) -> list[int]:
     return [
         column
         for column, kinds in enumerate(table.kinds)
-        if kinds[Kind.NUMBER] and 3 * (kinds[Kind.NUMBER] + kinds[Kind.GAP]) >= kinds.total()
+        if kinds[Content.NUMBER]
+        and 3 * (kinds[Content.NUMBER] + kinds[Content.PLACEHOLDER]) >= kinds.total()
     ]
 
 
-def measured_columns(table: Table) -> list[int]:
+def measured_columns(table: DataTable) -> list[int]:
     return [column for column in numeric_columns(table) if not _is_bookkeeping(table, column)]
 
 
-def _reading(table: Table, taken: set[int]) -> int:
+def _reading(table: DataTable, taken: set[int]) -> int:
     free = [column for column in range(table.width) if column not in taken]
     measured = [column for column in measured_columns(table) if column in free]
     usual = [column for column in measured if 2 * table.kinds[column].total() > len(table.sample)]
     measured = [column for column in measured if table.heading(column)] or usual or measured
     # A column headed "Value" with no number in it is still the one meant.
     familiar = [column for column in free if role_of(table.heading(column)) == "reading"]
-    familiar = [column for column in familiar if table.kinds[column][Kind.NUMBER]] or [
-        column for column in familiar if not table.kinds[column][Kind.TEXT]
+    familiar = [column for column in familiar if table.kinds[column][Content.NUMBER]] or [
+        column for column in familiar if not table.kinds[column][Content.TEXT]
     ]
     if measured:
         familiar = [column for column in familiar if not _counts_rows(_numbers(table, column))]
@@ -167,7 +168,7 @@ def _reading(table: Table, taken: set[int]) -> int:
     return candidates[0]
 
 
-def _might_replace(table: Table, column: int, familiar: int) -> bool:
+def _might_replace(table: DataTable, column: int, familiar: int) -> bool:
     """A "Value" may be in a block beside the log, a "Reading" a count, and a "Result" a code."""
     ends = [
         next((at for at in range(len(cells), 0, -1) if cells[at - 1] != ""), 0)
@@ -182,7 +183,7 @@ def _might_replace(table: Table, column: int, familiar: int) -> bool:
     return max(steps.values(), default=0) > max(4, 2 / 3 * steps.total())  # 10, 20, 30 and so on
 
 
-def _is_bookkeeping(table: Table, column: int) -> bool:
+def _is_bookkeeping(table: DataTable, column: int) -> bool:
     """Whether numbers count rows, name samples, keep time or state what a reading should be."""
     role, values = role_of(table.heading(column)), _numbers(table, column)
     is_whole = all(map(float.is_integer, values))

@@ -13,11 +13,11 @@ from pivot_predict.worksheet.cells import Cell
 from pivot_predict.worksheet.text import is_heading
 
 
-class Kind(Enum):
+class Content(Enum):
     BLANK = auto()
     NUMBER = auto()  # also a bound, or a number with its unit
     DATE = auto()
-    GAP = auto()  # stands in a reading's place: an error, "n/a", "10.2?"
+    PLACEHOLDER = auto()  # stands in a reading's place: an error, "n/a", "10.2?"
     TEXT = auto()
 
 
@@ -26,28 +26,34 @@ _NAME_FROM_A_SIGN = re.compile(r"\d+\s*[^\W\d]|#(?:\s|$)")  # "63Cu", "2024 resu
 
 
 @lru_cache(maxsize=4096, typed=True)
-def kind_of(cell: Cell) -> Kind:
+def kind_of(cell: Cell) -> Content:
     if not isinstance(cell, str):
-        return Kind.BLANK if cell is None else Kind.GAP if isinstance(cell, bool) else Kind.NUMBER
+        return (
+            Content.BLANK
+            if cell is None
+            else Content.PLACEHOLDER
+            if isinstance(cell, bool)
+            else Content.NUMBER
+        )
     if not (text := cell.strip()):
-        return Kind.BLANK
+        return Content.BLANK
     if text == UNSAVED:
-        return Kind.NUMBER
+        return Content.NUMBER
     if is_date(text):
-        return Kind.DATE
+        return Content.DATE
     if (quantity := quantity_in(text)) and (
         not quantity.unit or not quantity.numeral.isdigit() or is_unit(quantity.unit)
     ):
-        return Kind.NUMBER
+        return Content.NUMBER
     if text != "Nd" and non_detect(text):  # neodymium
-        return Kind.GAP
+        return Content.PLACEHOLDER
     if _NAME_FROM_A_SIGN.match(text) or (is_heading(text) and not _FAILURE.match(text)):
-        return Kind.TEXT
-    return Kind.GAP
+        return Content.TEXT
+    return Content.PLACEHOLDER
 
 
 def is_unit(text: str) -> bool:
-    return is_unit_name(text) and kind_of(text) is not Kind.GAP
+    return is_unit_name(text) and kind_of(text) is not Content.PLACEHOLDER
 
 
 def pattern_of(cell: Cell) -> str:

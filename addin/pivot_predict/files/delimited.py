@@ -10,7 +10,7 @@ from operator import add
 import chardet
 
 from pivot_predict.files import limits
-from pivot_predict.files.contents import Kind, kind_of
+from pivot_predict.files.contents import Content, kind_of
 from pivot_predict.files.sheet import Row, Sheet
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import quoted
@@ -92,17 +92,19 @@ def _separator(sample: list[str]) -> str:
 def _in_values(text: str, separator: str) -> int:
     rows = csv.reader(text.split("\n"), delimiter=separator, skipinitialspace=True)
     cells = (cell.strip() for row in rows for cell in row)
-    return sum(len(cell) for cell in cells if kind_of(cell) in (Kind.NUMBER, Kind.DATE))
+    return sum(len(cell) for cell in cells if kind_of(cell) in (Content.NUMBER, Content.DATE))
 
 
 def _one_column(lines: list[str]) -> bool:
     """Whether the lines are single readings, so that "10,2" is 10.2 and not 10 and 2."""
-    numbers = [line.strip() for line in lines if kind_of(line) is Kind.NUMBER]
+    numbers = [line.strip() for line in lines if kind_of(line) is Content.NUMBER]
     if not numbers:
         return False
     first = list(map(str.strip, lines)).index(numbers[0])
     heading, body = "".join(lines[:first][-1:]), lines[first:]
-    separated = [line for line in body if kind_of(line) is not Kind.NUMBER and _CELLS.search(line)]
+    separated = [
+        line for line in body if kind_of(line) is not Content.NUMBER and _CELLS.search(line)
+    ]
     if re.search(r"[;\t|]|,(?! )", heading) or 2 * len(separated) >= len(numbers):
         return False
     if len(heading.split()) == 2 and all(re.fullmatch(r"\d+ \d\S*", line) for line in numbers):
@@ -139,7 +141,7 @@ def _refuse_swallowed_rows(rows: list[Row], separator: str) -> None:
         for cell in row:
             if isinstance(cell, str) and "\n" in cell:
                 parts = cell.partition("\n")[2].replace(separator or "\n", "\n").split("\n")
-                has_values = any(kind_of(part) in (Kind.NUMBER, Kind.DATE) for part in parts)
+                has_values = any(kind_of(part) in (Content.NUMBER, Content.DATE) for part in parts)
                 is_ditto = cell.startswith(separator or "\n")
                 if (has_values or is_ditto) and cell.count(separator) >= width - 1:
                     raise UnreadableError(

@@ -5,16 +5,16 @@ from itertools import compress
 from typing import Any
 
 from pivot_predict.files.columns import choose_columns
-from pivot_predict.files.contents import Kind
+from pivot_predict.files.contents import Content
 from pivot_predict.files.dates import as_text
-from pivot_predict.files.doubts import refuse_shifted_cells, refuse_unclear_table, refuse_unsaved
 from pivot_predict.files.headings import role_of, unit_in
-from pivot_predict.files.margins import UNITS, find_margins
+from pivot_predict.files.non_entries import UNITS, find_non_entries
 from pivot_predict.files.numbers import Spelling, marks_among, read_numbers
 from pivot_predict.files.qualifiers import find_qualifiers, qualified
+from pivot_predict.files.refusals import refuse_shifted_cells, refuse_unclear_table, refuse_unsaved
 from pivot_predict.files.request import VALUE_OR_COLUMN, Request
 from pivot_predict.files.sheet import LISTED, filled_down, rows_in_words, text_of
-from pivot_predict.files.table import Table, cell_at
+from pivot_predict.files.table import DataTable, cell_at
 from pivot_predict.files.uncertainty import coverage_factors, is_in_percent
 from pivot_predict.logs.series import Series
 from pivot_predict.logs.words import MISSING, excludes, non_detect
@@ -29,7 +29,7 @@ _OPTIONS = {"target": "--target", "noise": "--noise", "lot": "--lot", "calibrati
 class Reader:
     """One column of readings, and all in its table that goes with it."""
 
-    def __init__(self, table: Table, request: Request) -> None:
+    def __init__(self, table: DataTable, request: Request) -> None:
         refuse_unclear_table(table)
         self.table, self.request = table, request
         self.keys = [table.column("--by", name) for name in request.keys]
@@ -40,8 +40,10 @@ class Reader:
         self.qualifiers = find_qualifiers(table, reading, taken, request.qualifier)
         if self.chosen.get("operator") in self.qualifiers:
             del self.chosen["operator"]
-        self.margins = find_margins(table, self.chosen | dict(zip(["by"], self.keys, strict=False)))
-        refuse_shifted_cells(table, reading, self.margins)
+        self.non_entries = find_non_entries(
+            table, self.chosen | dict(zip(["by"], self.keys, strict=False))
+        )
+        refuse_shifted_cells(table, reading, self.non_entries)
         self._kept = self._rows_to_keep()
         self.rows = self._taken(range(table.row_number(0), table.row_number(len(table.rows))))
         self.notices = [self._columns_used(), *self._not_read()]
@@ -59,7 +61,7 @@ class Reader:
         for role in cells.keys() - {*_NUMERIC, "date"}:
             cells[role] = _labels(cells[role], _CLEANERS.get(role, _label))
         under = [
-            text_of(table.rows[at][reading]) for at, why in self.margins.items() if why == UNITS
+            text_of(table.rows[at][reading]) for at, why in self.non_entries.items() if why == UNITS
         ]
         unit = under[0].strip("[]()") if under else unit_in(table.heading(reading))
         for role in filter(cells.__contains__, _NUMERIC):
@@ -79,10 +81,11 @@ class Reader:
         """None if all. A row with no reading may still start a lot, or carry a comment."""
         columns = [self.table.cells(each) for each in (*self.chosen.values(), *self.qualifiers)]
         readings = self.table.cells(self.chosen["reading"])
-        if not self.margins and "" not in readings:
+        if not self.non_entries and "" not in readings:
             return None
         return [
-            at not in self.margins and (cell != "" or any(text_of(each[at]) for each in columns))
+            at not in self.non_entries
+            and (cell != "" or any(text_of(each[at]) for each in columns))
             for at, cell in enumerate(readings)
         ]
 
@@ -143,7 +146,7 @@ class Reader:
             )
         left_out = [
             f"row {table.row_number(position)}, {quoted(text)} ({why})"
-            for position, why in self.margins.items()
+            for position, why in self.non_entries.items()
             if (text := text_of(cell_at(table.rows[position], self.chosen["reading"])))
         ]
         if left_out:
@@ -153,7 +156,7 @@ class Reader:
             if table.kinds[column] and column not in (*self.chosen.values(), *self.keys):
                 role = role_of(table.heading(column))
                 if role in _OPTIONS and (
-                    _OPTIONS[role] == "--lot" or table.kinds[column][Kind.NUMBER]
+                    _OPTIONS[role] == "--lot" or table.kinds[column][Content.NUMBER]
                 ):
                     yield f"{table.name(column)} is not used. {_OPTIONS[role]} can name it."
                 elif role == "date" and "date" not in self.chosen.keys() | self.request.named:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from itertools import compress, count, groupby, islice, zip_longest
 from operator import not_
 
-from pivot_predict.files.contents import Kind, is_unit, kind_of, pattern_of
+from pivot_predict.files.contents import Content, is_unit, kind_of, pattern_of
 from pivot_predict.files.headings import GROUP_MARK, columns_named, role_of
 from pivot_predict.files.sheet import Row, Sheet, filled_down, text_of
-from pivot_predict.files.table import Table
+from pivot_predict.files.table import DataTable
 from pivot_predict.stats.errors import DomainError
 
 # A table starts near the top or after an empty row, so only those rows need a close look.
@@ -22,8 +22,10 @@ class _Line:
         self.index, self.texts = index, list(map(text_of, rows[index]))
         self.after_gap = index == 0 or not any(map(text_of, rows[index - 1]))
         kinds = enumerate(map(kind_of, rows[index][:_LEFT_COLUMNS]))
-        self.kinds = {column: kind for column, kind in kinds if kind is not Kind.BLANK}
-        self.values = {item for item in self.kinds.items() if item[1] in (Kind.NUMBER, Kind.DATE)}
+        self.kinds = {column: kind for column, kind in kinds if kind is not Content.BLANK}
+        self.values = {
+            item for item in self.kinds.items() if item[1] in (Content.NUMBER, Content.DATE)
+        }
         self.roles = [role_of(self.texts[column]) for column in self.kinds]
         self.is_wanted = bool(wanted and columns_named(wanted, self.texts))
 
@@ -33,7 +35,7 @@ class _Line:
             pattern_of(self.texts[column]) == pattern_of(other.texts[column])
             for other in others
             for column, kind in self.kinds.items()
-            if kind is Kind.TEXT and column in other.kinds
+            if kind is Content.TEXT and column in other.kinds
         )
 
 
@@ -44,9 +46,9 @@ class _Block:
         self.above, self.lines = above, lines
         usual = Counter(frozenset(line.values) for line in lines).most_common(1)[0][0]
         self.values = set(usual)
-        self.numeric = {column for column, kind in usual if kind is Kind.NUMBER}
+        self.numeric = {column for column, kind in usual if kind is Content.NUMBER}
         self.heading = self._heading()
-        lost = (line for line in above if Kind.GAP in map(line.kinds.get, self.numeric))
+        lost = (line for line in above if Content.PLACEHOLDER in map(line.kinds.get, self.numeric))
         self.start = self.heading.index + 1 if self.heading else next(lost, lines[0]).index
         self.words = [*filter(None, self.heading.texts)] if self.heading else []
 
@@ -55,7 +57,9 @@ class _Block:
         columns = self.numeric or {column for column, _ in self.values}
         ranks = {}
         for line in self.above:
-            covered = sum(line.kinds.get(each) in (Kind.TEXT, Kind.NUMBER) for each in columns)
+            covered = sum(
+                line.kinds.get(each) in (Content.TEXT, Content.NUMBER) for each in columns
+            )
             familiar = line.is_wanted or not {"date", "reading"}.isdisjoint(line.roles)
             spans = covered if len(line.kinds) == 1 else covered or familiar
             if spans and (familiar or not line.resembles(self.lines[:20])):
@@ -111,7 +115,7 @@ class _Block:
         ]
 
 
-def find_table(sheet: Sheet, wanted: str | None, heading_row: int | None) -> Table | None:
+def find_table(sheet: Sheet, wanted: str | None, heading_row: int | None) -> DataTable | None:
     """The likeliest table, of those with a column called `wanted` if there are any."""
     if heading_row is not None and not 0 <= heading_row <= len(sheet.rows):
         raise DomainError(f"--heading-row is {heading_row}, but there are {len(sheet.rows)} rows.")
@@ -119,7 +123,7 @@ def find_table(sheet: Sheet, wanted: str | None, heading_row: int | None) -> Tab
     if heading_row is not None:
         later = [block.heading.index for block in blocks[1:] if block.heading]
         headings = [text_of(cell) for cell in sheet.rows[heading_row - 1]] if heading_row else []
-        return Table(sheet, headings, range(heading_row, min(later, default=len(sheet.rows))))
+        return DataTable(sheet, headings, range(heading_row, min(later, default=len(sheet.rows))))
     if not blocks:
         return None
     named = [block for block in blocks if wanted and columns_named(wanted, block.headings())]
@@ -141,7 +145,7 @@ def find_table(sheet: Sheet, wanted: str | None, heading_row: int | None) -> Tab
         if block is pages[0] or (block in others and block.might_replace(best))
     ]
     rows, is_series = range(start, stop), best.rank[1] or len(best.lines) >= 10
-    return Table(sheet, pages[0].headings(), rows, outside, candidates, between, is_series)
+    return DataTable(sheet, pages[0].headings(), rows, outside, candidates, between, is_series)
 
 
 def _lines(rows: list[Row], top: int, wanted: str | None) -> list[_Line]:
@@ -175,7 +179,7 @@ def _has_values(lines: list[_Line], place: int) -> bool:
     """A heading may hold numbers too, as in "Sample, 260, 280", or have a sum beside it."""
     line, below = lines[place], lines[place + 1 : place + 3]
     starts = line.after_gap or not lines[place - 1].values
-    if not (line.values and starts and below) or Kind.DATE in line.kinds.values():
+    if not (line.values and starts and below) or Content.DATE in line.kinds.values():
         return bool(line.values)
     familiar = line.roles[0] in ("date", "time", "label", "run")
     familiar |= {"date", "reading"} <= {*line.roles}

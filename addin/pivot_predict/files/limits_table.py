@@ -15,10 +15,10 @@ from pivot_predict.files.dates import (
     serials,
 )
 from pivot_predict.files.delimited import read_delimited
-from pivot_predict.files.doubts import refuse_unsaved
 from pivot_predict.files.headings import key, without_unit
 from pivot_predict.files.numbers import Spelling, marks_among, read_numbers
 from pivot_predict.files.reading import read_bytes
+from pivot_predict.files.refusals import refuse_unsaved
 from pivot_predict.files.request import Request
 from pivot_predict.files.sheet import Row, Sheet, text_of
 from pivot_predict.files.table import cell_at

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection
 
 from pivot_predict.files.columns import measured_columns, numeric_columns
-from pivot_predict.files.contents import Kind
+from pivot_predict.files.contents import Content
 from pivot_predict.files.headings import GROUP_MARK, key, role_of
 from pivot_predict.files.request import NONE
 from pivot_predict.files.sheet import text_of
-from pivot_predict.files.table import Table, cell_at
+from pivot_predict.files.table import DataTable, cell_at
 from pivot_predict.logs import words
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import numeral
@@ -31,14 +31,14 @@ _MOST_MARKS = 5000
 
 
 def find_qualifiers(
-    table: Table, reading: int, taken: Collection[int], named: str | None
+    table: DataTable, reading: int, taken: Collection[int], named: str | None
 ) -> dict[int, Marks]:
     if named is not None:
         chosen = [] if named.casefold() == NONE else [table.column("--qualifier", named)]
         return {each: _signs(table, each) or _bounds(table, each, "qualifier") for each in chosen}
     found = {}
     for column, kinds in enumerate(table.kinds):
-        if column in taken or kinds[Kind.DATE]:
+        if column in taken or kinds[Content.DATE]:
             continue
         role = role_of(table.heading(column).rpartition(GROUP_MARK)[2])
         signs = _signs(table, column)
@@ -60,7 +60,7 @@ def qualified(readings: list[Cell], cells: list[Cell], marks: Marks) -> list[Cel
     return [joined(marks[cell], reading) if cell in marks else reading for cell, reading in pairs]
 
 
-def _texts(table: Table, column: int) -> dict[Cell, str]:
+def _texts(table: DataTable, column: int) -> dict[Cell, str]:
     """A column's distinct cells in lower case, or, if very many, those without digits."""
     cells = set(table.cells(column))
     if len(cells) > _MOST_MARKS:
@@ -68,14 +68,14 @@ def _texts(table: Table, column: int) -> dict[Cell, str]:
     return {cell: text_of(cell).lower() for cell in cells}
 
 
-def _signs(table: Table, column: int) -> Marks:
+def _signs(table: DataTable, column: int) -> Marks:
     if not {text_of(cell_at(row, column)).lower() for row in table.sample} <= _PLUS | _MINUS:
         return {}
     texts = _texts(table, column)
     return {cell: "-" for cell, text in texts.items() if text in _MINUS}
 
 
-def _is_sign(table: Table, column: int, reading: int) -> bool:
+def _is_sign(table: DataTable, column: int, reading: int) -> bool:
     """A dash may also stand for nothing, or flag a low result."""
     heading, signs = table.heading(column), set(_texts(table, column).values())
     if _SIGN_HEADING.search(heading.replace("_", " ")):
@@ -88,11 +88,11 @@ def _is_sign(table: Table, column: int, reading: int) -> bool:
     raise _question(table, column, f"the minus signs of {table.name(reading)}, or only dashes")
 
 
-def _bounds(table: Table, column: int, role: str | None) -> Marks:
+def _bounds(table: DataTable, column: int, role: str | None) -> Marks:
     heading = table.heading(column).rpartition(GROUP_MARK)[2]
     if_true = bool(_IF_TRUE.search(key(heading)) or words.non_detect(heading))
     is_answer = if_true or _IF_FALSE.search(key(heading))
-    if table.holds(column, Kind.NUMBER) and not is_answer and role != "comment":
+    if table.holds(column, Content.NUMBER) and not is_answer and role != "comment":
         return {}
     texts = _texts(table, column)
     marks = {cell: mark for cell in texts if (mark := _mark(text_of(cell), role))}
@@ -123,7 +123,7 @@ def _mark(text: str, role: str | None) -> str | None:
     return None if set(codes).isdisjoint(words.BELOW_QUALIFIERS) else "<"
 
 
-def _belongs(table: Table, column: int, reading: int) -> bool:
+def _belongs(table: DataTable, column: int, reading: int) -> bool:
     """Whether a column of marks is about the readings, and not about other numbers."""
     if named := table.named_in(column, numeric_columns(table)):
         return reading in named
@@ -141,7 +141,7 @@ def _belongs(table: Table, column: int, reading: int) -> bool:
     return reading in left + right
 
 
-def _question(table: Table, column: int, what: str) -> UnreadableError:
+def _question(table: DataTable, column: int, what: str) -> UnreadableError:
     return UnreadableError(
         f"{table.name(column)} might mark {what}. If it belongs to the readings, add "
         f"--qualifier {table.as_option(column)}; if not, --qualifier none."

@@ -9,7 +9,7 @@ from pivot_predict.files.headings import columns_named
 from pivot_predict.files.layout import find_table
 from pivot_predict.files.request import NONE, Request
 from pivot_predict.files.sheet import Sheet, text_of
-from pivot_predict.files.table import Table
+from pivot_predict.files.table import DataTable
 from pivot_predict.files.workbook import Workbook
 from pivot_predict.stats.errors import DomainError, TooFewError, UnreadableError
 from pivot_predict.stats.numerals import quoted
@@ -40,7 +40,7 @@ def sheet_in_text(data: bytes, request: Request) -> Sheet:
     return read_delimited(data, request.encoding, request.separator)
 
 
-def table_in_workbook(workbook: Workbook, request: Request) -> Table:
+def table_in_workbook(workbook: Workbook, request: Request) -> DataTable:
     """The table on the sheet that was named, or on the only sheet that holds a log."""
     names = list(workbook)
     if request.sheet is not None:
@@ -67,14 +67,14 @@ def table_in_workbook(workbook: Workbook, request: Request) -> Table:
     return best[0]
 
 
-def _rank(table: Table, request: Request) -> tuple[bool, bool]:
+def _rank(table: DataTable, request: Request) -> tuple[bool, bool]:
     """Whether a table has the columns asked for, and is a log and not a cover page or limits."""
     names = [name for name in (*request.named.values(), *request.keys) if name.casefold() != NONE]
     is_log = table.is_series and bool(measured_columns(table))
     return all(columns_named(name, table.headings) for name in names), is_log
 
 
-def table_on(sheet: Sheet, request: Request) -> Table:
+def table_on(sheet: Sheet, request: Request) -> DataTable:
     if table := find_table(sheet, request.named.get("reading"), request.heading_row):
         return table
     subject = f"Sheet {quoted(sheet.name)}" if sheet.name else "It"

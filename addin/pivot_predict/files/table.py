@@ -8,7 +8,7 @@ from functools import cached_property
 from operator import itemgetter
 from typing import cast
 
-from pivot_predict.files.contents import Kind, kind_of
+from pivot_predict.files.contents import Content, kind_of
 from pivot_predict.files.headings import GROUP_MARK, columns_named, key, without_unit
 from pivot_predict.files.sheet import Row, Sheet, letter
 from pivot_predict.stats.errors import UnreadableError
@@ -21,7 +21,7 @@ _WORD = re.compile(r"(?![-+]?[\d.,]).")
 
 
 @dataclass(frozen=True)
-class Table:
+class DataTable:
     """A position counts the table's rows from 0; a row number is the one a spreadsheet shows."""
 
     sheet: Sheet
@@ -50,12 +50,12 @@ class Table:
         return max(len(self.headings), *map(len, self.sample), 0)
 
     @cached_property
-    def kinds(self) -> list[Counter[Kind]]:
+    def kinds(self) -> list[Counter[Content]]:
         """For each column, how many of the sample's filled cells are of each kind."""
-        counts = [Counter[Kind]() for _ in range(self.width)]
+        counts = [Counter[Content]() for _ in range(self.width)]
         for row in self.sample:
             for column, cell in enumerate(row):
-                if (kind := kind_of(cell)) is not Kind.BLANK:
+                if (kind := kind_of(cell)) is not Content.BLANK:
                     counts[column][kind] += 1
         return counts
 
@@ -81,7 +81,7 @@ class Table:
         between = range(min(one, other), min(max(one, other), self.width))
         return all(self.kinds[each] or self.heading(each) for each in between)
 
-    def holds(self, column: int, kind: Kind) -> bool:
+    def holds(self, column: int, kind: Content) -> bool:
         """Whether most of a column's filled cells are of that kind."""
         return column < self.width and 2 * self.kinds[column][kind] > self.kinds[column].total()
 
@@ -112,7 +112,7 @@ class Table:
         """The column that an option names, by its heading or its letter."""
         found = columns_named(name, self.headings)
         if len(found) > 1 and len({self.heading(column) for column in found}) > 1:
-            found = [column for column in found if self.kinds[column][Kind.NUMBER]] or found
+            found = [column for column in found if self.kinds[column][Content.NUMBER]] or found
         if len(found) > 1:
             raise UnreadableError(
                 f"{option} {quoted(name)} fits {len(found)} columns: {self.names(found)}. "

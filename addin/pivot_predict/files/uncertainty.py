@@ -4,7 +4,7 @@ import re
 
 from pivot_predict.files.headings import key, role_of, unit_in
 from pivot_predict.files.sheet import text_of
-from pivot_predict.files.table import Table
+from pivot_predict.files.table import DataTable
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import number_in, numeral
 from pivot_predict.worksheet.cells import Cell
@@ -22,7 +22,9 @@ _RELATIVE = re.compile(r"\b(?:cv|rsd)\b|\bu?rel(?:ative)?\b")
 _LARGEST_K = 14  # 13.97 for one degree of freedom (JCGM 100, table G.2)
 
 
-def coverage_factors(table: Table, column: int, given: float | None) -> list[float | None] | None:
+def coverage_factors(
+    table: DataTable, column: int, given: float | None
+) -> list[float | None] | None:
     """One for each of the table's rows, or None if the column holds standard uncertainties."""
     heading = table.heading(column)
     if stated := _STATED_K.search(heading):
@@ -45,7 +47,7 @@ def coverage_factors(table: Table, column: int, given: float | None) -> list[flo
     )
 
 
-def is_in_percent(table: Table, column: int, cells: list[Cell], reading_unit: str) -> bool:
+def is_in_percent(table: DataTable, column: int, cells: list[Cell], reading_unit: str) -> bool:
     """Whether numbers are CVs, which must not be taken for SDs."""
     heading, numbers = key(table.heading(column)), [cell for cell in cells if type(cell) is float]
     heading = re.sub("9[59] %", "", heading)  # a coverage probability

@@ -7,9 +7,9 @@ import math
 import re
 from collections.abc import Mapping
 
-from pivot_predict.files.contents import Kind, is_unit, kind_of, pattern_of
+from pivot_predict.files.contents import Content, is_unit, kind_of, pattern_of
 from pivot_predict.files.sheet import text_of
-from pivot_predict.files.table import Table, cell_at
+from pivot_predict.files.table import DataTable, cell_at
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import number_in
 
@@ -38,7 +38,7 @@ _IS_REMARK = re.compile(
 ).match
 
 
-def find_margins(table: Table, columns: Mapping[str, int]) -> dict[int, str]:
+def find_non_entries(table: DataTable, columns: Mapping[str, int]) -> dict[int, str]:
     """The positions to leave out, and what each is."""
     size, reading = len(table.rows), columns["reading"]
     suspects = {*range(min(_END_ROWS, size)), *range(max(size - _END_ROWS, 0), size)}
@@ -48,20 +48,22 @@ def find_margins(table: Table, columns: Mapping[str, int]) -> dict[int, str]:
             suspects.update(at for at, cell in enumerate(table.cells(column)) if cell in words)
     found = dict.fromkeys(table.between_pages, "between two pages")
     for position in sorted(suspects - found.keys()):
-        if why := _margin(table, columns, position, found.get(position - 1)):
+        if why := _non_entry(table, columns, position, found.get(position - 1)):
             found[position] = why
     return dict(sorted(found.items()))
 
 
-def _margin(table: Table, columns: Mapping[str, int], at: int, above: str | None) -> str | None:
+def _non_entry(
+    table: DataTable, columns: Mapping[str, int], at: int, above: str | None
+) -> str | None:
     """What a row is, unless an entry. `above` is the same for the row above it."""
     row, column = table.rows[at], columns["reading"]
     reading, date = (text_of(cell_at(row, each)) for each in (column, columns.get("date")))
-    if kind_of(date) is Kind.DATE or not (filled := list(filter(None, map(text_of, row)))):
+    if kind_of(date) is Content.DATE or not (filled := list(filter(None, map(text_of, row)))):
         return None
     after_gap = at > 0 and not any(map(text_of, table.rows[at - 1]))
     lacks_its_date = "date" in columns and not date[:1].isdigit()
-    if Kind.NUMBER not in map(kind_of, filled) or (lacks_its_date and reading.endswith("nm")):
+    if Content.NUMBER not in map(kind_of, filled) or (lacks_its_date and reading.endswith("nm")):
         if reading and reading.casefold() == table.heading(column).casefold():
             return HEADING_AGAIN
         is_first = not at or above in (HEADING_AGAIN, UNITS, _COMMENT) or (at == 1 and after_gap)
@@ -85,13 +87,15 @@ def _margin(table: Table, columns: Mapping[str, int], at: int, above: str | None
 
 
 def _summary_or_footer(
-    table: Table, columns: Mapping[str, int], at: int, place: int, is_apart: bool
+    table: DataTable, columns: Mapping[str, int], at: int, place: int, is_apart: bool
 ) -> str | None:
     """For a row with an unusual label in column `place`."""
     row, column = table.rows[at], columns["reading"]
     label, reading = text_of(row[place]), text_of(cell_at(row, column))
     # "SD" may be somebody's initials, and "N" an analyte, unless such rows come together.
-    is_listed = is_apart or any(_IS_SUMMARY(text_of(x)) for x in table.cells(place)[at + 1 : at + 2])
+    is_listed = is_apart or any(
+        _IS_SUMMARY(text_of(x)) for x in table.cells(place)[at + 1 : at + 2]
+    )
     is_first = not any(map(text_of, row[:place]))
     is_named = _IS_SUMMARY(label) if is_listed else is_first and _IS_CRITERION(label)
     if _IS_STATISTIC(label) or (is_named and place < column):
@@ -100,9 +104,11 @@ def _summary_or_footer(
         return None
     if place == column:
         is_prose = column == 0 and table.width > 1 and label.count(" ") > 1 and not any(row[1:])
-        is_last = Kind.NUMBER not in map(kind_of, table.cells(column)[at:])
+        is_last = Content.NUMBER not in map(kind_of, table.cells(column)[at:])
         return _FOOTER if is_last and (is_apart or is_prose) else None
-    is_words = kind_of(reading) is Kind.TEXT or (place == columns.get("date") and not re.search(r"\d", label))
+    is_words = kind_of(reading) is Content.TEXT or (
+        place == columns.get("date") and not re.search(r"\d", label)
+    )
     ends_summary = at == len(table.rows) - 1 and _IS_SUMMARY(text_of(table.cells(place)[at - 1]))
     return _FOOTER if label.endswith(":") or (is_apart and (is_words or ends_summary)) else None
 
@@ -110,27 +116,29 @@ def _summary_or_footer(
 def _is_units(reading: str, filled: list[str], lacks_its_date: bool) -> bool:
     """Under the heading: a unit, or any words that stand beside units or where no date does."""
     if lacks_its_date:
-        return kind_of(reading) in (Kind.TEXT, Kind.NUMBER) or reading == "-" or is_unit(reading)
-    is_words = kind_of(reading) is Kind.TEXT or reading == "-"
+        return (
+            kind_of(reading) in (Content.TEXT, Content.NUMBER) or reading == "-" or is_unit(reading)
+        )
+    is_words = kind_of(reading) is Content.TEXT or reading == "-"
     return is_unit(reading) or (is_words and any(len(x) > 2 and is_unit(x) for x in filled))
 
 
-def _label(table: Table, columns: Mapping[str, int], at: int) -> tuple[int, str]:
+def _label(table: DataTable, columns: Mapping[str, int], at: int) -> tuple[int, str]:
     """A row's first text and its column, other than comments and text beside the table."""
     remarks = [columns.get(role) for role in ("comment", "exclusion", "action_taken")]
     row, reading = table.rows[at], columns["reading"]
     for column, cell in enumerate(map(text_of, row)):
         is_own = table.is_joined(column, reading) or (
-            column < reading and kind_of(cell_at(row, column + 1)) is not Kind.NUMBER
+            column < reading and kind_of(cell_at(row, column + 1)) is not Content.NUMBER
         )
         # "+2SD" and "LOD" would pass for readings in the readings' own column.
-        is_text = kind_of(cell) is Kind.TEXT or (column != reading and _IS_SUMMARY(cell))
+        is_text = kind_of(cell) is Content.TEXT or (column != reading and _IS_SUMMARY(cell))
         if is_own and is_text and (column not in remarks or cell.lower() == "total"):
             return column, cell
     return -1, ""
 
 
-def _is_usual(table: Table, at: int, column: int, *, is_key: bool) -> bool:
+def _is_usual(table: DataTable, at: int, column: int, *, is_key: bool) -> bool:
     """Whether the rows near it have such a label, as with "Total" beside "Dissolved"."""
     cells = table.cells(column)
     label, near = text_of(cells[at]), cells[max(0, at - _NEAR_ROWS) : at + _NEAR_ROWS]
@@ -140,7 +148,7 @@ def _is_usual(table: Table, at: int, column: int, *, is_key: bool) -> bool:
     return alike > (3 if re.search(r"\d", label) else max(1, len(near) // 4))  # +1SD, +2SD, +3SD
 
 
-def _refuse_unlabelled_statistic(table: Table, column: int, at: int, after_gap: bool) -> None:
+def _refuse_unlabelled_statistic(table: DataTable, column: int, at: int, after_gap: bool) -> None:
     """A last number that stands apart from the entries, and is their sum or their mean."""
     lacks_key = not table.rows[at][0] and all(map(text_of, table.cells(0)[:3]))
     if not (after_gap or lacks_key) or len(table.rows) - at > 4:
