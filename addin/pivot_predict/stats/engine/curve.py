@@ -60,8 +60,8 @@ def tabulate(
     these kinks. A piece that does not reach the tolerance, or is beyond `max_pieces`, is NaN.
 
     `level` is a typical value, and `magnitude` that of the numbers from which x is worked out.
-    Where the log stays under level + `rough_below`, three digits will do once half of the pieces
-    are spent.
+    Where the log stays under level + `rough_below`, three digits will do after three halvings, or
+    once half of the pieces are spent.
     """
     pending = _first_pieces(density, kinks, between, magnitude)
     finished, spent = [], 0
@@ -83,7 +83,7 @@ def tabulate(
         # Some of scipy's densities underflow to 0; so, there, does the table.
         underflow = np.isinf(logs).any(axis=0) | ((logs.min(axis=0) > level - 800) & (depth > 5))
         empty = ~good & underflow & (logs.max(axis=0) < level - 650)
-        if spent + 2 * np.count_nonzero(~good) > max_pieces / 2:
+        if depth >= 3 or spent + 2 * np.count_nonzero(~good) > max_pieces / 2:
             good |= ~empty & (logs.max(axis=0) < level + rough_below) & (remainder(series) < 1e-3)
         failed = ~good & ~empty & (np.isnan(logs).all(axis=0) | (depth == MAX_ROUNDS - 1))
         series[:, empty], series[:, failed] = 0, np.nan

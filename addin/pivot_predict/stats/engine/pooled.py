@@ -20,7 +20,7 @@ from pivot_predict.stats.engine.condensed import condensed_within
 from pivot_predict.stats.engine.location import location
 from pivot_predict.stats.engine.numerical import Numerical
 from pivot_predict.stats.engine.posterior import ContradictionError, Posterior, no_integral
-from pivot_predict.stats.engine.sums import Sum, add, merge
+from pivot_predict.stats.engine.sums import Sum, add
 from pivot_predict.stats.student import quantile
 
 TOLERANCE = 1e-6  # each node costs a table, and an estimated SD has few digits
@@ -34,12 +34,10 @@ Given = Callable[[float, Posterior], Numerical | Integrable]
 
 def with_normal(others: Sequence[Density], sigma: float) -> Density:
     """The sum, with the normal part added last, so that all σ share the tables of the others."""
-    rest = merge(*others)
-    return (
-        Sum((Sum(rest), Normal(sigma)), TOLERANCE / 1000)
-        if len(rest) > 1
-        else add(*rest, Normal(sigma))
-    )
+    if all(type(part) is Normal for part in others):
+        return add(*others, Normal(sigma))
+    # A σ that leaves a reading 140 SDs out has no weight, so the tables can be rough from there.
+    return Sum((add(*others), Normal(sigma)), TOLERANCE / 1000, rough_below=-1e4)
 
 
 class PooledScale:

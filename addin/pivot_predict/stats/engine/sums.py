@@ -57,6 +57,7 @@ class Sum(Anchored):
 
     addends: tuple[Density, ...]
     tolerance: float = 3e-12  # of the logs in its tables
+    rough_below: float = -math.inf  # the log under which three digits will do
     cdf_cost = 3
 
     @property
@@ -224,6 +225,7 @@ def _table(total: Sum, kind: Literal["density", "lower", "upper"]) -> Curve:
         magnitude=total._magnitude,
         kinks=total.kinks,
         tolerance=total.tolerance,
+        rough_below=total.rough_below,
         max_pieces=MAX_PANELS // (20 * panels),
     )
 
