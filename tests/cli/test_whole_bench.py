@@ -112,3 +112,25 @@ def test_the_next_export_is_added_to_a_logbook(run, logs):
     assert column(log, "verdict")[1] == "OK"  # as the SD is still known
     run("check", "new.xlsx", "--out", "rows.csv")
     assert "Cleaned the pan" in Path("rows.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        LONG.replace("test", "Mnemonic") + "2024-03-03,Na,high,148\n2024-03-03,K,low,4.1\n",
+        "date,QC,Na,K\n2024-03-02,high,155,\n2024-03-03,high,148,\n2024-03-03,low,,4.1\n",
+    ],
+    ids=["long", "wide"],
+)
+def test_the_next_export_is_added_to_a_bench_by_its_own_names(run, logs, export):
+    run("check", "log.csv", *BY, "--limits", "limits.csv", "--out", "qc.xlsx", content=LONG)
+    result = run("check", "qc.xlsx", "log.csv", "--out", "new.xlsx", content=export)
+    assert "2 readings added" in result.stderr
+    assert "New to" not in result.stderr
+    found = logs(file="new.xlsx")
+    assert [column(log, "reading") for log in found] == [
+        [120.5, 122.5],
+        [151, 155, 148],
+        [4.25, 4, 4.1],
+    ]
+    assert [log["rows"][-1]["z"] for log in found] == pytest.approx([2.5, -1, 1])

@@ -90,7 +90,9 @@ class Subject:
             )
         else:
             bench = merged_bench(self.bench, export._by_key, tally)
-            if len(tally.new_logs) == len(export.read) and len(self.bench):
+            if len(tally.new_logs) == sum(bool(x.count) for x in export.read.values()) and len(
+                self.bench
+            ):
                 raise UnreadableError(
                     f"Its logs, such as {quoted(tally.new_logs[0])}, are none of the logbook's, "
                     f"such as {quoted(next(iter(self.bench.places)))}. Name the analytes and "

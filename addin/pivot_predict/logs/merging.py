@@ -62,6 +62,8 @@ def merged_bench(held: Bench, exports: dict[Key, Series], tally: Tally) -> Bench
     known = {tuple(map(label, key)): key for key in held.places}
     parts = {}
     for key, export in exports.items():
+        if not export.count:  # a wide file's column may be empty at this level
+            continue
         if own := known.get(tuple(map(label, key))):
             part = _new_part(held.series[own], export, tally)
         else:
