@@ -1,19 +1,19 @@
 """A row inserted above the entries, or a column among them, changes no result; nor does Undo."""
 
-from dataclasses import replace
 from itertools import product
 
 import pytest
 
 from pivot_predict.workbooks.logbook.build import build_logbook
 from pivot_predict.workbooks.templates import build
-from tests.workbooks.logbooks import FULL, Desk, near, random_log
+from tests.stats.log.untidy import untidy_log
+from tests.workbooks.logbooks import FULL, Desk, near
 
 pytestmark = pytest.mark.office
 BUILDERS = {
     "measurement_log": lambda edition: build_logbook(FULL, edition=edition, rows=30),
     "drift_log": lambda edition: build_logbook(
-        replace(random_log(5, drifts=True), upper_tolerance=3000.0), edition=edition, rows=70
+        untidy_log(5, 40, drifts=True).series(), edition=edition, rows=70
     ),
     "duplicate_check": lambda edition: build("duplicate_check", edition=edition),
     "quick_check": lambda edition: build("quick_check", edition=edition),
@@ -23,7 +23,7 @@ BUILDERS = {
 def contents(book):
     """What the first sheet and its chart show, wherever it stands."""
     first, *others = book.sheets()
-    shown = [first, *(name for name in others if name == "Plot")]
+    shown = [first, *(name for name in others if name in ("Plot", "Plot_points"))]
     return [cell for name in shown for row in book.read(f"{name}!") for cell in row if cell != ""]
 
 

@@ -9,9 +9,9 @@ import pytest
 
 from pivot_predict.stats.errors import PivotError
 from pivot_predict.workbooks.logbook.build import build_logbook
-from pivot_predict.workbooks.logbook.content import Logbook
 from pivot_predict.workbooks.templates import TEMPLATES, build
 from tests.rigs.ooxml import validate
+from tests.workbooks.logbooks import log_of
 from workbook_templates import rebuild
 
 each_template = pytest.mark.parametrize("template", TEMPLATES)
@@ -41,7 +41,7 @@ def test_no_other_file_is_shipped():
 
 def test_staleness_sees_a_change_but_not_packing_or_a_last_digit(tmp_path):
     def logbook(last):
-        return build_logbook(Logbook(reading=[1.0, 2.0, last]), edition="formulas", rows=5)
+        return build_logbook(log_of([1.0, 2.0, last]), edition="formulas", rows=5)
 
     path = tmp_path / "log.xlsx"
     with zipfile.ZipFile(path, "w", zipfile.ZIP_STORED) as archive:
