@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from pivot_predict.logs.series import Series
 from pivot_predict.workbooks.logbook.build import build_logbook
-from pivot_predict.workbooks.logbook.content import Logbook
 from tests.rigs.office import Office, start_office
 
 ROOT = Path(__file__).parent.parent.parent
@@ -19,22 +19,17 @@ PLAIN = {"Office.Calc/Layout/Line": {"PageBreak": "false"}}
 TYPED = 97.21  # one more reading, too high, to show a verdict
 
 
-def resistivity() -> Logbook:
+def resistivity() -> Series:
     readings = np.loadtxt(ROOT / "examples" / "resistivity.csv", skiprows=1).tolist()
-    return Logbook(title="Check standard 137, resistivity", unit="Ω·cm", reading=[*readings, TYPED])
+    return Series("Check standard 137, resistivity", {"reading": [*readings, TYPED]}, unit="Ω·cm")
 
 
-def ageing_resistor() -> Logbook:
+def ageing_resistor() -> Series:
     table = np.loadtxt(ROOT / "examples" / "resistor.csv", str, delimiter=",", skiprows=1)
     days = table[:, 0].astype("datetime64[D]") - np.datetime64("1899-12-30")
-    return Logbook(
-        title="Standard resistor, simulated",
-        unit="Ω",
-        date=days.astype(float).tolist(),
-        reading=table[:, 1].astype(float).tolist(),
-        settings={"model": "trend"},
-        upper_tolerance=100.003,
-    )
+    entries = {"date": days.astype(float).tolist(), "reading": table[:, 1].astype(float).tolist()}
+    settings = {"model": "trend", "upper_tolerance": 100.003}
+    return Series("Standard resistor, simulated", entries, settings, unit="Ω")
 
 
 def save(office: Office, path: Path, size: str) -> None:
@@ -48,10 +43,13 @@ def save(office: Office, path: Path, size: str) -> None:
 
 def main() -> None:
     pictures = {
-        "logbook": (resistivity(), "1292x506"),
-        "drift_log": (ageing_resistor(), "1258x499"),
+        "logbook": (resistivity(), "1266x432"),
+        "drift_log": (ageing_resistor(), "1266x453"),
     }
-    with TemporaryDirectory() as folder, start_office(screen=True, settings=PLAIN) as office:
+    with (
+        TemporaryDirectory() as folder,
+        start_office(extension=False, screen=True, settings=PLAIN) as office,
+    ):
         for name, (content, size) in pictures.items():
             path = Path(folder, f"{name}.xlsx")
             path.write_bytes(build_logbook(content, edition="formulas", rows=100))

@@ -48,6 +48,8 @@ FULL = Series(
 
 def log_of(readings, sigma=None, settings=None, **columns):
     """A series whose columns are filled up with blanks."""
+    if isinstance(sigma, list):
+        columns["sigma"], sigma = sigma, None
     entries = {x: [*cells, *[None] * (len(readings) - len(cells))] for x, cells in columns.items()}
     defaults = {} if sigma is None else {"sigma": sigma}
     return Series("", {"reading": list(readings), **entries}, settings or {}, defaults)
@@ -195,8 +197,6 @@ class Desk:
         rows = zip(self.results(series.count + 1), expected, strict=True)
         for number, (got, row) in enumerate(rows, 1):
             wanted = ["" if cell is None else cell for cell in row]
-            if wanted[-2] == "":
-                got, wanted = got[-2:], wanted[-2:]
             # Beyond a z of 34 the sheet has only the leading terms of the tail's series.
             tolerances = [1e-7] * 5 + [1e-4 if abs(row[5] or 0) > 34 else 1e-7, 0, 0]
             if not all(map(agree, got, wanted, tolerances)):

@@ -1,7 +1,5 @@
 """The bench_log against the engine, after typing, in Calc and in Formulon."""
 
-
-
 from pivot_predict.logs.bench import Bench
 from pivot_predict.logs.periods import Period
 from pivot_predict.workbooks.bench_log import entries, overview

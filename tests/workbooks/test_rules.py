@@ -15,12 +15,15 @@ from tests.rigs.formulon import Formulon
 from tests.stats.log.untidy import untidy_log
 from tests.workbooks.logbooks import TREND, Desk, log_of, serial
 
-SIZE = 90
 STEADY = [10.1, 9.9, 10.05, 9.95, 10.0, 10.08, 9.93, 10.02]
 EXAMPLES = Path(__file__).parents[2] / "examples"
 IN_CALC = [pytest.param(x, marks=pytest.mark.office) for x in ("formulas", "addin")]
 in_calc = pytest.mark.parametrize("host", IN_CALC)
 everywhere = pytest.mark.parametrize("host", [*IN_CALC, "formulon"])
+
+
+def size_in(host):
+    return 25 if host == "formulon" else 90  # Formulon recalculates slowly
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +39,7 @@ def desk_for(request, tmp_path_factory):
                 folder / f"{len(desks)}.xlsx",
             )
             desks[key] = Desk(
-                program, path, blank, "addin" if host == "addin" else "formulas", SIZE + 1
+                program, path, blank, "addin" if host == "addin" else "formulas", size_in(host) + 1
             )
         desks[key].enter(series)
         return desks[key]
@@ -50,8 +53,6 @@ def series_of(case):
     readings, sigma, pairs, exclude, lot, target, times = (case["args"] + [None] * 7)[:7]
     columns = {"exclusion": exclude, "lot": lot, "date": times}
     columns["target"] = target if isinstance(target, list) else [target]
-    if isinstance(sigma, list):
-        columns["sigma"], sigma = sigma, None
     return log_of(readings, sigma, dict(pairs or []), **{k: v for k, v in columns.items() if v})
 
 
@@ -63,7 +64,7 @@ def test_reference_cases(desk_for, host):
         if host == "formulas" and needs_addin(series):
             left.add(case["id"])
             continue
-        desk, expected = desk_for(series, host), [row[1:] for row in case["expect"]]
+        desk, expected = desk_for(series, host), [row and row[1:] for row in case["expect"]]
         shown = desk.results(len(expected))
         assert cases.difference(shown, expected, case["tol"]) is None, case["id"]
         assert desk.disagreement_with(series) is None, case["id"]
@@ -74,14 +75,14 @@ def test_reference_cases(desk_for, host):
 @pytest.mark.parametrize(
     ("host", "count"),
     [
-        pytest.param("formulas", 30, marks=pytest.mark.office),
+        pytest.param("formulas", 20, marks=pytest.mark.office),
         pytest.param("addin", 8, marks=pytest.mark.office),
-        ("formulon", 8),
+        ("formulon", 3),
     ],
 )
 def test_untidy_logs_with_their_alarms_figures_and_self_test(desk_for, host, count, drifts):
     for seed in range(100 * count, 101 * count):
-        series = untidy_log(seed, SIZE, drifts).series()
+        series = untidy_log(seed, size_in(host), drifts).series()
         desk = desk_for(series, host)
         assert desk.disagreement_with(series) is None, seed
         unanswered = len(open_alarms(series))

@@ -100,7 +100,7 @@ def typed(name: str, dates: Sequence[Cell] = ()) -> Field:
 def shown(name: str, view: View, lazy: bool) -> Field:
     """A column of results."""
     cell = view.cell(name, _ENTRY) + '&""' * (name in ("verdict", "note"))
-    formula = f'IF({_ENTRY}>{{rows_used}},"",IFERROR({cell},""))'
+    formula = f'IFERROR(IF({of_entry("judged", _ENTRY)}="","",{cell}),"")'
     width, style = _LOOKS.get(name, _USUAL)
     return Field(name, RESULT_HEADINGS[name], width, style, on_demand(formula) if lazy else formula)
 

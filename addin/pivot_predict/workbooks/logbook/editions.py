@@ -110,7 +110,7 @@ def _in_force(name: str) -> Column:
 def with_addin(
     book: Book, names: Collection[str], rows: int, drifts: bool, present: Mapping[str, Input]
 ) -> Workings:
-    given_columns = ["reading", "exclusion", "lot", "target", "date", "run", *PER_ROW.values()]
+    given_columns = ["reading", "exclusion", "lot", "target", "date", "run", *_TOLERANCES]
     given_columns = [name for name in given_columns if name in names]
     columns = [
         *order.reading_columns(),
@@ -136,11 +136,14 @@ def with_addin(
 
     first = [
         *("{passed_reading:headed}", column("sigma", "{noise_text}"), "{settings}"),
-        *map(column, ("exclusion", "lot", "target", "date")),
+        *map(column, ("exclusion", "lot", "target")),
+        column(
+            "date", "{given_time:headed}" if drifts else '""'
+        ),  # else the heading would be No. 1
     ]
     lower, upper = (f"{{passed_{x}:headed}}" if x in names else '""' for x in _TOLERANCES)
     tolerances = f"CHOOSE({{1,2}},{lower},{upper})" if lower != upper else '""'
-    decimals = column(PER_ROW["decimals"], '{decimals}&""')
+    decimals = "{decimals_written:headed}" if PER_ROW["decimals"] in names else '{decimals}&""'
     listed = ",".join([*first, '""', column("run"), tolerances, decimals])
     call = f'IF({{refusal}}="",PIVOT_LOG({listed}),{{blanks}})'
     add_array(book, "Results", COLUMNS, call, rows + 1, headed=True)

@@ -18,7 +18,7 @@ Conflict = tuple[str, str]  # a condition, and a formula for the sentence
 def _not_positive(name: str, below: str = "") -> str:
     cells = f"{{{name}:typed}}"
     too_large = f"+({cells}>={below})" if below else ""
-    return f'IF(ISNUMBER({cells}),({cells}<=0){too_large}>0,IFERROR(TRIM({cells})<>"",TRUE))'
+    return f'IF(ISNUMBER({cells}),({cells}<=0){too_large},IFERROR(TRIM({cells})<>"",TRUE))'
 
 
 def _filled(name: str) -> str:
