@@ -175,10 +175,7 @@ class Desk:
             if heading in headings and (
                 cells or any(x[headings.index(heading)] != "" for x in held)
             ):
-                rows = [[x] for x in [*cells, *[None] * (self.rows - len(cells))]]
-                self.book.write(
-                    f"Log!{get_column_letter(headings.index(heading) + 1)}{top + 1}", rows
-                )
+                self.paste(heading, [*cells, *[None] * (self.rows - len(cells))])
 
     def plot(self, chart="Plot"):
         return read_off(lambda name: self.book.read(f"{name}!"), chart)

@@ -132,6 +132,12 @@ def test_what_cannot_move_is_named():
     for name in ('sheet "Sums"', "cell Settings!E4", "cell Log!U2", "comment in Settings!B4"):
         assert name in str(refusal.value)
 
+    def jot(book, _):
+        book["Settings"]["A40"] = book["Chart"]["B40"] = "Serviced in May"
+
+    with pytest.raises(PivotError, match="the cell Chart!B40, the cell Settings!A40"):
+        moved(edited("format_1_logbook.xlsx", jot))
+
     def refer(_, log):
         log["S10"], log["S11"] = "Mine", "=F11-D4"
 
@@ -197,6 +203,12 @@ def test_what_the_workbook_refuses_and_a_newer_format_are_refused_on_reading(bla
     }
     with pytest.raises(PivotError, match=said):
         read_logbook(blank | changed)
+
+
+def test_a_setting_under_a_new_label_is_not_passed_over(blank):
+    rows = [["Std dev", 0.1, x[2]] if x[0] == "SD" else x for x in blank["Settings"]]
+    with pytest.raises(PivotError, match='"Std dev" is filled in'):
+        read_logbook(blank | {"Settings": rows})
 
 
 def test_another_workbook_is_no_logbook():

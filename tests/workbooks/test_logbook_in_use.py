@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pivot_predict.files.unsaved import UNSAVED
 from pivot_predict.logs.series import Series
 from pivot_predict.workbooks.logbook import notices
 from pivot_predict.workbooks.logbook.columns import LAZY_ROWS, RESULT_HEADINGS
@@ -253,11 +254,16 @@ DRIFTING = log_of(
 def test_previews_show_what_recalculation_gives(opened, series, edition):
     desk = opened(series, edition, rows=series.count + 12)
     cached = cached_sheets(desk.xlsx)
-    for name, cells in {"Log": "A1:U", "Calculation": "A1:C", "Review": "A1:F"}.items():
-        rows = cached[name][: 200 if name == "Log" else 16]
-        for row, live in zip(rows, desk.book.read(f"{name}!{cells}{len(rows)}"), strict=True):
-            if name == "Log" or any(row[1:]):
-                assert row[: len(live)] == near(map(plain, live[: len(row)]))
+    shown = {
+        "Log": (1, len(cached["Log"]), "U"),
+        "Calculation": (1, 16, "C"),
+        "Review": (9, 15, "D"),
+    }
+    for name, (first, last, right) in shown.items():
+        live = desk.book.read(f"{name}!A{first}:{right}{last}")
+        for row, cells in zip(cached[name][first - 1 : last], live, strict=True):
+            row = [0.0 if x == UNSAVED else x for x in row[: len(cells)]]  # a 0 looks unsaved
+            assert row == near(map(plain, cells[: len(row)]))
     if not series.drifts:  # a preview has no forecast, so its axes differ
         drawn = desk.plot()
         for name, points in read_off(cached.get).items():

@@ -9,8 +9,9 @@ from pivot_predict.workbooks.bench_log.spelling import offer
 from pivot_predict.workbooks.book import Sheet
 from pivot_predict.workbooks.formulas import first_of, first_said, literal
 from pivot_predict.workbooks.inputs import Input, add_input
-from pivot_predict.workbooks.logbook.record import View, of_entry
+from pivot_predict.workbooks.logbook.record import View
 from pivot_predict.workbooks.rules.order import label
+from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.workings import Column, Value
 
 MEMBER = f"{of_entry('entered_log')}={{chosen}}"

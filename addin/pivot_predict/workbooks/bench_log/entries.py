@@ -14,8 +14,9 @@ from pivot_predict.workbooks.bench_log.overview import ACCEPTANCE
 from pivot_predict.workbooks.book import MOST_DECIMALS, Sheet
 from pivot_predict.workbooks.formulas import first_of, sentence
 from pivot_predict.workbooks.logbook import columns
-from pivot_predict.workbooks.logbook.record import View, of_entry
+from pivot_predict.workbooks.logbook.record import View
 from pivot_predict.workbooks.notice import write_notice
+from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.table import NUMBERING, Field, Table
 from pivot_predict.workbooks.workings import Value
 from pivot_predict.worksheet.cells import Cell

@@ -4,8 +4,9 @@ from pivot_predict.stats.log.rows import LONGEST_PAUSE
 from pivot_predict.stats.verdicts import FAILING, NEXT
 from pivot_predict.workbooks.book import Book
 from pivot_predict.workbooks.formulas import first_of
-from pivot_predict.workbooks.logbook.record import among, of_entry
+from pivot_predict.workbooks.logbook.record import among
 from pivot_predict.workbooks.rules.order import label
+from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.workings import Column, Value, add_columns
 
 ENTRIES = 100_000  # more than a workbook holds, so that two numbers can make one key

@@ -8,7 +8,8 @@ from pivot_predict.stats.log.constants import SETTLED
 from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Book, Sheet
 from pivot_predict.workbooks.formulas import first_of, first_said, literal
-from pivot_predict.workbooks.logbook.record import of_entry, typed_in
+from pivot_predict.workbooks.logbook.record import typed_in
+from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.student import t_factor
 from pivot_predict.workbooks.workings import FIRST_ROW, Value
 from pivot_predict.worksheet.cells import Cell

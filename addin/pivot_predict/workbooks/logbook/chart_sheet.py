@@ -4,7 +4,8 @@ from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Book, Sheet
 from pivot_predict.workbooks.inputs import Input, add_input, number_or, number_rule
 from pivot_predict.workbooks.logbook.plot import SLOTS, Chart, Extra
-from pivot_predict.workbooks.logbook.record import View, of_entry
+from pivot_predict.workbooks.logbook.record import View
+from pivot_predict.workbooks.rules.terms import of_entry
 
 _SHOWN = Input(
     "chart_entries",

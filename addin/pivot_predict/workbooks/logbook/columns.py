@@ -6,7 +6,8 @@ from pivot_predict.logs.fields import COLUMNS
 from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Sheet
 from pivot_predict.workbooks.formulas import on_demand
-from pivot_predict.workbooks.logbook.record import View, of_entry
+from pivot_predict.workbooks.logbook.record import View
+from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.styles import Style
 from pivot_predict.workbooks.table import NUMBERING, Field, Table
 from pivot_predict.worksheet.cells import Cell

@@ -13,11 +13,11 @@ from pivot_predict.workbooks.inputs import Input, chosen, given
 from pivot_predict.workbooks.logbook import calculation, entries, faults
 from pivot_predict.workbooks.logbook.columns import PER_ROW, is_lazy
 from pivot_predict.workbooks.logbook.entries import CONTINUED, ROW_CV
-from pivot_predict.workbooks.logbook.record import View, of_entry
+from pivot_predict.workbooks.logbook.record import View
 from pivot_predict.workbooks.notice import NO_ADDIN
 from pivot_predict.workbooks.rules import order
 from pivot_predict.workbooks.rules.sheets import setting_values
-from pivot_predict.workbooks.rules.terms import result
+from pivot_predict.workbooks.rules.terms import of_entry, result
 from pivot_predict.workbooks.settings import noise_text, numeral
 from pivot_predict.workbooks.table import unused
 from pivot_predict.workbooks.templates import Edition

@@ -18,7 +18,8 @@ from pivot_predict.workbooks.formulas import first_of
 from pivot_predict.workbooks.logbook.calculation import in_units, on_scale
 from pivot_predict.workbooks.logbook.log_sheet import PLAIN
 from pivot_predict.workbooks.logbook.plot import Chart, Extra
-from pivot_predict.workbooks.logbook.record import View, latest, of_entry, used
+from pivot_predict.workbooks.logbook.record import View, latest, used
+from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.workings import GAP, Column, Value, add_columns
 from pivot_predict.worksheet.cells import Cell
 

@@ -13,7 +13,8 @@ from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Sheet
 from pivot_predict.workbooks.formulas import first_of, literal, sentence
 from pivot_predict.workbooks.logbook.columns import dress
-from pivot_predict.workbooks.logbook.record import View, of_entry
+from pivot_predict.workbooks.logbook.record import View
+from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.table import Table
 from pivot_predict.workbooks.workings import Value
 from pivot_predict.worksheet.cells import Cell

@@ -174,14 +174,31 @@ def belongings(
     return found
 
 
+def _strays(sheets: Mapping[str, Grid], xlsx: bytes, charts: int) -> Iterator[str]:
+    """What is typed under our own cells, and charts besides ours."""
+    labels = [row[:1] for row in sheets.get(settings.SHEET, ())]
+    last = [settings.SECTIONS["Rules"][-1].label]
+    ends = {"Chart": 2, settings.SHEET: labels.index(last) + 1 if last in labels else len(labels)}
+    for name, end in ends.items():
+        for row, cells in enumerate(sheets.get(name, ())[end:], end):
+            filled = (column for column, cell in enumerate(cells) if cell is not None)
+            yield from (f"the cell {_at(name, (row, column))}" for column in filled)
+    parts = zipfile.ZipFile(io.BytesIO(xlsx)).namelist()
+    if sum(name.startswith("xl/charts/chart") for name in parts) > charts:
+        yield "a chart that was added"
+
+
 def logbook_belongings(sheets: Mapping[str, Grid], xlsx: bytes) -> Belongings | None:
     """None if the sheets are not a logbook."""
     if not (series := read_logbook(sheets, xlsx)):
         return None
     own = OWN_SHEETS[format_of(sheets)].split()
     layout = layout_of(sheets, xlsx)
-    widths = {layout.sheet: _PANEL, settings.SHEET: SETTINGS_WIDTH}
-    return belongings(sheets, xlsx, layout, len(series.row_numbers), own, widths)
+    widths = {layout.sheet: _PANEL, settings.SHEET: SETTINGS_WIDTH, "Chart": 5, "About": 2}
+    widths |= {"Review": 9, "Calculation": 8} if "Review" in own else {}
+    found = belongings(sheets, xlsx, layout, len(series.row_numbers), own, widths)
+    _refuse(list(_strays(sheets, xlsx, charts=2 + ("Review" in own))))
+    return found
 
 
 def _moved(formula: str, columns: Mapping[int, int], top: int, table: Table) -> str | None:
@@ -258,7 +275,7 @@ def restore(
             return
         formula, was = found.formulas[old]
         if in_order and was == value and (moved := _moved(formula, columns, top, table)):
-            shown = "" if value is None else value
+            shown = "" if value is None or str(value).startswith("#") else value
             book.later.append(
                 partial(sheet.xlsx.write_formula, *at, moved, book.format(style), shown)
             )

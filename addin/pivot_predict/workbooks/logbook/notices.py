@@ -2,9 +2,10 @@
 
 from pivot_predict.workbooks.book import Sheet
 from pivot_predict.workbooks.formulas import first_of, literal, sentence
-from pivot_predict.workbooks.logbook.record import of_entry, used
+from pivot_predict.workbooks.logbook.record import used
 from pivot_predict.workbooks.logbook.settings import chained, said
 from pivot_predict.workbooks.notice import UNJUDGED_CASE, typed_over, write_notice
+from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.table import Table
 from pivot_predict.workbooks.workings import Value
 

@@ -20,7 +20,8 @@ from pivot_predict.workbooks.axes import ROUND_STEPS, Axis, Scale, as_date, date
 from pivot_predict.workbooks.book import Book, Sheet
 from pivot_predict.workbooks.charts import Series, add_chart
 from pivot_predict.workbooks.decimals import decimals_in, limit_decimals
-from pivot_predict.workbooks.logbook.record import View, among, nth, of_entry
+from pivot_predict.workbooks.logbook.record import View, among, nth
+from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.workings import GAP, Column, Value, add_columns
 from pivot_predict.worksheet.cells import Cell
 

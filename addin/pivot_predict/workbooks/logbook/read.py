@@ -168,7 +168,13 @@ def columns_in(rows: Grid, *groups: Mapping[str, int]) -> list[dict[str, list[Ce
 def _inputs(sheets: Mapping[str, Grid]) -> dict[str, Cell]:
     labels = {name: entry.label for name, entry in INPUTS.items()}
     labels |= _FORMAT_1_LABELS if format_of(sheets) == 1 else {}
-    for cells in map(labelled, sheets.values()):
-        if labels["floor"] in cells:
+    for grid in sheets.values():
+        if labels["floor"] in (cells := labelled(grid)):
+            for label, value, explanation in (row[:3] for row in grid if len(row) > 2):
+                if None not in (value, explanation) and label not in labels.values():
+                    raise UnreadableError(
+                        f"{quoted(label or '')} is filled in on the Settings sheet, but no setting "
+                        "has that label. If it was renamed, type its old label back in."
+                    )
             return {name: plain(cells.get(label)) for name, label in labels.items()}
     raise UnreadableError("This logbook has lost its Settings sheet. Restore it from a copy.")

@@ -10,6 +10,7 @@ from pivot_predict.logs.alarms import LONGEST_MARK
 from pivot_predict.stats.verdicts import ACTION, ALARMS, EXCLUDED, FAIL, INVALID, NEXT
 from pivot_predict.workbooks.book import Book
 from pivot_predict.workbooks.formulas import first_of, literal
+from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.workings import Column, Value, add_columns
 
 THIS_PERIOD, PERIOD_BEFORE = 1, 2
@@ -29,11 +30,6 @@ class View:
     def number(self, name: str, entry: str) -> str:
         """The same, with "" for all that is not a number."""
         return f'IF(ISNUMBER({self.cell(name, entry)}),{self.cell(name, entry)},"")'
-
-
-def of_entry(name: str, entry: str = "{entry}") -> str:
-    """An entry's cell in a hidden column that is in the order typed."""
-    return f"INDEX({{{name}:all}},{entry})"
 
 
 def typed_in(name: str, entry: str = "{entry}") -> str:

@@ -23,12 +23,12 @@ from pivot_predict.workbooks.logbook.record import (
     View,
     latest,
     nth,
-    of_entry,
     total,
     typed_in,
     used,
 )
 from pivot_predict.workbooks.logbook.settings import chained, said
+from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.styles import NOT_A_DATE
 from pivot_predict.workbooks.workings import Value
 from pivot_predict.worksheet.cells import DAY_ZERO, Cell, serial

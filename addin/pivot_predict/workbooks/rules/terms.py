@@ -22,14 +22,19 @@ def before(name: str, start: str = "0") -> str:
     return f"IF({{starts}},{start},{{{name}:above}})"
 
 
+def of_entry(name: str, entry: str = "{entry}") -> str:
+    """A hidden column's cell in this row, counted from 1."""
+    return f"INDEX({{{name}:all}},{entry})"
+
+
 def entered(name: str) -> str:
     """This row's cell in a column of the Entered sheet."""
-    return f"INDEX({{{name}:all}},{{at}})"
+    return of_entry(name, "{at}")
 
 
 def result(name: str, entry: str) -> str:
     """An entry's cell in a column of the workings."""
-    return f"INDEX({{{name}:all}},INDEX({{position:all}},{entry}))"
+    return of_entry(name, of_entry("position", entry))
 
 
 def on_scale(x: str) -> str:
