@@ -167,10 +167,10 @@ def _judged() -> list[Column]:
     )
     unanswered = f'IFERROR({trimmed("{action_taken:cell}")}="",TRUE)'
     return [
-        Column(
+        Column(  # in LibreOffice, a verdict's error comes as text
             "failed",
             """AND({first}<>"",OR(COUNT({predicted_lower},{predicted_upper})<2,
-            AND({second}<>"",{predicted_verdict}="")))""",
+            AND({second}<>"",OR({predicted_verdict}="",LEFT({predicted_verdict})="#"))))""",
         ),
         Column("failure", 'IF({failed},{entry},"")'),
         Column("difference", 'IF(AND({ready},{x2}<>""),{x2}-{x1},"")'),
