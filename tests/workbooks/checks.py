@@ -43,7 +43,7 @@ class Form:
 
     def _is_gap(self, sheet, cells):
         [names] = self.book.read(f"{sheet}!{re.sub(r'[0-9]+', '1', cells)}")
-        return all(str(name).endswith("_y") for name in names)
+        return all(str(name).endswith(" y") for name in names)
 
 
 class Pair(NamedTuple):

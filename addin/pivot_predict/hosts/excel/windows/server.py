@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from pivot_predict.hosts.excel.installation import UDFS, Installation
-from pivot_predict.hosts.excel.windows.application import described
+from pivot_predict.hosts.excel.windows import application
 from pivot_predict.hosts.report import HostError
 
 assert sys.platform == "win32"
@@ -47,7 +47,7 @@ def started(installation: Installation) -> Iterator[Any]:
         yield pythoncom.ObjectFromAddress(activate(_START), pythoncom.IID_IDispatch)
     except pythoncom.com_error as error:
         # The rest is Python's traceback.
-        raise HostError(described(error).strip().partition("\n")[0]) from error
+        raise HostError(application.described(error).strip().partition("\n")[0]) from error
     finally:
         activate(_STOP)
 
