@@ -36,6 +36,7 @@ DATED, NAMED = rows("{day},{value}"), rows("QC{run},{value}")
         f"Cu\n{rows('{value}')}Total: 59.98\n",
         f"Date,Cu\n{DATED}March average,10.0\n",
         f"Cu,Note\n{rows('{value},')}{sum(VALUES):.2f},Total\n",
+        f"Cu,Note\n{rows('{value},')}\n10.0,Mean\n0.06,SD\n",
         f"Cu\n------\n{rows('{value}')}\n(6 rows affected)\n",
         f"Date,Cu\n{rows('{day},{value}', VALUES[:3])}Target:,10\n"
         + rows("{day},{value}", VALUES[3:], 4),

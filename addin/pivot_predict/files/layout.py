@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import compress, count, groupby, islice, zip_longest
+from itertools import accumulate, compress, count, groupby, islice, zip_longest
 from operator import not_
 
 from pivot_predict.files.contents import Content, is_unit, kind_of, pattern_of
@@ -44,9 +44,9 @@ class _Block:
 
     def __init__(self, above: list[_Line], lines: list[_Line]) -> None:
         self.above, self.lines = above, lines
-        usual = Counter(frozenset(line.values) for line in lines).most_common(1)[0][0]
-        self.values = set(usual)
-        self.numeric = {column for column, kind in usual if kind is Content.NUMBER}
+        self.values = Counter(frozenset(line.values) for line in lines).most_common(1)[0][0]
+        self.numeric = {column for column, kind in self.values if kind is Content.NUMBER}
+        self.is_dated = Content.DATE in dict(self.values).values()
         self.heading = self._heading()
         lost = (line for line in above if Content.PLACEHOLDER in map(line.kinds.get, self.numeric))
         self.start = self.heading.index + 1 if self.heading else next(lost, lines[0]).index
@@ -60,7 +60,11 @@ class _Block:
             covered = sum(
                 line.kinds.get(each) in (Content.TEXT, Content.NUMBER) for each in columns
             )
-            familiar = line.is_wanted or not {"date", "reading"}.isdisjoint(line.roles)
+            familiar = (
+                line.is_wanted
+                or "reading" in line.roles
+                or (self.is_dated and "date" in line.roles)
+            )
             spans = covered if len(line.kinds) == 1 else covered or familiar
             if spans and (familiar or not line.resembles(self.lines[:20])):
                 is_units = 2 * sum(is_unit(x) for x in line.texts if len(x) > 1) >= len(line.kinds)
@@ -74,7 +78,11 @@ class _Block:
 
     def continues(self, above: "_Block") -> bool:
         """Whether the words between two runs of values are an entry, or the same heading again."""
-        if not (heading := self.heading) or self.has_heading_of(above):
+        if not (heading := self.heading):  # a log with no heading may follow a list of settings
+            return not (
+                self.lines[0].after_gap and self.is_dated and above.numeric and not above.is_series
+            )
+        if self.has_heading_of(above):
             return True
         if heading.is_wanted or "reading" in heading.roles:
             return False
@@ -83,20 +91,36 @@ class _Block:
         if len(heading.kinds) > 1 and (heading.after_gap or any(heading.roles) or not above.words):
             return False
         is_apart = heading.after_gap and min(len(self.lines), len(above.lines)) > 2
-        return self.values == above.values and not is_apart
+        is_parallel = above.heading and above.heading.kinds.keys() == heading.kinds.keys()
+        return self.values == above.values and not (is_apart and is_parallel)
 
     @property
-    def rank(self) -> tuple[bool, bool, bool, int]:
-        """A log has numbers, and three rows or more. A list of settings names each row anew."""
-        firsts = {pattern_of(line.texts[min(line.kinds)]) for line in self.lines}
-        size = self.lines[-1].index - self.lines[0].index + 1
-        is_series = size > 2 and len(firsts) < len(self.lines)
-        return bool(self.numeric), is_series, bool(self.heading), size
+    def size(self) -> int:
+        return self.lines[-1].index - self.lines[0].index + 1
+
+    @property
+    def is_series(self) -> bool:
+        """A list of settings has no dates, and gives each row a name of its own."""
+        names = [pattern_of(line.texts[min(line.kinds)]) for line in self.lines]
+        return self.is_dated or len({*names}) < len(names) or names[0][0] == "0"
+
+    def rank(self) -> tuple[int, ...]:
+        is_long = self.size > 2
+        return (
+            bool(self.numeric),
+            is_long,
+            self.is_dated,
+            bool(self.heading),
+            self.is_series,
+            self.size,
+        )
 
     def might_replace(self, log: "_Block") -> bool:
         is_headed = self.heading and self.numeric and self.numeric <= self.heading.kinds.keys()
-        is_alike = self.rank[1] == log.rank[1] or self.rank[-1] > log.rank[-1]
-        return bool(is_headed and len(self.lines) > 2 and is_alike)
+        is_long = self.size > 2 and (self.is_dated or self.size >= min(6, log.size / 2))
+        return bool(
+            is_headed and is_long and (self.is_series >= log.is_series or self.size > log.size)
+        )
 
     def headings(self) -> list[str]:
         """The row above may hold a missing name, or "Cu" and "Zn" each over a "Result"."""
@@ -127,7 +151,7 @@ def find_table(sheet: Sheet, wanted: str | None, heading_row: int | None) -> Dat
     if not blocks:
         return None
     named = [block for block in blocks if wanted and columns_named(wanted, block.headings())]
-    best = max(reversed(named or blocks), key=lambda block: block.rank)
+    best = max(reversed(named or blocks), key=_Block.rank)
     pages = [block for block in blocks if block is best or block.has_heading_of(best)]
     others = [block for block in blocks if block not in pages]
     start, last = pages[0].start, pages[-1].start
@@ -144,7 +168,7 @@ def find_table(sheet: Sheet, wanted: str | None, heading_row: int | None) -> Dat
         for block in named or blocks
         if block is pages[0] or (block in others and block.might_replace(best))
     ]
-    rows, is_series = range(start, stop), best.rank[1] or len(best.lines) >= 10
+    rows, is_series = range(start, stop), (best.is_series and best.size > 2) or best.size >= 10
     return DataTable(sheet, pages[0].headings(), rows, outside, candidates, between, is_series)
 
 
@@ -159,16 +183,19 @@ def _lines(rows: list[Row], top: int, wanted: str | None) -> list[_Line]:
 
 
 def _blocks(lines: list[_Line]) -> list[_Block]:
-    valued = {line for at, line in enumerate(lines) if _has_values(lines, at)}
+    valued = (_has_values(lines, at) for at in range(len(lines)))
+    gaps_above = accumulate(line.after_gap for line in lines)
+    runs = dict(zip(lines, zip(valued, gaps_above, strict=True), strict=True))
     blocks: list[_Block] = []
     above: list[_Line] = []
-    for has_values, run in groupby(lines, valued.__contains__):
+    for (has_values, _), run in groupby(lines, runs.__getitem__):
         if not has_values:
-            above = list(run)
+            above += run
             continue
-        block = _Block(above, list(run))
+        block, above = _Block(above, list(run)), []
         if blocks and block.continues(blocks[-1]):
             blocks[-1].lines += block.lines
+            blocks[-1].is_dated |= block.is_dated
             blocks[-1].numeric = blocks[-1].numeric or block.numeric
         else:
             blocks.append(block)

@@ -71,7 +71,8 @@ def _non_entry(
             return UNITS
         if _IS_REMARK(filled[0]) and not (at and filled == [reading] and reading[0] == "-"):
             return _COMMENT
-    place, label = _label(table, columns, at)
+    is_apart = after_gap or above in (_SUMMARY, _FOOTER)
+    place, label = _label(table, columns, at, is_apart)
     if not label:
         if above == _SUMMARY and _IS_STATISTIC("".join(map(text_of, table.rows[at - 1]))):
             return _SUMMARY  # "Mean", with its value in the row below
@@ -83,7 +84,7 @@ def _non_entry(
         return _COMMENT
     if _is_usual(table, at, place, is_key=place == columns.get("by")):
         return None
-    return _summary_or_footer(table, columns, at, place, after_gap or above in (_SUMMARY, _FOOTER))
+    return _summary_or_footer(table, columns, at, place, is_apart)
 
 
 def _summary_or_footer(
@@ -98,7 +99,7 @@ def _summary_or_footer(
     )
     is_first = not any(map(text_of, row[:place]))
     is_named = _IS_SUMMARY(label) if is_listed else is_first and _IS_CRITERION(label)
-    if _IS_STATISTIC(label) or (is_named and place < column):
+    if _IS_STATISTIC(label) or (is_named and (place < column or (is_apart and place > column))):
         return _SUMMARY
     if len(table.rows) - at > _END_ROWS or not reading:
         return None
@@ -120,10 +121,13 @@ def _is_units(reading: str, filled: list[str], lacks_its_date: bool) -> bool:
             kind_of(reading) in (Content.TEXT, Content.NUMBER) or reading == "-" or is_unit(reading)
         )
     is_words = kind_of(reading) is Content.TEXT or reading == "-"
-    return is_unit(reading) or (is_words and any(len(x) > 2 and is_unit(x) for x in filled))
+    beside_units = filled[:2] == ["-", "-"] or any(len(x) > 2 and is_unit(x) for x in filled)
+    return is_unit(reading) or (is_words and beside_units)
 
 
-def _label(table: DataTable, columns: Mapping[str, int], at: int) -> tuple[int, str]:
+def _label(
+    table: DataTable, columns: Mapping[str, int], at: int, is_apart: bool
+) -> tuple[int, str]:
     """A row's first text and its column, other than comments and text beside the table."""
     remarks = [columns.get(role) for role in ("comment", "exclusion", "action_taken")]
     row, reading = table.rows[at], columns["reading"]
@@ -133,7 +137,8 @@ def _label(table: DataTable, columns: Mapping[str, int], at: int) -> tuple[int, 
         )
         # "+2SD" and "LOD" would pass for readings in the readings' own column.
         is_text = kind_of(cell) is Content.TEXT or (column != reading and _IS_SUMMARY(cell))
-        if is_own and is_text and (column not in remarks or cell.lower() == "total"):
+        is_remark = column in remarks and not (is_apart or cell.lower() == "total")
+        if is_own and is_text and not is_remark:
             return column, cell
     return -1, ""
 
