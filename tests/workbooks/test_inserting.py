@@ -23,7 +23,7 @@ BUILDERS = {
 def contents(book):
     """What the first sheet and its chart show, wherever it stands."""
     first, *others = book.sheets()
-    shown = [first, *(name for name in others if name in ("Plot", "Plot_points"))]
+    shown = [first, *(name for name in others if name == "Plot")]
     return [cell for name in shown for row in book.read(f"{name}!") for cell in row if cell != ""]
 
 

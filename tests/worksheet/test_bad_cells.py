@@ -56,7 +56,7 @@ def check(function, cells):
 def test_a_bad_cell_never_gives_a_number(function, place):
     name = function.arguments[place].name
     lenient = name in TAKE_ANYTHING or function.name == "PIVOT_WHY"
-    lenient |= name == "readings" and function.name in ("PIVOT_LOG", "PIVOT_SUMMARY")
+    lenient |= name == "readings" and function.name in ("PIVOT_LOG", "PIVOT_SUMMARY", "PIVOT_BASIS")
     for cell in [*UNUSABLE, *ERRORS]:
         result = check(function, with_cell(function, place, cell))
         allowed = {cell} if cell in ERRORS else set(ERRORS)

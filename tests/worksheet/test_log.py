@@ -1,8 +1,9 @@
 import datetime
 
+import numpy as np
 import pytest
 
-from pivot_predict.udfs import PIVOT_LOG, PIVOT_NEXT_INTERVAL, PIVOT_SUMMARY, PIVOT_WHY
+from pivot_predict.udfs import PIVOT_BASIS, PIVOT_LOG, PIVOT_NEXT_INTERVAL, PIVOT_SUMMARY, PIVOT_WHY
 
 approx = pytest.approx
 READINGS = [10.1, 9.9, 10.05, 10.2, 9.8, 10.0, None]
@@ -132,3 +133,12 @@ def test_bad_input_gives_its_error_and_a_reason(arguments, error, words):
     cells = [{"readings": READINGS, **arguments}.get(name) for name in names]
     assert PIVOT_LOG(*cells) == PIVOT_SUMMARY(*cells) == error
     assert words in PIVOT_WHY("PIVOT_LOG", *cells)
+
+
+def test_basis_gives_the_textbook_figures_without_the_typo():
+    readings = [10.1, 9.9, 10.05, 9.95, 10.0, 10.08, 9.93, 10.02]
+    found = dict(PIVOT_BASIS([*readings, 99.0]))
+    sd = np.std(readings, ddof=1)
+    wanted = {"Readings used": 8, "Readings left out": 1, "Mean": np.mean(readings), "SD": sd}
+    wanted |= {"SD of prediction": sd * (1 + 1 / 8) ** 0.5, "Warning factor": 2.364624}  # t(7)
+    assert {name: found[name] for name in wanted} == pytest.approx(wanted)

@@ -250,7 +250,9 @@ def add_calculation(book: Book, drifts: bool, cached: Mapping[str, float]) -> li
         ("{basis_is_log}=1", literal(_METHOD + _LOGARITHMS)),
         otherwise=literal(_METHOD),
     )
-    sheet.formula("A2:H2", method, styles.SUBTITLE, cached=_METHOD)
+    sheet.formula(
+        "A2:H2", method, styles.SUBTITLE, cached=_METHOD + _LOGARITHMS * (cached.get("is_log") == 1)
+    )
     sheet.put("A3:C3", "For the next reading", styles.SECTION)
     names = [name for name in _EXPLAINED if drifts or name not in ("mean_time", "slope")]
     sheet.heights(34, 22, *[24] * 18)

@@ -25,10 +25,11 @@ from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.workings import GAP, Column, Value, add_columns
 from pivot_predict.worksheet.cells import Cell
 
-SLOTS = 100  # entries on a chart; each adds to the time that typing takes
+SLOTS = 100  # entries on the Log sheet's chart; each adds to the time that typing takes
 MARGIN = 2.0  # in typical distances from the expected value to a warning limit
 INTERVALS = 6
 BOUNDS = ("lower_bound", "upper_bound")
+_WHOLE_STEPS = (*range(10, 20), 25, 35, *range(20, 101, 10))  # so that the entries fill the width
 _TRUSTED = (v.OK, v.WARNING, v.SHIFT, v.LEARNING)
 _POINTS = {
     "reading": (*_TRUSTED, v.ACTION, v.FAIL),
@@ -77,9 +78,10 @@ class Chart:
     view: View
     rank: str
     end: str
-    count: str = str(SLOTS)
+    count: str = "1E+9"
     drifts: bool = False
     extra: Extra = Extra()
+    slots: int = SLOTS  # the most that it shows
 
     def own(self, formula: str) -> str:
         return formula.replace("{~", f"{{{self.name}_")
@@ -90,7 +92,7 @@ class Chart:
 
     @property
     def across(self) -> Axis:
-        steps = sorted((*ROUND_STEPS, 12, 120))
+        steps = sorted((*ROUND_STEPS, 12, 120) if self.drifts else _WHOLE_STEPS)
         return Axis(f"{self.name}_across", INTERVALS, steps, not self.drifts, self.drifts)
 
     def _stretch(self) -> dict[str, str]:
@@ -153,7 +155,7 @@ class Chart:
         stated = "+".join(f"COUNT({{~{name}:all}})" for name in BOUNDS)
         formulas = {
             "end": self.end,
-            "first": f"MAX(1,{{~end}}+1-INT(MEDIAN(2,{self.count},{SLOTS})))",
+            "first": f"MAX(1,{{~end}}+1-INT(MEDIAN(2,{self.count},{self.slots})))",
             "margin": f'IF(COUNT({{~reach:all}})=0,"",{MARGIN}*MEDIAN({{~reach:all}}))',
             "low": edge("MIN", "SMALL", "-"),
             "high": edge("MAX", "LARGE", "+"),
@@ -179,13 +181,13 @@ class Chart:
 
     def add_workings(self, book: Book, series: logs.Series | None, entries: Sequence[int]) -> None:
         """Previews show these entries of the series, counted from 0."""
-        cached, across, up = _cached(self, series, entries[-SLOTS:])
+        cached, across, up = _cached(self, series, entries[-self.slots :])
         for sheet, formulas, values in (
             (self.name, self._stretch(), None),
             (f"{self.name}_points", self._points(), cached),
         ):
             columns = [Column(f"{self.name}_{x}", self.own(own)) for x, own in formulas.items()]
-            add_columns(book, sheet.capitalize(), columns, SLOTS, values, lazy=True)
+            add_columns(book, sheet.capitalize(), columns, self.slots, values, lazy=True)
         self.across.add_ticks(book, across, None if self.drifts else self._date_at)
         self.up.add_ticks(book, up)
 
@@ -230,7 +232,7 @@ def _cached(
 ) -> tuple[dict[str, list[Cell]], Scale, Scale]:
     """The points and the axes when the file is built, for previews. They have no forecast."""
     if series is None or not entries:
-        gaps: list[Cell] = [GAP] * SLOTS
+        gaps: list[Cell] = [GAP] * chart.slots
         blank = {f"{chart.name}_y_{name}": gaps for _, name, _ in _SERIES}
         return blank | {f"{chart.name}_x": gaps}, chart.across.fit([]), chart.up.fit([])
     log, rows, at = series.judged.log, series.judged.rows, list(entries)
@@ -269,10 +271,10 @@ def _cached(
     ]
     columns: dict[str, list[Cell]] = {
         f"{chart.name}_y_{name}": [y if 0 <= y <= INTERVALS else GAP for y in own]
-        + [GAP] * (SLOTS - len(at))
+        + [GAP] * (chart.slots - len(at))
         for name, own in heights.items()
     }
     xs: list[Cell] = [0]
-    for time in [*times, *[math.nan] * (SLOTS - len(at))]:
+    for time in [*times, *[math.nan] * (chart.slots - len(at))]:
         xs.append(xs[-1] if math.isnan(time) else time / across.step - across.first)
     return columns | {f"{chart.name}_x": xs[1:]}, across, up

@@ -35,6 +35,7 @@ from pivot_predict.worksheet.cells import DAY_ZERO, Cell, serial
 
 SHEET = "Review"
 PAGE = 16  # entries in the list
+_CHARTED = 200  # entries
 STILL_OPEN = "OPEN"
 _WIDTHS = 50, 84, 80, 88, 76, 92, 190, 260, 70
 _WHEN = styles.DAY_OR_NUMBER
@@ -64,7 +65,7 @@ _LISTED = _CHART + 3  # the row of the list's headings
 _SCOPE = "The statistics are of one lot's numbers, alarms among them, but not excluded readings."
 _SHOWN = "{kind} {first} to {last} of {count}."
 _MORE = " There are more: print the next page too."
-_CUT = f" The chart has the last {plot.SLOTS} entries of the period."
+_CUT = f" The chart has the last {_CHARTED} entries of the period."
 
 
 def _period_values(drifts: bool) -> list[Value]:
@@ -184,7 +185,7 @@ def _write_statistics(sheet: Sheet, series: Series | None) -> None:
         sheet.put(f"H{row}", label, styles.LABEL)
         sheet.formula(f"I{row}", f'IF({{review_fault}}="",{count},"")', styles.RESULT | right)
     sheet.highlight(f"H{row}:I{row}", f"N($I{row})>0", styles.REFUSAL)
-    cut = f'IF({total("period_rank")}>{plot.SLOTS},{literal(_CUT)},"")'
+    cut = f'IF({total("period_rank")}>{_CHARTED},{literal(_CUT)},"")'
     note = styles.SUBTITLE | {"font_size": 9}
     sheet.formula(f"A{row + 1}:I{row + 1}", f"{literal(_SCOPE)}&{cut}", note, cached=_SCOPE)
 
@@ -264,7 +265,9 @@ def add_review(book: Book, view: View, series: Series | None, title: str = "") -
     sheet.formula("E2:I2", said_here, styles.HELP | {"font_size": 9}, cached=hint)
     sheet.highlight("E2:I2", '{review_fault}<>""', styles.REFUSAL)
     _write_statistics(sheet, series)
-    chart = plot.Chart("reviewed", view, "period_rank", total("period_rank"), drifts=drifts)
+    chart = plot.Chart(
+        "reviewed", view, "period_rank", total("period_rank"), drifts=drifts, slots=_CHARTED
+    )
     chart.draw(sheet, f"A{_CHART}", (sum(_WIDTHS) - 4, 304), (0, 3))
     _write_list(sheet, view)
     line = "_" * 40
