@@ -51,6 +51,11 @@ def test_one_of_several_logs_must_be_named():
     assert readings(workbook, sheet="june")[-1] == 10.4
 
 
+def test_a_log_that_has_just_begun_is_a_log_too():
+    with pytest.raises(PivotError, match="each hold readings"):
+        read(xlsx(May=LOG, June=[["Date", "Cu"], ["2024-06-01", 19.9]]))
+
+
 def test_a_sheet_of_limits_is_no_second_log():
     limits = [["Item", "Value"], ["Mean", 10.1], ["SD", 0.2], ["UCL", 10.7], ["LCL", 9.5]]
     assert readings(xlsx(Limits=limits, Data=LOG)) == [10.1, 10.3, 9.9]

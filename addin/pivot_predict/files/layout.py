@@ -168,8 +168,7 @@ def find_table(sheet: Sheet, wanted: str | None, heading_row: int | None) -> Dat
         for block in named or blocks
         if block is pages[0] or (block in others and block.might_replace(best))
     ]
-    rows, is_series = range(start, stop), (best.is_series and best.size > 2) or best.size >= 10
-    return DataTable(sheet, pages[0].headings(), rows, outside, candidates, between, is_series)
+    return DataTable(sheet, pages[0].headings(), range(start, stop), outside, candidates, between)
 
 
 def _lines(rows: list[Row], top: int, wanted: str | None) -> list[_Line]:

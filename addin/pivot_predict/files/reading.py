@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from pivot_predict.files import limits
-from pivot_predict.files.columns import measured_columns
+from pivot_predict.files.columns import dated_columns, measured_columns
 from pivot_predict.files.delimited import read_delimited
-from pivot_predict.files.headings import columns_named
+from pivot_predict.files.headings import columns_named, role_of
 from pivot_predict.files.layout import find_table
+from pivot_predict.files.non_entries import find_non_entries
 from pivot_predict.files.request import NONE, Request
 from pivot_predict.files.sheet import Sheet, text_of
 from pivot_predict.files.table import DataTable
@@ -70,7 +71,12 @@ def table_in_workbook(workbook: Workbook, request: Request) -> DataTable:
 def _rank(table: DataTable, request: Request) -> tuple[bool, bool]:
     """Whether a table has the columns asked for, and is a log and not a cover page or limits."""
     names = [name for name in (*request.named.values(), *request.keys) if name.casefold() != NONE]
-    is_log = table.is_series and bool(measured_columns(table))
+    is_log = False
+    if measured := measured_columns(table):
+        entries = len(table.rows) - len(find_non_entries(table, {"reading": measured[0]}))
+        is_familiar = "reading" in request.named or "reading" in map(role_of, table.headings)
+        is_dated = bool(dated_columns(table, range(table.width))[0])
+        is_log = is_dated or entries >= (3 if is_familiar else 10)
     return all(columns_named(name, table.headings) for name in names), is_log
 
 

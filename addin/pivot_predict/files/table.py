@@ -30,7 +30,6 @@ class DataTable:
     other_tables: Sequence[int] = ()  # an index within each
     candidates: Sequence[str] = ()  # the tables that might be the log, described
     between_pages: Sequence[int] = ()  # positions
-    is_series: bool = True  # and no list of settings
     _columns: dict[int, list[Cell]] = field(default_factory=dict)
 
     @cached_property
