@@ -37,7 +37,8 @@ def read(spreadsheet, folder, texts, *wanted, **options):
     add_numerals(book)
     (folder / "texts.xlsx").write_bytes(book.finish())
     with spreadsheet.open(folder / "texts.xlsx") as opened:
-        names, _, *rows = opened.read("Workings!")
+        names, _, _, *rows = opened.read("Workings!")
+    names = [str(heading).lower().replace(" ", "_") for heading in names]
     return [tuple(row[names.index(name)] for name in wanted) for row in rows]
 
 

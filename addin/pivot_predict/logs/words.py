@@ -24,7 +24,7 @@ BELOW_WORDS = (
     *("nd", "n.d.", "n.d", "n. d.", "n/d", "nn", "n.n.", "bdl", "b.d.l.", "bql", "blq", "bloq"),
     *("bld", "nq", "n.q.", "not quantified"),
     *("blod", "brl", "not detected", "none detected", "undetected"),
-    *("non-detect", "non detect", "nondetect", "no detect", "not detected.", "nd*", "b.d.l"),
+    *("non-detect", "non detect", "nondetect", "no detect", "not detected.", "b.d.l"),
     *("nicht nachweisbar", "non détecté", "no detectado"),
 )
 # In a column beside the number. U is the US EPA's "analysed for, but not detected"; LT, less than.
