@@ -78,6 +78,7 @@ def numbers():
                 (logged[7] - logged[:6].mean()) / logged[:6].std(ddof=1) / np.sqrt(7 / 6), 5
             )
         ),
+        z(0.975),
         8 - 2,
         10 + 0.3 * t(0.975, 4),
         2 - np.sqrt(3),

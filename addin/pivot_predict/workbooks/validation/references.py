@@ -173,7 +173,7 @@ REFERENCES = (
         0.188531183499,
         "Normal score of t(5); the ACTION row is not in the baseline",
     ),
-    Reference("INDEX(PIVOT_BASIS(logged,0.1),10,2)", 1.959963985, "The normal value for 95%"),
+    Reference("INDEX(PIVOT_BASIS(logged,0.1),10,2)", 1.95996398454, "The normal value for 95%"),
     Reference(
         "INDEX(PIVOT_SUMMARY(logged,0.1),2,2)",
         6,
