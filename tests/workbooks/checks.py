@@ -99,7 +99,7 @@ class Pairs(Form):
 
     def column(self, sheet, name):
         """A column of a hidden sheet."""
-        names, _, *rows = self.book.read(f"{sheet}!")
+        names, _, _, *rows = self.book.read(f"{sheet}!")
         return [row[names.index(name.replace("_", " ").capitalize())] for row in rows]
 
 

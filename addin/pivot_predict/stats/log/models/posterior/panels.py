@@ -14,7 +14,7 @@ from pivot_predict.stats.arrays import Floats
 
 DEGREE = 8
 # Lobatto's nodes include the ends, so no kink hides beside one. Drawn in, they miss a pole there.
-_LOBATTO = 0.999 * np.concatenate([[-1], legendre.Legendre.basis(DEGREE).deriv().roots(), [1]])
+_LOBATTO = 0.999 * np.concatenate([[-1], legendre.Legendre.basis(DEGREE).deriv().roots().real, [1]])
 NODES: Floats = (_LOBATTO + 1) / 2  # as shares of a panel's width
 _TO_SERIES = np.linalg.inv(legendre.legvander(_LOBATTO, DEGREE))
 WEIGHTS: Floats = _TO_SERIES[0]  # which give a panel's mean
