@@ -90,6 +90,14 @@ def test_hindsight_takes_out_first_readings_that_were_far_off(first, kept_from):
     assert next_limits(judge([*readings, None])) == approx(textbook(readings[kept_from:]))
 
 
+@pytest.mark.parametrize("size", [6, 9, 12])
+@pytest.mark.parametrize("jump", [1.2, -2.0, 10.0])
+def test_a_gross_jump_stays_an_alarm_for_four_readings_though_the_limits_widen(size, jump):
+    log = judge(STEADY[:size] + [x + jump for x in STEADY[:4]])
+    assert set(log.verdict[size:]) <= {"ACTION", "SHIFT"}
+    assert judge([*STEADY[:size], 10 + jump, 10 + jump, 10.0]).verdict[-1] == "OK"
+
+
 def test_hindsight_works_under_a_trend():
     readings = np.array(steady(30)) + 0.02 * np.arange(30)
     readings[1] = 100.3

@@ -28,7 +28,7 @@ from pivot_predict.stats.log.non_detects import NonDetects, is_far_below
 from pivot_predict.stats.log.resolution import Resolution
 from pivot_predict.stats.log.result import Basis
 from pivot_predict.stats.log.rows import Row
-from pivot_predict.stats.log.run_rules import Cusum, Westgard
+from pivot_predict.stats.log.run_rules import Cusum, Jump, Westgard
 from pivot_predict.stats.log.settings import Settings
 from pivot_predict.stats.noise.kinds import Noise
 from pivot_predict.stats.noise.scale import LogScale
@@ -83,6 +83,7 @@ class Baseline:
         )
         self._cusum, self._cusum_signals = Cusum(), "cusum" in rules
         self._westgard = Westgard(rules, self._sides) if rules - {"cusum"} else None
+        self._jump, self._has_rules = Jump(), bool(rules)
         self._resolution, self._non_detects = Resolution(), NonDetects()
         self._freeze = settings.freeze or inf
         self._numbers = 0  # readings so far, whether or not they joined
@@ -111,6 +112,9 @@ class Baseline:
             else:
                 verdict, note = LEARNING, self._why_no_limits(row)
             remark = self._learn(row, predicted, z, upper_only)
+            if self._gross or self._jump.count:
+                stays = predicted is not None and self._jump.stays(row.y, predicted.centre)
+                self._jump.update(row.y, int(self._gross or stays * copysign(1, self._jump.count)))
         remark = self._opening or remark or self._status(row, predicted, upper_only)
         self._opening = ""
         expected, lower, upper, action_lower, action_upper = (
@@ -179,6 +183,10 @@ class Baseline:
                 note = notes.RUNS_HIGH if side > 0 else notes.RUNS_LOW
         elif self._paused and not (cusum.high if self._paused > 0 else cusum.low):
             self._paused = 0
+        if self._jump.count and self._has_rules and self._jump.stays(row.y, predicted.centre):
+            up = self._jump.count > 0
+            if (1 if up else -1) in self._sides:
+                note = notes.RUNS_HIGH if up else notes.RUNS_LOW
         if self._westgard:
             run = self._runs[row.run] if row.run >= 0 else None
             note = self._westgard.update(z, row.series, run) or note

@@ -28,6 +28,7 @@ REVIEW_SD_RATIO, LAST_REVIEW_SD_RATIO = 2.0, 3.0
 # Clipping keeps one typo from signalling; the head start of h/2 is Lucas and Crosier's (1982).
 CUSUM_SLACK, CUSUM_LIMIT, CUSUM_CLIP = 0.5, 5.0, 3.0
 CUSUM_HEAD_START = CUSUM_LIMIT / 2
+JUMP_ALARMS = 4  # the readings for which a gross jump stays an alarm, however the limits widen
 CUSUM_WAITS = 10  # readings, where both the centre and the SD are learned
 
 # Non-detects are many from this count and above this share (the US EPA's Unified Guidance, 2009,

@@ -8,6 +8,7 @@ from pivot_predict.stats.log.constants import (
     CUSUM_CLIP,
     CUSUM_LIMIT,
     CUSUM_SLACK,
+    JUMP_ALARMS,
     SCORE_ROUNDING,
 )
 
@@ -32,6 +33,24 @@ class Cusum:
 
     def reset(self, side: int = 0, head_start: float = 0.0) -> None:
         self.high, self.low = head_start * (side > 0), head_start * (side < 0)
+
+
+class Jump:
+    """Readings that stay where two gross ones went. Those widen a young baseline's limits."""
+
+    __slots__ = ("_last", "count")
+
+    def __init__(self) -> None:
+        self.count, self._last = 0, math.nan  # negative for a jump down
+
+    def stays(self, y: float, centre: float) -> bool:
+        """Whether this reading is still over half way out to the last, and the jump is recent."""
+        offset = math.copysign(1, self.count) * (y - centre)
+        return 2 <= abs(self.count) < JUMP_ALARMS and offset > abs(self._last - centre) / 2
+
+    def update(self, y: float, side: int) -> None:
+        """`side` is that of a reading that is gross or stays, and else 0."""
+        self.count, self._last = side + self.count * (side * self.count > 0), y
 
 
 class Westgard:

@@ -70,6 +70,7 @@ def _gross_columns() -> list[Column]:
     rare = t_factor(f"{ndtr(-c.GROSS_Z):.15G}", "{df_used}")
     size = "ABS({y}-{own_centre})/{own_spread}"
     age, last = "{n}+{non_detects}", before("last_gross")
+    jump = before("jump")
     repeats = f"""IF({age}<{c.YOUNG},AND({{gross}}={last},NOT({{fixed}})),
         AND({{gross}}=-{last},{age}<{c.SETTLED},NOT({{known}})))"""
     fifth = f"""AND({{non_detects}}={c.FEW},{{non_detects:above}}={c.FEW - 1},{{value}}<>"",{{n}}>0,
@@ -122,6 +123,17 @@ def _gross_columns() -> list[Column]:
             "The side of the latest reading, if it was left out or clipped.",
             f"""IF({{y}}="",{before("last_gross")},
             IF(OR({{fate}}={LEFT_OUT},{{fate}}={CLIPPED}),{{gross}},0))""",
+        ),
+        column(
+            "jump",
+            "Jump",
+            "Readings in a row that are gross, or stay where those went; negative if low.",
+            first_of(
+                ('{y}=""', before("jump")),
+                ("{last_gross}", f"{{last_gross}}+{jump}*({{last_gross}}*{jump}>0)"),
+                ("{stays}", "{jump:above}+SIGN({jump:above})"),
+                otherwise="0",
+            ),
         ),
         Column(
             "used",

@@ -112,21 +112,35 @@ def _westgard_columns(levels: bool) -> list[Column]:
     ]
 
 
+def _stays() -> Column:
+    count, last = "ABS({jump:above})", on_scale("{last_number:above}")
+    return column(
+        "stays",
+        "Jump stays",
+        f"Whether a gross jump of 2 to {c.JUMP_ALARMS - 1} readings goes on, over half way out.",
+        f"""IF({before("jump")}=0,FALSE,IF(OR({{t}}="",{count}<2,{count}>={c.JUMP_ALARMS}),FALSE,
+        SIGN({{jump:above}})*({{y}}-{{centre}})>ABS({last}-{{centre}})/2))""",
+    )
+
+
 def _shift() -> Column:
     reach = f"({{action_z}}+{_EPSILON})*SQRT({{prior}}+{{se}}^2)"
     biased = f"""IF({{prior}}*{{n}}=0,FALSE,AND(ABS({{fitted}}-{{anchor}})>{reach},
         IF({{fitted}}>{{anchor}},{{watches_upper}},{{watches_lower}})))"""
     waits = f'AND({{n}}<={c.CUSUM_WAITS},{{stated}}=0,{{target_y}}="")'
+    jumped = "AND(OR({uses_cusum},{westgard}),IF({jump:above}>0,{watches_upper},{watches_lower}))"
+    high, low = "{note_runs_high}", "{note_runs_low}"
     return Column(
         "shift",
         first_of(
             ('{fed}=""', '""'),
             (biased, "{note_biased}"),
             ('{broken}<>""', "{broken}"),
+            (f"IF({{stays}},{jumped},FALSE)", f"IF({{jump:above}}>0,{high},{low})"),
             ("{signal}=0", '""'),
             (f"OR(NOT({{uses_cusum}}),{waits})", '""'),
-            ("{signal}>0", 'IF({watches_upper},{note_runs_high},"")'),
-            otherwise='IF({watches_lower},{note_runs_low},"")',
+            ("{signal}>0", f'IF({{watches_upper}},{high},"")'),
+            otherwise=f'IF({{watches_lower}},{low},"")',
         ),
         heading="Shift",
         explanation="What a run rule, or the target's own limits, have found.",
@@ -231,6 +245,7 @@ def verdict_columns(drifts: bool, levels: bool) -> list[Column]:
         ),
         *_cusum_columns(drifts),
         *_westgard_columns(levels),
+        _stays(),
         _shift(),
         *_censored_columns(),
         _breach(),
