@@ -253,7 +253,10 @@ DRIFTING = log_of(
 )
 def test_previews_show_what_recalculation_gives(opened, series, edition):
     desk = opened(series, edition, rows=series.count + 12)
-    cached = cached_sheets(desk.xlsx)
+    cached = {  # the reader takes a cached 0 for a value that was never saved
+        name: [[0.0 if x == UNSAVED else x for x in row] for row in rows]
+        for name, rows in cached_sheets(desk.xlsx).items()
+    }
     shown = {
         "Log": (1, len(cached["Log"]), "U"),
         "Calculation": (1, 16, "C"),
@@ -262,8 +265,7 @@ def test_previews_show_what_recalculation_gives(opened, series, edition):
     for name, (first, last, right) in shown.items():
         live = desk.book.read(f"{name}!A{first}:{right}{last}")
         for row, cells in zip(cached[name][first - 1 : last], live, strict=True):
-            row = [0.0 if x == UNSAVED else x for x in row[: len(cells)]]  # a 0 looks unsaved
-            assert row == near(map(plain, cells[: len(row)]))
+            assert row[: len(cells)] == near(map(plain, cells[: len(row)]))
     if not series.drifts:  # a preview has no forecast, so its axes differ
         drawn = desk.plot()
         for name, points in read_off(cached.get).items():
