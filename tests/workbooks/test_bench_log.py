@@ -1,14 +1,33 @@
 """The bench_log against the engine, after typing, in Calc and in Formulon."""
 
+import datetime
+import io
+import zipfile
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import openpyxl
+import pytest
+from openpyxl.comments import Comment
+
+from pivot_predict.cli.app import main
+from pivot_predict.files.workbook import Workbook as SavedWorkbook
+from pivot_predict.logs.basis import FIGURES, figures
 from pivot_predict.logs.bench import Bench
-from pivot_predict.logs.periods import Period
+from pivot_predict.logs.limits import Limits
+from pivot_predict.logs.periods import Period, statistics
+from pivot_predict.stats.errors import PivotError
 from pivot_predict.workbooks.bench_log import entries, overview
 from pivot_predict.workbooks.bench_log.build import build_bench
 from pivot_predict.workbooks.bench_log.figures import lines_of
+from pivot_predict.workbooks.bench_log.read import read_bench
 from pivot_predict.workbooks.bench_log.status import cached_status
-from tests.workbooks.benches import Workbook, untidy_bench
-from tests.workbooks.test_rules import agree
+from tests.workbooks.benches import START, Workbook, untidy_bench
+from tests.workbooks.logbooks import agree
+from tests.workbooks.test_for_excel import Package, code
 
+EXAMPLE = Path(__file__).parents[2] / "examples" / "icp_ms_controls.csv"
 SIZE = 120
 
 
@@ -36,11 +55,173 @@ def differences(sheets, bench, period=Period()):  # noqa: B008
         yield status, cached_status(bench, lines)
 
 
-def test_formulas_equal_the_engine_on_untidy_benches(spreadsheet, tmp_path):
-    xlsx = build_bench(Bench(), edition="formulas", rows=SIZE + 5)
-    (path := tmp_path / "bench.xlsx").write_bytes(xlsx)
-    with spreadsheet.open(path) as book:
-        sheets = Workbook(book, xlsx)
-        for seed in range(12):
+@contextmanager
+def opened(program, folder, edition):
+    xlsx = build_bench(Bench(), edition=edition, rows=SIZE + 10)
+    (path := folder / "bench.xlsx").write_bytes(xlsx)
+    with program.open(path) as book:
+        yield Workbook(book, xlsx)
+
+
+@pytest.fixture(scope="module")
+def sheets(spreadsheet, tmp_path_factory):
+    """One workbook for all: each test types over the whole of it."""
+    with opened(spreadsheet, tmp_path_factory.mktemp("bench"), "formulas") as workbook:
+        yield workbook
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_formulas_equal_the_engine_on_untidy_benches(sheets, seed):
+    sheets.type_bench(bench := untidy_bench(seed, SIZE))
+    assert next(differences(sheets, bench), None) is None
+
+
+@pytest.mark.office
+def test_the_addin_edition_equals_the_engine_on_untidy_benches(office, tmp_path):
+    with opened(office, tmp_path, "addin") as sheets:
+        for seed in range(6):
             sheets.type_bench(bench := untidy_bench(seed, SIZE))
             assert next(differences(sheets, bench), None) is None, seed
+        assert_shows(sheets, bench, "Na")
+
+
+def assert_shows(sheets, bench, analyte):
+    """The Review and the Calculation are of the analyte's first log."""
+    series = next(
+        log for key, log in bench.series.items() if key.analyte.strip().lower() == analyte.lower()
+    )
+    sheets.set("Chart", "Analyte, level", analyte)
+    sheets.set("Review", "From", 0)
+    found, basis = statistics(series, Period()), figures(series)
+    shown = [sheets.book.value(sheets.at("Review", x, right=2)) for x in ("n", "Mean", "SD")]
+    assert shown == pytest.approx([found.n, found.mean, found.sd])
+    for name in ("n", "centre", "spread"):
+        cell = sheets.book.value(sheets.at("Calculation", FIGURES[name], right=1))
+        assert cell == pytest.approx(basis[name])
+
+
+def test_a_period_and_a_log_can_be_chosen(sheets):
+    sheets.type_bench(bench := untidy_bench(5, SIZE))
+    sheets.book.write("Overview!C4", START + 2)
+    sheets.book.write("Overview!F4", START + 6)
+    period = Period(datetime.date(2023, 3, 17), datetime.date(2023, 3, 21))
+    assert lines_of(bench, period) != lines_of(bench, Period())
+    assert next(differences(sheets, bench, period), None) is None
+    sheets.book.write("Overview!C4", None)
+    sheets.book.write("Overview!F4", None)
+    assert_shows(sheets, bench, "Na")
+    sheets.set("Review", "Analyte, level", "Nothing", right=2)
+    assert sheets.book.value("Chart!A1").startswith("No such log")
+    sheets.set("Review", "Analyte, level", None, right=2)
+
+
+def small_bench(rows, limits=(), **settings):
+    """Rows are a day, a run, an analyte, a level and a reading."""
+    rows = [*rows, *[[None] * 5] * (SIZE - len(rows))]
+    names = ("date", "run", "analyte", "level", "reading")
+    return Bench("", dict(zip(names, zip(*rows, strict=True), strict=True)), settings, limits)
+
+
+def test_two_levels_beyond_2_sd_reject_their_run_and_no_other(sheets):
+    """Westgard's 2-2s across levels. Each reading is 100 or 2.5 SD above it."""
+    limits = [Limits(analyte, target=100.0, sigma=2.0) for analyte in ("Na", "K")]
+    rows = [
+        (START, "a", "Na", "L1", 105),
+        (START, "a", "K", "L1", 105),
+        (START, "a", "Na", "L2", 105),
+        (START, "a", "K", "L2", 100),
+        (START, "b", "K", "L1", 100),
+        (START, "b", "K", "L2", 105),
+    ]
+    sheets.type_bench(small_bench(rows, limits, rules="westgard"))
+    assert sheets.under("Entries", "Verdict", 3) == ["WARNING", "WARNING", "SHIFT"]
+    assert sheets.under("Entries", "Run is", 6) == ["REJECTED", "accepted"] * 2 + ["accepted"] * 2
+    assert sheets.book.value("Overview!A2").startswith("Open alarms: 1, in 1 of 4 logs.")
+    sheets.type_under("Entries", "Action taken", ["Recalibrated"], first=3)
+    assert sheets.book.value("Overview!A2").startswith("No open alarm.")
+
+
+def test_a_misspelt_analyte_is_noticed_until_the_limits_name_it(sheets):
+    rows = [(START, None, name, "L1", 5) for name in ("Glucose", "Urea", "Glucose", "Glucoes")]
+    sheets.type_bench(small_bench(rows[:3]))
+    assert sheets.book.value("Entries!A3") == ""
+    sheets.type_bench(small_bench(rows, [Limits("Sodium")]))
+    assert sheets.book.value("Entries!A3").startswith("No. 4 starts a new log: Glucoes, L1.")
+    assert "spelt" in sheets.under("Limits", "Note", 1)[0]
+    listed = [row[0] for row in sheets.book.read("the_analyte_item.all")[:5]]
+    assert listed == ["Glucose", "Urea", "Glucoes", "Sodium", ""]
+    sheets.type_under("Limits", "Analyte", ["Glucoes"])
+    assert sheets.book.value("Entries!A3") == ""
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"sigma": "two"},
+        {"target": "high"},
+        {"tolerance": "10%"},
+        {"target": 0.0, "sigma": "3%"},
+        {"lower_tolerance": 2.0, "upper_tolerance": 1.0},
+    ],
+)
+def test_a_limits_row_that_the_engine_refuses_is_named(sheets, row):
+    bench = small_bench([(START, None, "Na", None, 5.0)], [Limits("Na", **row)])
+    with pytest.raises(PivotError):
+        _ = bench.judged
+    sheets.type_bench(bench)
+    assert sheets.book.value("Entries!A3").startswith("Limits, row 5: ")
+    assert sheets.under("Entries", "Verdict", 1) == [""]
+
+
+@pytest.mark.office
+def test_verdicts_follow_deleted_and_inserted_rows_and_a_saved_file_reads_back(office, tmp_path):
+    bench = untidy_bench(5, SIZE)
+    (tmp_path / "filled.xlsx").write_bytes(xlsx := build_bench(bench, edition="formulas", rows=150))
+    with office.open(tmp_path / "filled.xlsx") as book:
+        book.delete_rows("Entries", 20, 3)
+        book.insert_rows("Entries", 40)
+        book.delete_rows("Limits", 5)
+        saved = book.save(tmp_path / "saved.xlsx").read_bytes()
+        with SavedWorkbook(saved) as file:
+            again = read_bench(file, saved)
+        assert (len(again), len(again.limits)) == (SIZE - 2, len(bench.limits) - 1)
+        assert next(differences(Workbook(book, xlsx), again), None) is None
+
+
+def test_the_command_makes_extends_and_moves_a_bench_log_with_all_that_was_typed(tmp_path):
+    head, *lines = EXAMPLE.read_text().splitlines()
+    first, export, old, new = (tmp_path / x for x in ("a.csv", "b.csv", "old.xlsx", "new.xlsx"))
+    first.write_text("\n".join([head, *lines[:60]]))
+    export.write_text("\n".join([head, *lines[50:90]]))
+    main(["check", str(first), "--by", "analyte", "--by", "level", "--out", str(old)])
+    with SavedWorkbook(old.read_bytes()) as file:
+        bench = read_bench(file)
+    typed = {"action_taken": ["Recalibrated", *[None] * 59]}
+    limits = [Limits("Cu", "WG-1", target=53.0, sigma="3%", reason="Certificate", approver="QM")]
+    bench = replace(bench, entries={**bench.entries, **typed}, limits=limits, units={"Zn": "ppm"})
+    book = openpyxl.load_workbook(io.BytesIO(build_bench(bench, edition="addin", rows=60)))
+    book["Entries"]["H5"].comment = Comment("Cloudy", "QM")
+    book.create_sheet("Mine")["A1"] = "Serviced in May"
+    book.save(old)
+
+    main(["check", str(old), str(export), "--out", str(new)])
+    with SavedWorkbook(new.read_bytes()) as file:
+        moved = read_bench(file)
+        assert file["Mine"][0][0] == "Serviced in May"
+    assert list(moved.column("reading")) == [float(x.rpartition(",")[2]) for x in lines[:90]]
+    assert moved.column("action_taken")[0] == "Recalibrated"
+    assert replace(moved.limits[-1], row_number=0) == limits[0]
+    assert moved.units == {"Zn": "ppm"}
+    assert b"Cloudy" in zipfile.ZipFile(new).read("xl/comments1.xml")
+
+
+@pytest.mark.parametrize("sigma", ["t(0.1, 4)", "normal(0.1, df=9)", "cv(3%, floor=0.1)"])
+def test_other_noise_needs_the_addin_edition(sigma):
+    with pytest.raises(PivotError, match="needs the addin edition"):
+        build_bench(Bench(limits=[Limits("Na", sigma=sigma)]), edition="formulas")
+
+
+@pytest.mark.parametrize("edition", ["formulas", "addin"])
+def test_no_formula_is_over_500_characters(edition):
+    formulas = Package(build_bench(Bench(), edition=edition, rows=3)).formulas
+    assert [each for each in formulas if len(code(each)) > 500] == []

@@ -43,8 +43,18 @@ def _entered_columns(rows: int) -> list[Column]:
             explanation="Where the entry is among those of its log.",
         ),
         Column("lot_key", "INDEX({lot_number:all},{place})", 0, "Lot", "A number for each."),
+        Column("first_of_lot", "INDEX({source:all},{lot_key})", 0, "First of its lot", "An entry."),
         Column("limits_row", "INDEX({applied:all},{place})", None, "Limits row", "In force."),
     ]
+
+
+def _next_of_lot() -> str:
+    """Among the sorted rows it is mostly the next one. See `labels._next_of_log`."""
+    following = "INDEX({lot_number:all},{place}+1)"
+    later = f"{following}:INDEX({{lot_number:all}},INDEX({{log_end:all}},{{entered_log}}))"
+    step = f"IF({following}={{lot_key}},1,MATCH({{lot_key}},{later},0))"
+    found = f"IFERROR(INDEX({{source:all}},{{place}}+{step}),0)"
+    return f"IF(INDEX({{typed:all}},{{place}}),{found},0)"
 
 
 def with_formulas(book: Book, rows: int, logs: int, *, lazy: bool) -> list[Value]:
@@ -57,6 +67,7 @@ def with_formulas(book: Book, rows: int, logs: int, *, lazy: bool) -> list[Value
     )
     explanation = "The same, with a NEXT row after each log's last reading and nothing below it."
     own = [*_entered_columns(rows), Column("entered_kind", kind, None, "Kind", explanation)]
+    own += [Column("next_of_lot", _next_of_lot(), None, "Next of its lot", "An entry, or 0.")]
 
     def stated(name: str, heading: str) -> Column:
         return Column(name, _stated(name, "{row_in_force}"), None, heading, "By that row.")
@@ -144,8 +155,7 @@ def _add_calls(book: Book, entries: int) -> list[Value]:
 
 
 def with_addin(book: Book, rows: int, logs: int, *, lazy: bool) -> list[Value]:
-    first = [x for x in order.link_columns() if x.name == "first_of_lot"]
-    own = [*order.reading_columns(), *_entered_columns(rows), *first]
+    own = [*order.reading_columns(), *_entered_columns(rows)]
     add_columns(book, "Entered", own, rows + logs, lazy=lazy)
     add_columns(book, "Given", _argument_columns(rows), rows + logs, lazy=lazy)
     write_settings_range(book, inputs("addin"), drifts=False)

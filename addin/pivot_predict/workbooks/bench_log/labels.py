@@ -5,12 +5,13 @@ from pivot_predict.stats.verdicts import FAILING, NEXT
 from pivot_predict.workbooks.book import Book
 from pivot_predict.workbooks.formulas import first_of
 from pivot_predict.workbooks.logbook.record import among
-from pivot_predict.workbooks.rules.order import label
+from pivot_predict.workbooks.rules.order import first_like, label
 from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.workings import Column, Value, add_columns
 
 ENTRIES = 100_000  # more than a workbook holds, so that two numbers can make one key
 LATEST = 9_000_000  # a date by which every Limits row has come into force
+_NEAR = 250  # entries, within which a bench mostly comes back to a log
 ACCEPTED, REJECTED = "accepted", "REJECTED"
 
 
@@ -19,13 +20,23 @@ def typed_label(name: str) -> Column:
     return Column(f"{name}_label", f'IF(ISBLANK({cell}),"",{label(cell)})')
 
 
-def _first_like(key: str, name: str) -> Column:
-    """The first entry with the same key."""
-    same = f"{{{key}}}={{{key}:above}}"
-    return Column(name, f"IF({same},{{{name}:above}},MATCH({{{key}}},{{{key}:all}},0))")
+def _next_of_log(rows: int) -> str:
+    """The log's next entry, or 0.
+
+    LibreOffice takes time as the square of the rows to find what a change affects, if each row
+    names a range of its own, or gives one to MATCH. So the ranges are cut from the whole column,
+    and the rows just ahead are searched as an array.
+    """
+
+    def ahead(last: str) -> str:
+        return f"{of_entry('log', '{entry_number}+1')}:{of_entry('log', last)}"
+
+    near = f"SUMPRODUCT(MATCH({{log}},{ahead(f'MIN({rows},{{entry_number}}+{_NEAR})')}+0,0))"
+    far = f"IFERROR({{entry}}+MATCH({{log}},{ahead(str(rows))},0),0)"
+    return f"IF({{log:below}}={{log}},{{entry}}+1,IFERROR({{entry}}+{near},{far}))"
 
 
-def _log_columns() -> list[Column]:
+def _log_columns(rows: int) -> list[Column]:
     """A blank analyte continues the one above, with its level unless another is given.
 
     Keys start with a bar, so that MATCH takes none for a number, and finds an empty one.
@@ -41,15 +52,12 @@ def _log_columns() -> list[Column]:
             "|",
         ),
         Column("log_key", "{analyte_key}&{level_key}"),
-        _first_like("log_key", "first_of_log"),
+        Column("first_of_log", first_like("log_key", "first_of_log")),
         Column("first_of_analyte", "MATCH({analyte_key},{analyte_key:all},0)"),
         Column("logs_so_far", "{logs_so_far:above}+({first_of_log}={entry})", 0),
         Column("log", "INDEX({logs_so_far:all},{first_of_log})"),
-        Column(
-            "next_of_log",
-            """IF({first_of_log:below}={first_of_log},{entry}+1,
-            IFERROR({entry}+MATCH({first_of_log},{first_of_log:after},0),0))""",
-        ),
+        Column("entry_number", "{entry}"),
+        Column("next_of_log", _next_of_log(rows)),
     ]
 
 
@@ -63,13 +71,13 @@ def _run_columns() -> list[Column]:
         Column("last_taken", 'IF({taken}="",{last_taken:above},{taken})', LATEST),
         Column("run_day", f'IF({{taken}}="","",IF({goes_on},{{run_day:above}},INT({{taken}})))'),
         Column("batch_key", '{run_label}&"|"&{run_day}'),
-        _first_like("batch_key", "batch"),
+        Column("batch", first_like("batch_key", "batch")),
         Column("run_number", f'IF({{batch_key}}="|","",{{batch}}*{ENTRIES}+{{first_of_analyte}})'),
     ]
 
 
 def add_labels(book: Book, rows: int, *, lazy: bool) -> list[Value]:
-    add_columns(book, "Labels", [*_log_columns(), *_run_columns()], rows, lazy=lazy)
+    add_columns(book, "Labels", [*_log_columns(rows), *_run_columns()], rows, lazy=lazy)
     return [Value("logs", f"INDEX({{logs_so_far:all}},{rows})")]
 
 

@@ -47,12 +47,18 @@ def reading_columns() -> list[Column]:
     ]
 
 
+def first_like(key: str, name: str) -> str:
+    """For the column `name`: the first entry with the same key."""
+    same = f"{{{key}}}={{{key}:above}}"
+    return f"IF({same},{{{name}:above}},MATCH({{{key}}},{{{key}:all}},0))"
+
+
 def link_columns() -> list[Column]:
     """For the Entered sheet. None depends on a reading, and each search is short."""
     return [
         Column(
             "first_of_lot",
-            "IF({lot_key}={lot_key:above},{first_of_lot:above},MATCH({lot_key},{lot_key:all},0))",
+            first_like("lot_key", "first_of_lot"),
             heading="First of its lot",
             explanation="The first entry of the same series and lot.",
         ),

@@ -75,7 +75,8 @@ def add_rules(
     lazy: bool = False,
 ) -> None:
     """`entered` and `in_force` are the template's own columns of the two sheets."""
-    links = [*order.link_columns(), *limits.factor_columns()]
+    own = {column.name for column in entered}  # a template may know a quicker way to a link
+    links = [*(x for x in order.link_columns() if x.name not in own), *limits.factor_columns()]
     add_columns(book, "Entered", [*order.reading_columns(), *entered, *links], rows, lazy=lazy)
     workings = [
         *order.order_columns(),
