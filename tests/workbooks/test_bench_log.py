@@ -20,7 +20,7 @@ from pivot_predict.logs.periods import Period, statistics
 from pivot_predict.stats.errors import PivotError
 from pivot_predict.workbooks.bench_log import entries, overview
 from pivot_predict.workbooks.bench_log.build import build_bench
-from pivot_predict.workbooks.bench_log.figures import lines_of
+from pivot_predict.workbooks.bench_log.figures import ACROSS, lines_of
 from pivot_predict.workbooks.bench_log.read import read_bench
 from pivot_predict.workbooks.bench_log.status import cached_status
 from tests.workbooks.benches import START, Workbook, untidy_bench
@@ -47,8 +47,9 @@ def differences(sheets, bench, period=Period()):  # noqa: B008
     grid = sheets.book.read(f"Overview!A{overview.TOP + 1}:Z{overview.TOP + 1 + len(lines)}")
     assert not any(grid.pop())
     for got, line in zip(grid, lines, strict=True):
-        cells = [*line.analyte.values(), *(x for level in line.levels for x in level.values())]
-        cells = ["" if cell is None else cell for cell in cells] + [""] * (len(got) - len(cells))
+        levels = (line.levels.get(at, dict.fromkeys(range(8))) for at in range(ACROSS))
+        cells = [*line.analyte.values(), *(x for level in levels for x in level.values())]
+        cells = ["" if cell is None else cell for cell in cells]
         if not all(agree(x, y, 1e-7) for x, y in zip(got, cells, strict=True)):
             yield got, cells
     if (status := sheets.book.value("Overview!A2")) != cached_status(bench, lines):
@@ -225,3 +226,14 @@ def test_other_noise_needs_the_addin_edition(sigma):
 def test_no_formula_is_over_500_characters(edition):
     formulas = Package(build_bench(Bench(), edition=edition, rows=3)).formulas
     assert [each for each in formulas if len(code(each)) > 500] == []
+
+
+def test_decimals_take_a_limits_row_only_where_they_change_the_limits():
+    """Na was written as 7.00 and ties. The row of K is not left behind, outranked."""
+    readings = [7.0] * 6 + [4.1, 4.3, 3.9, 4.2] + [2.0] * 6
+    entries = {"analyte": ["Na"] * 6 + ["Cl"] * 4 + ["K"] * 6, "reading": readings}
+    bench = Bench("", entries, limits=[Limits("K", target=2.0)], defaults={"decimals": 2.0})
+    assert bench.with_limits_only().limits == [
+        Limits("Na", decimals=2.0),
+        Limits("K", target=2.0, decimals=2.0),
+    ]

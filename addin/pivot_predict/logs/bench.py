@@ -201,12 +201,31 @@ class Bench:
         known = {(a, b, c) for a, level, lot in keys for b in (level, "") for c in (lot, "")}
         return [row for row in self.limits if row.key not in known]
 
+    def _decimals_that_matter(self, bare: "Bench") -> list[Cell]:
+        """Those of a log whose limits differ without them. Else they would take a row for nothing,
+        which would outrank any that people add for the whole analyte."""
+        cells = list(self.stated["decimals"])
+        if cells == bare.stated["decimals"]:
+            return cells
+        entries, defaults = (
+            {name: x for name, x in each.items() if name != "decimals"}
+            for each in (self.entries, self.defaults)
+        )
+        logs = self.judged.log, replace(self, entries=entries, defaults=defaults).judged.log
+        one, other = (np.nan_to_num([log.lower, log.upper])[:, : len(self)] for log in logs)
+        for rows in self.places.values():
+            if (one[:, rows] == other[:, rows]).all():
+                for row in rows.tolist():
+                    cells[row] = bare.stated["decimals"][row]
+        return cells
+
     def with_limits_only(self, reason: str = "") -> Self:
         """The same verdicts from Limits rows alone, which is all that a bench's workbook holds."""
         entries = {name: cells for name, cells in self.entries.items() if name not in STATED}
         bare = replace(self, entries=entries, defaults={})
-        wanted, had = (list(zip(*each.stated.values(), strict=True)) for each in (self, bare))
-        added = []
+        needed = self.stated | {"decimals": self._decimals_that_matter(bare)}
+        wanted, had = (list(zip(*each.values(), strict=True)) for each in (needed, bare.stated))
+        added, kept = [], list(self.limits)
         for key, indexes in self.places.items():
             rows = indexes.tolist()
             if all(wanted[row] == had[row] for row in rows):
@@ -226,9 +245,11 @@ class Bench:
                 else:
                     cells["reason"] = reason or None
                 cells |= {"analyte": key.analyte, "level": key.level or None, "lot": lot}
-                added.append(replace(Limits(**cells), since=since))
+                added.append(new := replace(Limits(**cells), since=since))
+                if like in kept and replace(like, decimals=new.decimals, row_number=0) == new:
+                    kept.remove(like)  # else it would stay, outranked, and editing it do nothing
                 before[label(lot)] = wanted[row]
-        result = replace(bare, limits=[*self.limits, *added])
+        result = replace(bare, limits=[*kept, *added])
         for row, cells_now in enumerate(zip(*result.stated.values(), strict=True)):
             if list(map(_comparable, cells_now)) != list(map(_comparable, wanted[row])):
                 where = Series(row_numbers=self.row_numbers).row_name(row)

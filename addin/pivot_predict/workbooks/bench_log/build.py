@@ -57,13 +57,10 @@ class Room:
     def of(cls, bench: Bench, rows: int | None) -> Self:
         """Each spare row slows typing, so there are few, unless `rows` are asked for."""
 
-        def ample(used: int, least: int, step: int) -> int:
-            return max(least, step * math.ceil(1.5 * used / step))
-
         usual = min(round(len(bench) + SPARE_ROWS, -3), max(MAX_ROWS, len(bench)))
         rows = capacity(len(bench), usual if rows is None else rows)
-        logs = ample(len(bench.places), 100, 50)
-        return cls(rows, logs, ample(len(limits.listed_rows(bench)), 200, 100))
+        logs = max(min(rows // 20, 100), 20, math.ceil(1.5 * len(bench.places)))
+        return cls(rows, logs, max(2 * logs, math.ceil(1.5 * len(limits.listed_rows(bench)))))
 
 
 def bench_log(edition: Edition, rows: int | None) -> bytes:

@@ -25,7 +25,7 @@ from pivot_predict.worksheet.functions.log import log_rows
 SHEET = "Entries"
 # In pixels. As far as Reason to exclude they fit a screen of 1366.
 _WIDTHS = {
-    "date": 96,
+    "date": 100,
     "run": 40,
     "operator": 58,
     "analyte": 76,
@@ -35,8 +35,8 @@ _WIDTHS = {
     "verdict": 68,
     "acceptance": 66,
     "note": 396,
-    "action_taken": 140,
-    "exclusion": 96,
+    "action_taken": 126,
+    "exclusion": 88,
     "reviewer": 64,
     "z": 46,
     **dict.fromkeys(result.LIMITS, 64),

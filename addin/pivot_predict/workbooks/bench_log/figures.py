@@ -94,14 +94,20 @@ def _standing(cell: Results) -> dict[str, str]:
 
 
 def _slots() -> dict[str, str]:
-    """Analytes and levels are in the order of their first entries."""
+    """Analytes and levels are in the order of their first entries.
+
+    Each level has a place of its own in the line, unless there are too many for that.
+    """
     order, start = "{log_order}", f"{{log_analyte_first}}*{ENTRIES}"
     before = f'COUNTIFS({{log_order:all}},">"&{start},{{log_order:all}},"<"&{order})'
+    aligned = 'COUNTIF({log_new_level:all},"<"&{log_level_first})'
     line = f'COUNTIF({{log_leading:all}},"<="&{order})'
     return {
         "order": f'IF(AND({{log_name}}="",{{log_size}}=0),"",{start}+{{log_level_first}})',
-        "across": f'IF({order}="","",MOD({before},{ACROSS}))',
-        "leading": f'IF({{log_across}}=0,{order},"")',
+        "new_level": 'IF({log_level_first}={log_first},{log_first},"")',
+        "packed": f'IF({order}="","",MOD({before},{ACROSS}))',
+        "across": f"IF(COUNT({{log_new_level:all}})<={ACROSS},{aligned},{{log_packed}})",
+        "leading": f'IF({{log_packed}}=0,{order},"")',
         "slot": f'IF({order}="","",{ACROSS}*{line}+{{log_across}})',
         "label": f'IF({{log_analyte}}="","{NO_ANALYTE}",{{log_analyte}})',
     }
@@ -109,8 +115,10 @@ def _slots() -> dict[str, str]:
 
 def figure_columns(cell: Results) -> list[Column]:
     """For the Logs sheet. `grid_0` and so on hold the log in that place of line `{entry}`."""
+    leading = "MATCH(SMALL({log_leading:all},{entry}),{log_order:all},0)"
     formulas = _standing(cell) | _statistics() | _slots()
     return [
+        Column("grid_line", f'IFERROR({leading},"")'),
         Column("log_recency", "N({log_latest})"),
         *(log_column(name, formula) for name, formula in formulas.items()),
         *(
@@ -125,7 +133,7 @@ class Line:
     """A line of the grid as the engine gives it, for previews. Both are by the columns' names."""
 
     analyte: dict[str, Cell]
-    levels: list[dict[str, Cell]]
+    levels: dict[int, dict[str, Cell]]  # by their places in the line
 
 
 def lines_of(bench: Bench, period: Period) -> list[Line]:
@@ -142,7 +150,12 @@ def lines_of(bench: Bench, period: Period) -> list[Line]:
         read = [bench.places[x][n - 1] for x in keys if (n := bench.series[x].count)]
         run = (REJECTED if bench.judged.rejected[max(read)] else ACCEPTED) if read else ""
         for start in range(0, len(keys), ACROSS):
-            shown = [_figures(bench, key, period) for key in keys[start : start + ACROSS]]
+            shown = {
+                levels.index(key.level) if len(levels) <= ACROSS else at: _figures(
+                    bench, key, period
+                )
+                for at, key in enumerate(keys[start : start + ACROSS])
+            }
             lines.append(Line({"label": analyte or NO_ANALYTE, "run": run}, shown))
     return lines
 

@@ -19,7 +19,7 @@ ACCEPTANCE: dict[str, styles.Style] = {
     ACCEPTED: {"font_color": styles.GREEN},
     REJECTED: styles.REFUSAL,
 }
-_PAGE = 36  # lines
+_PAGE = 32  # lines
 _DATE = number_rule(f"@>{styles.NOT_A_DATE}", "a date, such as 2026-01-31")
 PERIOD = [
     Input(f"overview_{end}", label, rule=_DATE, style=styles.DATE | {"shrink": True})
@@ -27,20 +27,20 @@ PERIOD = [
 ]
 _CELL = {"bottom": 1, "bottom_color": styles.RULE, "shrink": True}
 _FIGURE = _CELL | {"align": "right"}
-# By name: the heading, the width in pixels and the style. All come to 1,300 pixels.
+# By name: the heading, the width in pixels and the style. All come to 1,270 pixels.
 _ANALYTE = {
-    "label": ("Analyte", 86, _CELL | styles.LEFT | {"bold": True}),
-    "run": ("Latest run", 68, _CELL | styles.CENTRE),
+    "label": ("Analyte", 82, _CELL | styles.LEFT | {"bold": True}),
+    "run": ("Latest run", 66, _CELL | styles.CENTRE),
 }
 _LEVEL = {
-    "level": ("Level", 60, _CELL | styles.CENTRE | {"left": 2, "left_color": styles.NAVY}),
-    "verdict": ("Latest verdict", 66, _CELL | styles.CENTRE | {"bold": True}),
-    "open": ("Open alarms", 46, _CELL | styles.CENTRE | {"num_format": "0;;"}),
+    "level": ("Level", 54, _CELL | styles.CENTRE | {"left": 2, "left_color": styles.NAVY}),
+    "verdict": ("Latest verdict", 64, _CELL | styles.CENTRE | {"bold": True}),
+    "open": ("Open alarms", 44, _CELL | styles.CENTRE | {"num_format": "0;;"}),
     "lower": ("Next: lower", 50, _FIGURE),
     "upper": ("Next: upper", 50, _FIGURE),
-    "n": ("n", 30, _FIGURE | styles.SUBTITLE),
+    "n": ("n", 28, _FIGURE | styles.SUBTITLE),
     "cv": ("CV", 40, _FIGURE | {"num_format": "0.0%"}),
-    "bias": ("Bias", 46, _FIGURE | {"num_format": "+0.0%_);-0.0%_);0.0%_)"}),
+    "bias": ("Bias", 44, _FIGURE | {"num_format": "+0.0%_);-0.0%_);0.0%_)"}),
 }
 WIDTHS = [width for _, width, _ in (*_ANALYTE.values(), *[*_LEVEL.values()] * ACROSS)]
 _RIGHT = xl_col_to_name(len(WIDTHS) - 1)
@@ -61,7 +61,8 @@ def _write_grid(sheet: Sheet, lines: Sequence[Line], room: int) -> None:
         heading, _, style = (_ANALYTE | _LEVEL)[name]
         at = letter(name, across)
         sheet.put(f"{at}{TOP}", heading, styles.HEADING | {"font_size": 9})
-        formula = f'IFERROR(INDEX({{log_{name}:all}},INDEX({{grid_{across}:all}},{line})),"")'
+        log = f"INDEX({{grid_{'line' if name in _ANALYTE else across}:all}},{line})"
+        formula = f'IFERROR(INDEX({{log_{name}:all}},{log}),"")'
         for row, cell in zip(count(TOP + 1), [*cached, *[""] * (room - len(cached))]):
             sheet.formula(f"{at}{row}", formula, style, cached=cell)
         return f"{at}{TOP + 1}:{at}{TOP + room}"
@@ -72,7 +73,7 @@ def _write_grid(sheet: Sheet, lines: Sequence[Line], room: int) -> None:
     opens = ",".join(f"{letter('open', across)}{TOP + 1}" for across in range(ACROSS))
     sheet.highlight(cells["label"], f"SUM({opens})>0", {"font_color": styles.RED})
     for across in range(ACROSS):
-        levels = [x.levels[across] if across < len(x.levels) else {} for x in lines]
+        levels = [x.levels.get(across, {}) for x in lines]
         cells = {name: column(name, across, [x.get(name) for x in levels]) for name in _LEVEL}
         sheet.colour_verdicts(cells["verdict"])
         sheet.highlight(cells["open"], f"N({cells['open'].partition(':')[0]})>0", styles.REFUSAL)
@@ -99,7 +100,6 @@ def write_overview(sheet: Sheet, lines: Sequence[Line], room: int, cached: dict[
     sheet.put(f"H4:{middle}4", "Blank: all dates.", styles.HELP)
     sheet.put(f"{after}4:{_RIGHT}4", _KEY, styles.HELP)
     _write_grid(sheet, lines, room)
-    sheet.xlsx.hide_row_col_headers()
     sheet.xlsx.freeze_panes(TOP, 0)
     sheet.xlsx.repeat_rows(TOP - 1)
     sheet.xlsx.set_selection("C4")
