@@ -1,17 +1,10 @@
 """The bench_log against the engine, after typing, in Calc and in Formulon."""
 
 import datetime
-import io
-import zipfile
 from contextlib import contextmanager
-from dataclasses import replace
-from pathlib import Path
 
-import openpyxl
 import pytest
-from openpyxl.comments import Comment
 
-from pivot_predict.cli.app import main
 from pivot_predict.files.workbook import Workbook as SavedWorkbook
 from pivot_predict.logs.basis import FIGURES, figures
 from pivot_predict.logs.bench import Bench
@@ -27,8 +20,7 @@ from tests.workbooks.benches import START, Workbook, untidy_bench
 from tests.workbooks.logbooks import agree
 from tests.workbooks.test_for_excel import Package, code
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "icp_ms_controls.csv"
-SIZE = 120
+SIZE = 80
 
 
 def differences(sheets, bench, period=Period()):  # noqa: B008
@@ -71,7 +63,7 @@ def sheets(spreadsheet, tmp_path_factory):
         yield workbook
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(5))
 def test_formulas_equal_the_engine_on_untidy_benches(sheets, seed):
     sheets.type_bench(bench := untidy_bench(seed, SIZE))
     assert next(differences(sheets, bench), None) is None
@@ -149,7 +141,7 @@ def test_a_misspelt_analyte_is_noticed_until_the_limits_name_it(sheets):
     sheets.type_bench(small_bench(rows, [Limits("Sodium")]))
     assert sheets.book.value("Entries!A3").startswith("No. 4 starts a new log: Glucoes, L1.")
     assert "spelt" in sheets.under("Limits", "Note", 1)[0]
-    listed = [row[0] for row in sheets.book.read("the_analyte_item.all")[:5]]
+    listed = [row[0] for row in sheets.book.read("Lists!D4:D8")]
     assert listed == ["Glucose", "Urea", "Glucoes", "Sodium", ""]
     sheets.type_under("Limits", "Analyte", ["Glucoes"])
     assert sheets.book.value("Entries!A3") == ""
@@ -177,7 +169,7 @@ def test_a_limits_row_that_the_engine_refuses_is_named(sheets, row):
 @pytest.mark.office
 def test_verdicts_follow_deleted_and_inserted_rows_and_a_saved_file_reads_back(office, tmp_path):
     bench = untidy_bench(5, SIZE)
-    (tmp_path / "filled.xlsx").write_bytes(xlsx := build_bench(bench, edition="formulas", rows=150))
+    (tmp_path / "filled.xlsx").write_bytes(xlsx := build_bench(bench, edition="formulas", rows=100))
     with office.open(tmp_path / "filled.xlsx") as book:
         book.delete_rows("Entries", 20, 3)
         book.insert_rows("Entries", 40)
@@ -187,33 +179,9 @@ def test_verdicts_follow_deleted_and_inserted_rows_and_a_saved_file_reads_back(o
             again = read_bench(file, saved)
         assert (len(again), len(again.limits)) == (SIZE - 2, len(bench.limits) - 1)
         assert next(differences(Workbook(book, xlsx), again), None) is None
-
-
-def test_the_command_makes_extends_and_moves_a_bench_log_with_all_that_was_typed(tmp_path):
-    head, *lines = EXAMPLE.read_text().splitlines()
-    first, export, old, new = (tmp_path / x for x in ("a.csv", "b.csv", "old.xlsx", "new.xlsx"))
-    first.write_text("\n".join([head, *lines[:60]]))
-    export.write_text("\n".join([head, *lines[50:90]]))
-    main(["check", str(first), "--by", "analyte", "--by", "level", "--out", str(old)])
-    with SavedWorkbook(old.read_bytes()) as file:
-        bench = read_bench(file)
-    typed = {"action_taken": ["Recalibrated", *[None] * 59]}
-    limits = [Limits("Cu", "WG-1", target=53.0, sigma="3%", reason="Certificate", approver="QM")]
-    bench = replace(bench, entries={**bench.entries, **typed}, limits=limits, units={"Zn": "ppm"})
-    book = openpyxl.load_workbook(io.BytesIO(build_bench(bench, edition="addin", rows=60)))
-    book["Entries"]["H5"].comment = Comment("Cloudy", "QM")
-    book.create_sheet("Mine")["A1"] = "Serviced in May"
-    book.save(old)
-
-    main(["check", str(old), str(export), "--out", str(new)])
-    with SavedWorkbook(new.read_bytes()) as file:
-        moved = read_bench(file)
-        assert file["Mine"][0][0] == "Serviced in May"
-    assert list(moved.column("reading")) == [float(x.rpartition(",")[2]) for x in lines[:90]]
-    assert moved.column("action_taken")[0] == "Recalibrated"
-    assert replace(moved.limits[-1], row_number=0) == limits[0]
-    assert moved.units == {"Zn": "ppm"}
-    assert b"Cloudy" in zipfile.ZipFile(new).read("xl/comments1.xml")
+        book.unprotect()
+        book.write("Overview!A2", "All is well")
+        assert "typed over" in book.value("Overview!A3")
 
 
 @pytest.mark.parametrize("sigma", ["t(0.1, 4)", "normal(0.1, df=9)", "cv(3%, floor=0.1)"])

@@ -86,13 +86,14 @@ def _add_front(book: Book, bench: Bench, view: View, table: Table, room: Room) -
     cached: dict[str, Cell] = {
         "title_shown": bench.name or status.UNTITLED,
         "status": status.cached_status(bench, lines),
-        "notice": "" if len(bench) else status.START,
     }
+    notice = "" if len(bench) else status.START
     grid, sheet = book.sheet(overview.SHEET, overview.WIDTHS), book.sheet(entries.SHEET)
-    overview.write_overview(grid, lines, room.logs, cached)
+    overview.write_status(grid, f"A1:{overview.RIGHT}1", overview.RIGHT, cached)
     entries.write_entries(sheet, table, bench, cached)
-    values = status.status_values(table, sheet)
-    entries.write_entries_notice(sheet, table, cached["notice"])
+    values = status.status_values(table, [grid, sheet])
+    overview.write_overview(grid, lines, room.logs, notice)
+    entries.write_entries_notice(sheet, table, notice)
     return [
         *values,
         *entries.last_values(table, len(bench)),

@@ -15,14 +15,12 @@ from pivot_predict.workbooks.rules.terms import entered, result, word
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Column, Value, add_array, add_columns
 
-_STATED = {"target_value": "target", "lower_bound": "lower", "upper_bound": "upper"}
+_STATED = {"target_value": "target", "lower_bound": "lower_bound", "upper_bound": "upper_bound"}
 _STATED |= {"decimals_written": "decimals"}
 
 
 def _stated(name: str, row: str) -> str:
-    """What a Limits row states. Where it has no tolerance, that of the settings applies."""
-    own = f"INDEX({{limits_{name}:all}},{row})"
-    return f'IF({own}="",{{{name}_tolerance}},{own})' if name in ("lower", "upper") else own
+    return f"INDEX({{limits_{name}:all}},{row})"
 
 
 def cell(edition: Edition, name: str, entry: str) -> str:
@@ -88,8 +86,8 @@ def with_formulas(book: Book, rows: int, logs: int, *, lazy: bool) -> list[Value
         "previous": f"IF(INDEX({{continues:all}},{place}),INDEX({{source:all}},{place}-1),0)",
         "same_scale": f"({was}={{proportional}})",
         "stated_df": "0",
-        "lower_bound": _stated("lower", "{row_in_force}"),
-        "upper_bound": _stated("upper", "{row_in_force}"),
+        "lower_bound": _stated("lower_bound", "{row_in_force}"),
+        "upper_bound": _stated("upper_bound", "{row_in_force}"),
         "decimals_written": _stated("decimals", "{row_in_force}"),
     }
     add_rules(book, own, in_force, rows + logs, levels=True, lazy=lazy)
@@ -107,7 +105,7 @@ def _argument_columns(rows: int) -> list[Column]:
         return f'IF({{entry}}>{rows},"",{formula})'
 
     def or_none(name: str) -> str:
-        stated = f"INDEX({{limits_{name}:all}},{row})"
+        stated = _stated(name, row)
         return f'IF({stated}="","none",{stated})'
 
     log = own("entered_log")
@@ -121,8 +119,8 @@ def _argument_columns(rows: int) -> list[Column]:
         "analyte": f'IF({log}>{{logs}},"",INDEX({{log_analyte_first:all}},{log}))',
         "level": f'IF({log}>{{logs}},"",{log})',
         "run": typed(own("run_label")),
-        "lower": or_none("lower"),
-        "upper": or_none("upper"),
+        "lower": or_none("lower_bound"),
+        "upper": or_none("upper_bound"),
         "decimals": or_none("decimals"),
     }
     # One log's readings for PIVOT_BASIS. Those of other logs are to be excluded.

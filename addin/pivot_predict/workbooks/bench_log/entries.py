@@ -10,7 +10,7 @@ from pivot_predict.stats.verdicts import NEXT
 from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.bench_log import spelling
 from pivot_predict.workbooks.bench_log.labels import ACCEPTED, REJECTED
-from pivot_predict.workbooks.bench_log.overview import ACCEPTANCE
+from pivot_predict.workbooks.bench_log.overview import ACCEPTANCE, write_status
 from pivot_predict.workbooks.book import MOST_DECIMALS, Sheet
 from pivot_predict.workbooks.formulas import first_of, sentence
 from pivot_predict.workbooks.logbook import columns
@@ -125,13 +125,9 @@ def write_entries(sheet: Sheet, table: Table, bench: Bench, cached: Mapping[str,
     table.write(sheet, typed_in(bench) | results_of(bench))
     sheet.heights(*_PANEL)
     middle, after, right = map(table.letter, ("acceptance", "note", "exclusion"))
-    title = styles.TITLE | {"shrink": True}
-    sheet.formula(f"A1:{middle}1", "{title_shown}", title, cached=cached["title_shown"])
+    write_status(sheet, f"A1:{middle}1", right, cached)
     limits = styles.LEFT | {"bold": True, "font_color": styles.NAVY, "shrink": True}
     sheet.formula(f"{after}1:{right}1", "{last_limits}", limits)
-    status = f"A2:{right}2"
-    sheet.formula(status, "{status}", styles.LABEL | {"bold": True}, cached=cached["status"])
-    sheet.highlight(status, "{in_trouble}", styles.REFUSAL)
     _dress(sheet, table)
     coming = table.top + min(len(bench), table.rows - 1)
     if len(bench) > _ROWS_IN_VIEW:  # open at the end of the table
@@ -141,8 +137,8 @@ def write_entries(sheet: Sheet, table: Table, bench: Bench, cached: Mapping[str,
     table.print_entries(sheet, max(len(bench), 20), others, table.letter("reviewer"))
 
 
-def write_entries_notice(sheet: Sheet, table: Table, cached: Cell) -> None:
-    write_notice(sheet, f"A3:{table.letter('exclusion')}3", str(cached))
+def write_entries_notice(sheet: Sheet, table: Table, cached: str) -> None:
+    write_notice(sheet, f"A3:{table.letter('exclusion')}3", cached)
 
 
 def _dress(sheet: Sheet, table: Table) -> None:

@@ -34,8 +34,8 @@ _FULL = "The Limits table is full. Run: pivot-predict check THIS_FILE --out NEW_
 _UNKNOWN = "No entry has this analyte. Is it spelt the same?"
 _UNUSED = "Applies to no entry so far."
 _NUMBERS = ("since", "target", "lower_tolerance", "upper_tolerance", "decimals")
-_GIVEN = """analyte level lot from rank number unit proportional stated noise target target_y lower
-    upper decimals analyte_typed level_typed"""
+_GIVEN = """analyte level lot from rank number unit proportional stated noise target target_y
+    lower_bound upper_bound decimals analyte_typed level_typed"""
 
 
 def limits_table(rows: int) -> Table:
@@ -126,10 +126,14 @@ def _noise_columns(book: Book) -> list[Column]:
 
 
 def _tolerance_columns() -> list[Column]:
-    """Rounded, so that a reading of exactly 5 + 10% is within tolerance."""
+    """Rounded, so that a reading of exactly 5 + 10% is within tolerance.
+
+    Where a row has none, that of the settings is the bound.
+    """
     width = "{tolerance}*IF({tolerance_percent},ABS({target})/100,1)"
     digits = "13-INT(LOG10(ABS({target})+{width}))"
     return [
+        Column("unsigned", 'IF(ISNUMBER({signed}),{signed},SUBSTITUTE({signed},"±",""))'),
         *typed_number("tolerance", percent=True),
         Column("width", f"IF(COUNT({{tolerance}},{{target}})=2,{width},0)"),
         *(
@@ -137,6 +141,10 @@ def _tolerance_columns() -> list[Column]:
                 x, f"IF({{width}}>0,ROUND({{target}}{sign}{{width}},{digits}),{{{x}_tolerance}})"
             )
             for x, sign in (("lower", "-"), ("upper", "+"))
+        ),
+        *(
+            Column(f"{x}_bound", f'IF({{{x}}}="",{{shared_{x}}},{{{x}}})')
+            for x in ("lower", "upper")
         ),
     ]
 
@@ -217,8 +225,7 @@ def _write(sheet: Sheet, table: Table, rows: Sequence[tuple[Limits, str]]) -> No
         contents["sigma"] = list(map(plain_sigma, contents["sigma"]))
     table.write(sheet, contents)
     book.names["heading_row"] = "ROW({analyte:heading})"
-    typed = book.names["tolerance:cell"]
-    book.names["tolerance:cell"] = f'IF(ISNUMBER({typed}),{typed},SUBSTITUTE({typed},"±",""))'
+    book.names |= {"signed": book.names["tolerance:cell"], "tolerance:cell": "{unsigned}"}
     sheet.heights(34, 36, 24)
     sheet.put(f"A1:{right}1", SHEET, styles.TITLE)
     sheet.put(f"A2:{right}2", _HELP, styles.HELP)
@@ -250,6 +257,7 @@ def add_limits(book: Book, room: int, rows: Sequence[tuple[Limits, str]]) -> lis
     def borrow() -> None:
         wanted = ("shapes", "limits_fault", "log_analyte_key:all", "applied:all")
         part.names |= {name: book.names[name] for name in wanted}
+        part.names |= {f"shared_{x}": book.names[f"{x}_tolerance"] for x in ("lower", "upper")}
 
     book.later.insert(0, borrow)
     column = "{analyte:column}"

@@ -1,6 +1,6 @@
 """The Overview sheet: a grid of analytes by levels, on which trouble stands out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 
 from xlsxwriter.utility import xl_col_to_name
@@ -43,7 +43,7 @@ _LEVEL = {
     "bias": ("Bias", 44, _FIGURE | {"num_format": "+0.0%_);-0.0%_);0.0%_)"}),
 }
 WIDTHS = [width for _, width, _ in (*_ANALYTE.values(), *[*_LEVEL.values()] * ACROSS)]
-_RIGHT = xl_col_to_name(len(WIDTHS) - 1)
+RIGHT = xl_col_to_name(len(WIDTHS) - 1)
 _KEY = "Next: the action limits for the next reading. n, CV and bias: of the lot used last."
 
 
@@ -83,28 +83,31 @@ def _write_grid(sheet: Sheet, lines: Sequence[Line], room: int) -> None:
             sheet.highlight(limits, f"{decimals}={places}", {"num_format": f"{0:.{places}f}"})
 
 
-def write_overview(sheet: Sheet, lines: Sequence[Line], room: int, cached: dict[str, Cell]) -> None:
-    """`cached` has the values `title_shown`, `status` and `notice`, and the period's inputs."""
-    sheet.heights(32, 24, 24, 22, 30, *[21] * room)
-    middle, after = letter("bias", 0), letter("level", 1)
-    title = styles.TITLE | {"shrink": True}
-    sheet.formula(f"A1:{_RIGHT}1", "{title_shown}", title, cached=cached["title_shown"])
-    status = f"A2:{_RIGHT}2"
+def write_status(sheet: Sheet, title_at: str, right: str, cached: Mapping[str, Cell]) -> None:
+    """The first two rows, here and on the Entries sheet."""
+    title, status = styles.TITLE | {"shrink": True}, f"A2:{right}2"
+    sheet.formula(title_at, "{title_shown}", title, cached=cached["title_shown"])
     sheet.formula(status, "{status}", styles.LABEL | {"bold": True}, cached=cached["status"])
     sheet.highlight(status, "{in_trouble}", styles.REFUSAL)
-    write_notice(sheet, f"A3:{_RIGHT}3", str(cached["notice"]))
+
+
+def write_overview(sheet: Sheet, lines: Sequence[Line], room: int, notice: str) -> None:
+    """All below the status."""
+    sheet.heights(32, 24, 24, 22, 30, *[21] * room)
+    middle, after = letter("bias", 0), letter("level", 1)
+    write_notice(sheet, f"A3:{RIGHT}3", notice)
     places = (("A4:B4", "C4:D4"), ("E4", "F4:G4"))
     for entry, (label, at) in zip(PERIOD, places, strict=True):
         sheet.put(label, entry.label, styles.LABEL | styles.CENTRE | {"indent": 0})
-        add_input(sheet, at, entry, cached.get(entry.name))
+        add_input(sheet, at, entry)
     sheet.put(f"H4:{middle}4", "Blank: all dates.", styles.HELP)
-    sheet.put(f"{after}4:{_RIGHT}4", _KEY, styles.HELP)
+    sheet.put(f"{after}4:{RIGHT}4", _KEY, styles.HELP)
     _write_grid(sheet, lines, room)
     sheet.xlsx.freeze_panes(TOP, 0)
     sheet.xlsx.repeat_rows(TOP - 1)
     sheet.xlsx.set_selection("C4")
     printed = min(room, _PAGE * (len(lines) // _PAGE + 1))
-    sheet.xlsx.print_area(f"A1:{_RIGHT}{TOP + printed}")
+    sheet.xlsx.print_area(f"A1:{RIGHT}{TOP + printed}")
     if printed < room:
         more = f"Only {printed} lines print here. For more, select them and print the selection."
         sheet.xlsx.set_footer(f"{FOOTER}&C&8{more}")

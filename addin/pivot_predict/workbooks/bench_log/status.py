@@ -51,8 +51,8 @@ def cached_status(bench: Bench, lines: Sequence[Line]) -> str:
     return status + _REJECTED.format(count=len(rejected)) * bool(rejected)
 
 
-def status_values(table: Table, sheet: Sheet) -> list[Value]:
-    """Call it once the formulas at the top of the Entries are written, but not its notice."""
+def status_values(table: Table, sheets: Sequence[Sheet]) -> list[Value]:
+    """Call it once the formulas at the top of these sheets are written, and no others on them."""
     opened = sentence(
         _OPEN,
         count="{open_alarms}",
@@ -65,7 +65,7 @@ def status_values(table: Table, sheet: Sheet) -> list[Value]:
     status = f"IF({{open_alarms}}>0,{opened},{literal(_NONE_OPEN)})&{rejected}"
     texts = 'ISTEXT({date:typed})*(TRIM({date:typed})<>"")'
     notices = [
-        typed_over(sheet),
+        *map(typed_over, sheets),
         UNJUDGED_CASE,
         NEW_LOG_CASE,
         ("{text_date}>0", sentence(_TEXT_DATE, entry="{text_date}")),

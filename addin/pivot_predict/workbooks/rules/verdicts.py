@@ -91,7 +91,7 @@ def _westgard_columns(levels: bool) -> list[Column]:
         ("AND({uses_2_2s},ABS({beyond_2})>=2)", "{note_rule_2_2s}"),
         *[(f'IF(AND({{uses_2_2s}},{{far}},{{run}}<>""),{across},FALSE)', "{note_rule_2_2s_across}")]
         * levels,
-        (f"IF(AND({{uses_r_4s}},{{far}}),{opposite},FALSE)", "{note_rule_r_4s}"),
+        (f"IF({{uses_r_4s}}*{{far}},{opposite},FALSE)", "{note_rule_r_4s}"),
         ("AND({uses_4_1s},ABS({beyond_1})>=4)", "{note_rule_4_1s}"),
         ("AND({uses_10_x},ABS({beyond_0})>=10)", "{note_rule_10_x}"),
     ]
@@ -105,7 +105,7 @@ def _westgard_columns(levels: bool) -> list[Column]:
         ),
         Column(
             "broken",
-            f'IF({{westgard}},IF(OR({{fed}}="",{{out}}=0),"",{first_of(*rules)}),"")',
+            f'IF(OR({{fed}}="",{{westgard}}*{{out}}=0),"",{first_of(*rules)})',
             heading="Westgard rule",
             explanation="The first of the chosen rules that this reading breaks.",
         ),

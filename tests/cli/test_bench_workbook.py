@@ -1,0 +1,41 @@
+import io
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import openpyxl
+from openpyxl.comments import Comment
+
+from pivot_predict.files.workbook import Workbook
+from pivot_predict.logs.limits import Limits
+from pivot_predict.workbooks.bench_log.build import build_bench
+from pivot_predict.workbooks.bench_log.read import read_bench
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "icp_ms_controls.csv"
+
+
+def test_the_command_makes_extends_and_moves_a_bench_log_with_all_that_was_typed(run, tmp_path):
+    head, *lines = EXAMPLE.read_text().splitlines()
+    first, export, old, new = (tmp_path / x for x in ("a.csv", "b.csv", "old.xlsx", "new.xlsx"))
+    first.write_text("\n".join([head, *lines[:60]]))
+    export.write_text("\n".join([head, *lines[50:90]]))
+    run("check", first.name, "--by", "analyte", "--by", "level", "--out", old.name)
+    with Workbook(old.read_bytes()) as file:
+        bench = read_bench(file)
+    typed = {"action_taken": ["Recalibrated", *[None] * 59]}
+    limits = [Limits("Cu", "WG-1", target=53.0, sigma="3%", reason="Certificate", approver="QM")]
+    bench = replace(bench, entries={**bench.entries, **typed}, limits=limits, units={"Zn": "ppm"})
+    book = openpyxl.load_workbook(io.BytesIO(build_bench(bench, edition="addin", rows=60)))
+    book["Entries"]["H5"].comment = Comment("Cloudy", "QM")
+    book.create_sheet("Mine")["A1"] = "Serviced in May"
+    book.save(old)
+
+    run("check", old.name, export.name, "--out", new.name)
+    with Workbook(new.read_bytes()) as file:
+        moved = read_bench(file)
+        assert file["Mine"][0][0] == "Serviced in May"
+    assert list(moved.column("reading")) == [float(x.rpartition(",")[2]) for x in lines[:90]]
+    assert moved.column("action_taken")[0] == "Recalibrated"
+    assert replace(moved.limits[-1], row_number=0) == limits[0]
+    assert moved.units == {"Zn": "ppm"}
+    assert b"Cloudy" in zipfile.ZipFile(new).read("xl/comments1.xml")
