@@ -19,7 +19,7 @@ def main():
         with office.open(path) as book:
             book.write("Settings!B3", "ICP-MS, three reference materials")
             page = book.render(path.with_suffix(""), pages=1, dpi=130)[0]
-        cropped = ["-crop", "x440+0+0", "+repage", "-trim", "-bordercolor", "white"]
+        cropped = ["-crop", "x434+0+0", "+repage", "-trim", "-bordercolor", "white"]
         small = ["-border", "8", "+dither", "-colors", "96", "-strip"]
         picture = ROOT / "docs" / "images" / "bench-overview.png"
         subprocess.run(["convert", page, *cropped, *small, picture], check=True)

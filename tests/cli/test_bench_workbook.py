@@ -39,3 +39,10 @@ def test_the_command_makes_extends_and_moves_a_bench_log_with_all_that_was_typed
     assert replace(moved.limits[-1], row_number=0) == limits[0]
     assert moved.units == {"Zn": "ppm"}
     assert b"Cloudy" in zipfile.ZipFile(new).read("xl/comments1.xml")
+
+
+def test_an_empty_bench_log_does_not_pass_for_one_in_control(run):
+    run("new", "bench_log", "qc.xlsx", "--rows", "5")
+    result = run("check", "qc.xlsx")
+    assert result.exit_code == 2
+    assert "holds no numeric reading" in result.output

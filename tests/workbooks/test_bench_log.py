@@ -168,7 +168,7 @@ def test_a_limits_row_that_the_engine_refuses_is_named(sheets, row):
 
 @pytest.mark.office
 def test_verdicts_follow_deleted_and_inserted_rows_and_a_saved_file_reads_back(office, tmp_path):
-    bench = untidy_bench(5, SIZE)
+    bench = untidy_bench(1, SIZE)
     (tmp_path / "filled.xlsx").write_bytes(xlsx := build_bench(bench, edition="formulas", rows=100))
     with office.open(tmp_path / "filled.xlsx") as book:
         book.delete_rows("Entries", 20, 3)

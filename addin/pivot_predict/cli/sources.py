@@ -146,6 +146,7 @@ def _in_bench(bench: Bench, request: Request, columns: Sequence[str], options: O
             f"It is a bench_log, which has its own columns and Limits. Leave out "
             f"{option_for(given[0])}."
         )
+    _refuse_empty({(): Series(entries=bench.entries)}, bench.name or "Entries")
     return replace(bench, settings=_under(Series(settings=bench.settings), options).settings)
 
 
