@@ -1,6 +1,7 @@
 """A pandas Series or DataFrame, or a numpy array, works wherever a list does."""
 
 import datetime
+import gc
 import subprocess
 import sys
 
@@ -80,3 +81,11 @@ def test_the_product_does_not_load_pandas():
     code = "import sys, pivot_predict.api, pivot_predict.worksheet.catalogue; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
     assert b"pandas" not in loaded
+
+
+def test_a_long_result_sets_off_no_garbage_collection_and_leaves_the_collector_on():
+    readings = [10.0] * 50_000
+    before = sum(generation["collections"] for generation in gc.get_stats())
+    udfs.PIVOT_PREDICT(readings, 0.3, None, 0.975)
+    assert sum(generation["collections"] for generation in gc.get_stats()) - before < 5
+    assert gc.isenabled()
