@@ -62,3 +62,18 @@ def test_scaling_moves_loc_too():
 def test_impossible_or_many_parameters_are_refused(noise):
     with pytest.raises(DomainError, match="one number"):
         Frozen(noise)
+
+
+@pytest.mark.parametrize("noise", [stats.semicircular(), stats.exponnorm(1.5)], ids=["end", "tail"])
+def test_areas_that_scipy_rounds_to_below_zero_still_give_quantiles(noise):
+    x = float(difference(Frozen(noise), Frozen(noise)).ppf(np.array(1e-9)))
+    if noise.dist.name == "semicircular":  # the area within a gap g of an end, as a beta's
+        area, _ = integrate.quad(
+            lambda e: noise.pdf(e) * special.betainc(1.5, 1.5, (1 + x + e) / 2),
+            *(-1 - x, 1),
+            epsabs=1e-20,
+            epsrel=1e-11,
+        )
+    else:  # normal(√2) + laplace(1.5), whose far tail is the Laplace's times exp(2 / (2 · 1.5²))
+        area = np.exp(x / 1.5 + 1 / 1.5**2) / 2
+    assert area == pytest.approx(1e-9, rel=1e-8, abs=0)

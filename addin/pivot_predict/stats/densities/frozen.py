@@ -7,10 +7,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.densities.base import HEAVIEST_TAIL, Anchored, Landmarks, quiet
 from pivot_predict.stats.errors import DomainError
+
+Logs = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,10 @@ class Frozen(Anchored):
         values[lost] = -np.inf
         if method != "logpdf":
             values[lost & ((z > 0) == (method == "logcdf"))] = 0
+            # An area that is the difference of two terms can round to just below 0.
+            if (undefined := np.isnan(values)).any():
+                area = getattr(family, method.removeprefix("log"))(z[undefined], *shapes)
+                values[undefined] = np.log(np.maximum(area, 0))
         for side in sides:
             end, inward = self._ends[side], 1 - 2 * side
             if end != 0 and math.isfinite(end):
@@ -92,7 +99,27 @@ class Frozen(Anchored):
                 values[gap < 0] = -np.inf
                 if (close := (gap > 0) & (gap < 1e-3 * abs(end))).any():
                     values[close] = _beside_end(evaluate, end, inward, gap[close])
+                    if method != "logpdf":
+                        values[close] = self._refined(values[close], evaluate, side, gap[close])
         return values
+
+    def _refined(self, areas: Floats, evaluate: Logs, side: int, gap: Floats) -> Floats:
+        """Log areas within a gap of an end, from the density if scipy's formula cancels there."""
+        family, shapes, _, _ = self._parameters
+        end, inward = self._ends[side], 1 - 2 * side
+
+        def logpdf(z: Floats) -> Floats:
+            return np.asarray(family.logpdf(z, *shapes), float)
+
+        power = _power_at_end(logpdf, end, inward) + 1
+        if not 0 < power < math.inf or abs(_power_at_end(evaluate, end, inward) - power) < 0.1:
+            return areas
+        # In t, the area within gap · exp(−t / power) falls as exp(−t): Gauss–Laguerre quadrature.
+        t, weights = special.roots_laguerre(10)
+        gaps = gap[:, None] * np.exp(-t / power)
+        heights = _beside_end(logpdf, end, inward, gaps.ravel()).reshape(gaps.shape)
+        found = np.logaddexp.reduce(heights + t + np.log(gaps * weights / power), axis=1)
+        return np.where(np.abs(np.exp(found) - np.exp(areas)) > 1e-13, areas, found)
 
     def logpdf_near(self, anchor: Floats, step: Floats) -> Floats:
         return self._near("logpdf", anchor, step, (0, 1)) - math.log(self._parameters[3])
@@ -110,17 +137,18 @@ class Frozen(Anchored):
         return np.asarray(self.factor * self.distribution.isf(q), float)
 
 
-def _beside_end(
-    evaluate: Callable[[Floats], Floats], end: float, inward: int, gap: Floats
-) -> Floats:
+def _power_at_end(evaluate: Logs, end: float, inward: int) -> float:
+    """Close to an end, a density or an area is this power of the gap."""
+    z = end + inward * abs(end) * 2.0 ** np.array([-40, -50])
+    return float(np.diff(evaluate(z))[0] / np.diff(np.log(np.abs(z - end)))[0])
+
+
+def _beside_end(evaluate: Logs, end: float, inward: int, gap: Floats) -> Floats:
     """A log value at a gap from an end too small for end + gap to hold, as at a beta's upper end.
 
-    Close to an end the value is a power of the gap, which bridges the rounding.
+    The power of the gap bridges the rounding.
     """
-    gaps = np.append(np.maximum(gap, abs(end) * 2.0**-50), abs(end) * 2.0 ** np.array([-40, -50]))
-    z = end + inward * gaps
-    values, held = evaluate(z), np.log(np.abs(z - end))
-    power = (values[-2] - values[-1]) / (held[-2] - held[-1])
-    return np.asarray(
-        values[:-2] + (power if np.isfinite(power) else 0) * (np.log(gap) - held[:-2])
-    )
+    z = end + inward * np.maximum(gap, abs(end) * 2.0**-50)
+    power = _power_at_end(evaluate, end, inward)
+    bridge = (power if math.isfinite(power) else 0) * (np.log(gap) - np.log(np.abs(z - end)))
+    return np.asarray(evaluate(z) + bridge)
