@@ -141,6 +141,17 @@ def test_many_rounded_readings_under_a_table_match_a_fine_grid():
     )
 
 
+def test_a_far_tail_after_many_readings_under_a_table_keeps_its_digits():
+    knots, readings = np.linspace(-6, 6, 21), np.random.default_rng(0).normal(0, 1, 250).round(2)
+    heights, grid = 1 + 500 * np.exp(-(knots**2) / 2), np.linspace(-1.5, 1, 50_001)
+    logs = sum(np.log(np.interp(reading - grid, knots, heights)) for reading in readings)
+    weights, table = np.exp(logs - logs.max()), MeasuredDensity(tuple(knots), tuple(heights))
+    expected = integrate.simpson(weights * table.cdf(-7 - grid)) / integrate.simpson(weights)
+    found = predictive(readings, table, table).cdf(np.array(-7.0))
+    assert expected < 1e-40
+    assert found == pytest.approx(expected, rel=1e-8, abs=0)
+
+
 def test_a_table_with_a_thousand_readings_keeps_six_digits():
     knots, readings = np.linspace(-4, 4, 41), np.random.default_rng(0).normal(0, 0.7, 1000)
     heights, grid = np.exp(-(knots**2)), np.linspace(-0.25, 0.25, 4001)

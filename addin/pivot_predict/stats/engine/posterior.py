@@ -32,7 +32,7 @@ MAX_EVALUATIONS = 8e7
 _TOLERANCE_ACROSS_KINKS = 1e-7
 _LEAST_LOG_WEIGHT = -1e9  # below which rounding leaves a probability fewer than six digits
 _COSTLY = 35  # densities, above which the weight is worth tabulating
-_VERY_COSTLY = 800  # above which three digits will do where the weight is below e⁻³⁰
+_UNDERFLOW = -750  # a log weight below which no probability shows, and a z needs few digits
 _SAMPLE = 48  # kinks at which the weight is looked at, to find those that count
 _MANY_KINKS = 30
 
@@ -154,7 +154,6 @@ class Posterior(Numerical, Integrable):
         exact = self._exact_weight
         if self._cost < _COSTLY:
             return exact
-        negligible = -30 if self._cost > _VERY_COSTLY else -math.inf
         table = tabulate(
             exact,
             self,
@@ -164,7 +163,7 @@ class Posterior(Numerical, Integrable):
             kinks=self.cuts,
             tolerance=self.tolerance / 10,
             max_pieces=2 * len(self.cuts) + 60 * len(self.landmarks.points) + 120,
-            rough_below=math.inf if self._across_kinks else negligible,
+            rough_below=math.inf if self._across_kinks else _UNDERFLOW,
         )
 
         def log_weight(anchor: Floats, step: Floats) -> Floats:
