@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
-from scipy import special, stats
+from scipy import integrate, special, stats
 
 from pivot_predict import udfs
+from pivot_predict.stats.densities.families import Cauchy, Uniform
+from pivot_predict.stats.engine.pooled import with_normal
 
 ESTIMATE = "normal(0.05, df=4)"
 READINGS = [10.0, 10.3, 9.7, 10.2, 9.8]  # far more scatter than the estimate
@@ -66,3 +68,18 @@ def test_in_a_column_only_equal_estimates_are_shared():
     found = np.ravel(udfs.PIVOT_PREDICT(0, first, ESTIMATE, 0.975))
     assert found == pytest.approx([*expected, expected[0]], rel=1e-9)
     assert found[0] == pytest.approx(stats.t.ppf(0.975, 4) * 0.05 * np.sqrt(2), rel=1e-9)
+
+
+@pytest.mark.parametrize("sigma", [0.02, 0.149, 0.151, 3.0])
+def test_a_normal_part_added_in_two_blurs_matches_the_characteristic_function(sigma):
+    halves, x = np.array([1, 0.3, 0.11]), 1.2
+    noise = with_normal([*map(Uniform, halves.tolist()), Cauchy(0.01)], sigma)
+    t = np.arange(0, 9 / sigma, 0.002)
+    phi = np.sinc(np.outer(halves, t) / np.pi).prod(axis=0) * np.exp(
+        -t / 100 - (sigma * t) ** 2 / 2
+    )
+    density = integrate.simpson(phi * np.cos(t * x), x=t) / np.pi
+    area = 0.5 - integrate.simpson(phi * x * np.sinc(t * x / np.pi), x=t) / np.pi
+    assert (noise.pdf(np.array([x]))[0], noise.sf(np.array([x]))[0]) == pytest.approx(
+        (density, area), rel=1e-8
+    )

@@ -64,3 +64,12 @@ def test_a_reading_after_several_is_flagged_no_more_often_than_stated(sd):
         assert (verdict == "OK") == (lower <= run[3] <= upper)
         outside += count * (verdict != "OK")
     assert outside / PAIRS <= at_most(0.05, PAIRS)
+
+
+@pytest.mark.parametrize("scatter", ["normal({})", "uniform({})", "cauchy({})", "exponential({})"])
+@pytest.mark.parametrize("width", [0.03, 0.2, 0.7, 3])
+def test_the_area_summed_over_shown_values_gives_the_limits_of_the_exact_one(scatter, width):
+    noise = scatter.format(width) + " + resolution(1)"
+    for level in 0.8, 0.95, 0.9973:
+        exact = PIVOT_INTERVAL(7, noise, None, level)[0]
+        assert PIVOT_NEXT_INTERVAL([7], level, noise) == [pytest.approx(exact, rel=1e-9)]

@@ -8,11 +8,13 @@ import numpy as np
 
 from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.densities.base import Integrable, Landmarks, quiet
+from pivot_predict.stats.densities.families import Normal
 from pivot_predict.stats.engine.numerical import Numerical
 from pivot_predict.stats.engine.panels import Panels, lay_panels, span
 from pivot_predict.stats.engine.quadrature import TOLERANCE, integrate
 
 _ONE = np.ones(1)
+_DEPTH = 38  # e⁻³⁸ of an integral is lost in its rounding
 
 
 def integration_order(density: Integrable) -> tuple[bool, float]:
@@ -41,7 +43,7 @@ class Convolution(Numerical):
         self.first, self.second, self.ratio, self.tolerance = first, second, ratio, tolerance
         self.symmetric = first.symmetric and second.symmetric
         self.gapless = first.gapless and second.gapless
-        self._area_of_first = first.cdf_cost < second.cdf_cost
+        self.area_of_first = first.cdf_cost < second.cdf_cost
 
     def rows(self, index: Ints | Bools | slice) -> Self:
         if len(self.ratio) == 1:
@@ -98,7 +100,7 @@ class Convolution(Numerical):
                 return np.asarray(one + other)[None]
             logs = np.empty((2, *step.shape))
             logs[1] = one + other
-            if self._area_of_first:
+            if self.area_of_first:
                 logs[0] = other + (first.logsf_near if upper else first.logcdf_near)(anchor, step)
             else:
                 logs[0] = one + (second.logsf_near if upper else second.logcdf_near)(base, back)
@@ -119,11 +121,11 @@ class Convolution(Numerical):
         if len(first.cuts) or len(second.cuts):
             cuts = np.hstack([np.tile(first.cuts, (len(x), 1)), x[:, None] - ratio * second.cuts])
 
-        supports = [list(first.support), list(second.support)]
+        supports = self._windows(x, upper)
         if upper is not None:  # an area, unlike a density, goes on beyond its far end
-            supports[not self._area_of_first][not upper] = -math.inf if upper else math.inf
+            supports[not self.area_of_first][not upper] = -math.inf if upper else math.inf
         (a, b), (c, d) = supports
-        tail_index = (second if self._area_of_first else first).tail_index
+        tail_index = (second if self.area_of_first else first).tail_index
         tail_scale = first.tail_scale + self.ratio * second.tail_scale
         low, high = span(points, widths.max(axis=1) + tail_scale, tail_index)
         low = np.maximum(np.maximum(low, a), x - self.ratio * d)
@@ -131,6 +133,30 @@ class Convolution(Numerical):
         reached = np.isfinite(high - low)
         landmarks = Landmarks(points, widths, np.concatenate([own.sharp, other.sharp]))
         return lay_panels(landmarks, cuts, low, np.where(reached, high, np.nan)), reached
+
+    def _windows(self, x: Floats, upper: bool | None) -> list[list[float | Floats]]:
+        """Each part's support; for a normal part, only the stretch that can count.
+
+        The result is not far below the other factor at x, and what is left out is at most the
+        normal's density at the stretch's ends.
+        """
+        parts, units = (self.first, self.second), (_ONE, self.ratio)
+        windows: list[list[float | Floats]] = [[*part.support] for part in parts]
+        if Normal not in (kinds := [type(part) for part in parts]):
+            return windows
+        own = kinds.index(Normal)
+        other, sd = parts[1 - own], parts[own].scale
+        if math.isfinite(other.support[1] - other.support[0]):
+            return windows
+        at = x / units[1 - own], np.zeros((1, len(x)))
+        if upper is None or self.area_of_first == (own == 0):
+            floor = other.logpdf_near(*at)[0] + np.log(sd * units[own] / units[1 - own])
+        else:
+            floor = (other.logsf_near if upper else other.logcdf_near)(*at)[0]
+        reach = sd * np.sqrt(2 * (_DEPTH - np.minimum(np.nan_to_num(floor, nan=-np.inf), 0)))
+        reach += own * 1e-6 * np.abs(x) / self.ratio  # the second part's stretch is rounded as x is
+        windows[own] = [-reach, reach]
+        return windows
 
 
 def errors_at(

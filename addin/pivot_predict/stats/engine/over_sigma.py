@@ -176,8 +176,12 @@ class _Unbounded(OverSigma):
 
     @property
     def _node_spacing(self) -> float:
-        """Normal noise has the narrowest peak, a gamma density. This gives nine digits of that."""
-        return 0.7 / math.sqrt(2 * self.readings.n + 8)
+        """Normal noise has the narrowest peak, a gamma density. This gives nine digits of that.
+
+        Under t noise the peak's variance is at least 1 + 1 / df times as large.
+        """
+        widening = 1 + 1 / max(self.readings.shape.tail_index, 1)
+        return 0.7 * math.sqrt(widening / (2 * self.readings.n + 8))
 
     def _integrate(self, integrand: Callable[[Ints, Floats], Floats]) -> Floats:
         return trapezoid(integrand, self._peak(integrand), self._node_spacing, TOLERANCE)

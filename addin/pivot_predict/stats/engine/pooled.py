@@ -3,7 +3,7 @@
 All readings share that σ, and their scatter adds to what is known of it. Each result is that for
 a known σ, averaged over σ with the weight p(σ) · p(readings | σ). Here p(σ) is what an estimate s
 with ν degrees of freedom says: ν s² / σ² is χ² (Box and Tiao, Bayesian Inference in Statistical
-Analysis, 1973, section 2.3). With no other part, this is Student's t with the pooled SD.
+Analysis, 1973). With no other part, this is Student's t with the pooled SD.
 """
 
 import math
@@ -24,7 +24,6 @@ from pivot_predict.stats.engine.sums import Sum, add
 from pivot_predict.stats.student import quantile
 
 TOLERANCE = 1e-6  # each node costs a table, and an estimated SD has few digits
-_FIRST_STEP = 0.72  # in log σ; halved twice, it is enough for a few degrees of freedom
 _NEGLIGIBLE = math.log(TOLERANCE) - 3
 _MAX_NODES = 400
 
@@ -36,8 +35,17 @@ def with_normal(others: Sequence[Density], sigma: float) -> Density:
     """The sum, with the normal part added last, so that all σ share the tables of the others."""
     if all(type(part) is Normal for part in others):
         return add(*others, Normal(sigma))
+    rest = add(*others)
+    if len(rest.landmarks.points) + len(rest.cuts) > 4:
+        # All σ within a factor of 8 share one first blur, which leaves few features to integrate.
+        blur = 8.0 ** math.floor(math.log(sigma / 1.2, 8))
+        rest, sigma = _blurred(rest, blur), sigma * math.sqrt(1 - (blur / sigma) ** 2)
+    return _blurred(rest, sigma)
+
+
+def _blurred(noise: Density, sigma: float) -> Sum:
     # A σ that leaves a reading 140 SDs out has no weight, so the tables can be rough from there.
-    return Sum((add(*others), Normal(sigma)), TOLERANCE / 1000, rough_below=-1e4)
+    return Sum((noise, Normal(sigma)), TOLERANCE / 1000, rough_below=-1e4)
 
 
 class PooledScale:
@@ -56,10 +64,14 @@ class PooledScale:
         self._estimate = estimate
         self._nodes: dict[float, tuple[float, Posterior | None]] = {}
         self.df = estimate.df + len(offsets) - 1
+        # Given θ and the other errors, every integrand is a gamma density of 1 / σ². This step in s
+        # gives seven digits of each such density, and so of their mixture.
+        self._finest = 1 / math.sqrt(2 * self.df + 16)
+        self._first_step = self._finest * 2 ** math.floor(-math.log2(self._finest))
         scatter = np.hypot.reduce(offsets - offsets.mean()) / estimate.scale
         pooled = math.log(math.hypot(math.sqrt(estimate.df), scatter) / math.sqrt(self.df))
         # Whether the scatter is all due to σ or none of it, the peak is in this range.
-        first, last = sorted([0, round(pooled / _FIRST_STEP)])
+        first, last = sorted([0, round(pooled / self._first_step)])
         self._start = [float(k) for k in range(first, last + 1)]
         self.log_total = float(self.integral(lambda _: np.zeros((1, 1)))[0, 0])
         if not math.isfinite(self.log_total):
@@ -67,16 +79,16 @@ class PooledScale:
         self.peak = max(self._nodes, key=lambda node: self._nodes[node][0])
 
     def sigma(self, node: float) -> float:
-        return self._estimate.scale * math.exp(node * _FIRST_STEP)
+        return self._estimate.scale * math.exp(node * self._first_step)
 
     def given(self, node: float) -> tuple[float, Posterior | None]:
-        """The log weight of s = node · _FIRST_STEP, and the distribution of θ there."""
+        """The log weight of s = node · the first step, and the distribution of θ there."""
         if node not in self._nodes:
             self._nodes[node] = self._weigh(node)
         return self._nodes[node]
 
     def _weigh(self, node: float) -> tuple[float, Posterior | None]:
-        sigma, s = self.sigma(node), node * _FIRST_STEP
+        sigma, s = self.sigma(node), node * self._first_step
         noise = with_normal(self._others, sigma)
         # The normal part makes the log density smooth over a distance of σ.
         offsets, counts = condensed_within(self._offsets, sigma)
@@ -111,7 +123,8 @@ class PooledScale:
             if new:
                 continue
             total = np.logaddexp.reduce(table, axis=0) + math.log(step)
-            if not (np.abs(total[0] - last) > math.sqrt(TOLERANCE)).any():
+            settled = not (np.abs(total[0] - last) > math.sqrt(TOLERANCE)).any()
+            if settled or step * self._first_step <= self._finest:
                 return np.asarray(total)
             step, last = step / 2, total[0]
             new = {*(weighty - step).tolist(), *(weighty + step).tolist()}
@@ -140,8 +153,11 @@ class Pooled(Numerical):
         self.width = float(high - low) / 2
 
     def rough(self, q: Floats, upper: bool) -> Floats:
-        widening = np.nan_to_num(quantile(self._scale.df, q) / ndtri(q), nan=1.0)
-        return np.asarray(self.centre + widening * (self._likeliest.rough(q, upper) - self.centre))
+        """That for the likeliest σ, with the normal part's share widened to Student's t."""
+        t, z = quantile(self._scale.df, q), ndtri(q)
+        more = self._scale.sigma(self._scale.peak) * np.sqrt(np.abs(t * t - z * z))
+        away = self._likeliest.rough(q, upper) - self.centre
+        return np.asarray(self.centre + np.copysign(np.hypot(away, more), away))
 
     def tail(self, x: Floats, upper: bool) -> Floats:
         logs = self._scale.integral(lambda node: self._member(node).tail(x, upper))

@@ -23,7 +23,7 @@ from pivot_predict.stats.engine.quadrature import SHORT, SMOOTH, blocks, integra
 from pivot_predict.stats.engine.roots import solve
 from pivot_predict.stats.errors import DomainError, TooFewError
 
-_THETAS_AT_ONCE = 500
+_THETAS_AT_ONCE = 2000
 _FEW = 30  # readings, above which their kinks are too close together to interpolate between
 
 
@@ -105,7 +105,7 @@ def _theta(readings: Readings) -> Posterior:
 
 
 class _NextReading(Numerical):
-    block = 4
+    block = 16
     close = 5e-5  # the density is as accurate as the area, so the last step squares this
 
     def __init__(self, readings: Readings, target: float | None) -> None:

@@ -203,6 +203,9 @@ def _table(total: Sum, kind: Literal["density", "lower", "upper"]) -> Curve:
     pair, (lower, upper) = total.convolution, total.support
     # The integrals' real errors are far below their tolerance.
     convolution = Convolution(pair.first, pair.second, tolerance=7 * total.tolerance)
+    if {type(pair.first), type(pair.second)} == {Normal, Sum} and np.isinf([lower, upper]).all():
+        # The sum's area takes a table too, but the normal's density keeps every integral short.
+        convolution.area_of_first = type(pair.first) is Sum
     integral: Callable[[Floats], Floats]
     if kind == "density":
         integral, level = convolution.log_densities, -math.log(total.scale)

@@ -1,4 +1,4 @@
-"""Exact limits for the next Poisson count, with no prior (Faulkenberry, JASA 68, 1973, 433–435).
+"""Exact limits for the next Poisson count, with no prior (Faulkenberry, JASA 68, 1973).
 
 Given the grand total of the earlier counts and the next, the next is binomial, whatever the rate:
 each event falls in it with a probability equal to its share of the exposure.

@@ -19,6 +19,7 @@ from pivot_predict.stats.student import Values
 
 _EPSILON = float(np.finfo(float).eps)
 _EXCESS = 0.01  # a tail may be this much too large, so that a fine display changes no limit
+_SUMMED = 8  # steps, beyond which the smooth area is right to a tenth of that excess
 _NEGLIGIBLE = 1e-9  # times a part that cannot simply be left out
 
 
@@ -45,10 +46,11 @@ class Rounded(Remapped):
 
     `before_rounding()` is the distribution of the value that the display rounds. The display shows
     more than k steps when that value is above k + ½ steps, which gives a limit's exact tail area.
+    Without it, that area is summed over the values that can be shown, which needs no new tables.
     """
 
     inner: Distribution
-    before_rounding: Callable[[], Distribution]
+    before_rounding: Callable[[], Distribution] | None
     step: Values
     origin: Values
 
@@ -66,11 +68,18 @@ class Rounded(Remapped):
         )
 
     @cached_property
-    def _unrounded(self) -> Distribution:
-        return self.before_rounding()
+    def _unrounded(self) -> Distribution | None:
+        return self.before_rounding() if self.before_rounding else None
 
     def _widened(self, limit: Floats, tail: float | Floats, outward: int) -> Floats:
-        beyond = self._unrounded.sf if outward > 0 else self._unrounded.cdf
+        def beyond(edge: Floats) -> Floats:
+            if (exact := self._unrounded) is not None:
+                return exact.sf(edge) if outward > 0 else exact.cdf(edge)
+            # The display shows a value with the probability step · the smooth density there.
+            step, area = outward * self.step, self.inner.sf if outward > 0 else self.inner.cdf
+            nearest = self.inner.pdf(np.add.outer(edge, step * (np.arange(_SUMMED) + 0.5)))
+            return np.asarray(self.step * nearest.sum(axis=-1) + area(edge + _SUMMED * step))
+
         return widened(limit, tail, outward, self.step, self.origin, beyond)
 
 

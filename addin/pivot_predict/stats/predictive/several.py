@@ -17,7 +17,6 @@ from pivot_predict.stats.engine.pooled import Pooled, PooledScale, with_normal
 from pivot_predict.stats.engine.posterior import Posterior
 from pivot_predict.stats.engine.rows import sum_of
 from pivot_predict.stats.engine.scale import learned_location, learned_predictive
-from pivot_predict.stats.engine.sums import add
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.noise.kinds import (
     LEARNED,
@@ -31,7 +30,7 @@ from pivot_predict.stats.noise.scale import LogScale
 from pivot_predict.stats.noise.text import check_width
 from pivot_predict.stats.pivot import next_given
 from pivot_predict.stats.predictive.pair import Scaled, pivot_of, terms_of
-from pivot_predict.stats.predictive.rounded import Rounded, display_step, unrounded
+from pivot_predict.stats.predictive.rounded import Rounded, display_step
 from pivot_predict.stats.predictive.sample import (
     NormalSample,
     about_median,
@@ -85,10 +84,9 @@ def next_reading(
     smooth = in_units(predict(additive(future)), scale)
     if not (isinstance(future, ShapedNoise) and (step := display_step(terms_of(future, 1.0)))):
         return smooth
-    rest = [part.scaled(float(s)) for part, s in unrounded(terms_of(future, 1.0), step)]
     same_display = len(readings) and display_step(terms_of(additive(last), 1.0)) == step
     origin = readings[-1] if same_display else 0.0
-    return Rounded(smooth, lambda: predict(ShapedNoise(add(*rest))), step, origin)
+    return Rounded(smooth, None, step, origin)
 
 
 def true_value(readings: Floats, noise: Noise | ReadingNoises = LEARNED) -> Distribution:
