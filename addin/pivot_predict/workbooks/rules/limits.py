@@ -76,7 +76,14 @@ def reading_columns(drifts: bool) -> list[Column]:
     cases += [('{time}=""', word(Kind.NO_TIME))] * drifts
     numeric = first_of(*cases, otherwise=word(Kind.NUMBER))
     return [
-        Column("value", entered("reading"), None, "Reading", "Or a non-detect's limit."),
+        # Through a single cell, LibreOffice marks this sheet as changed in one pass. Through the
+        # range alone it goes row by row, and an edit's time grows as the square of the rows.
+        Column(
+            "value",
+            f'IF({{last}}=0,"",{entered("reading")})',
+            heading="Reading",
+            explanation="Or a non-detect's limit.",
+        ),
         Column(
             "kind",
             f"IF({kind}={word(Kind.NUMBER)},{numeric},{kind})",
