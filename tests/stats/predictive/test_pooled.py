@@ -83,3 +83,19 @@ def test_a_normal_part_added_in_two_blurs_matches_the_characteristic_function(si
     assert (noise.pdf(np.array([x]))[0], noise.sf(np.array([x]))[0]) == pytest.approx(
         (density, area), rel=1e-8
     )
+
+
+@pytest.mark.parametrize("second", np.linspace(10.02, 10.6, 12).tolist())
+def test_the_result_does_not_depend_on_where_the_nodes_in_sigma_fall(second):
+    pooled = np.sqrt((2 * 0.05**2 + (second - 10) ** 2 / 2) / 3)
+    x = [9, 10, 10.3, 11]
+    expected = stats.t.cdf(x, 3, (10 + second) / 2, pooled * np.sqrt(1.5))
+    found = udfs.PIVOT_NEXT_DIST([10, second], x, True, "normal(0.05, df=2) + uniform(1e-6)")
+    assert np.ravel(found) == pytest.approx(expected, rel=1e-6)
+
+
+def test_a_probability_is_the_same_alone_and_in_a_column():
+    noise = "uniform(2) + arcsine(3.952) + cauchy(1.511) + normal(1.07, df=2.43)"
+    readings, middle = [11.899323, 9.145586], 10.5224545
+    found = udfs.PIVOT_NEXT_DIST(readings, [middle, 0, 20], True, noise)
+    assert found[0] == [pytest.approx(0.5, rel=1e-6)]  # by symmetry

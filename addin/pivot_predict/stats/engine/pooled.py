@@ -107,11 +107,13 @@ class PooledScale:
     def integral(self, logs_at: Callable[[float], Floats]) -> Floats:
         """log ∫ weight · exp(logs_at(node)) ds, for a table whose first line controls the error.
 
-        This is the trapezoid rule, whose error at least squares each time that its step is halved
-        (Trefethen and Weideman, SIAM Review 56, 2014). New nodes go only beside those that count.
+        This is the trapezoid rule, whose error is the integrand's spectrum at one cycle a step
+        (Trefethen and Weideman, SIAM Review 56, 2014), and so below the square of that at 0.4
+        cycles. Two successive sums would not show it: they can agree by chance of phase.
+        New nodes go only beside those that count.
         """
         terms: dict[float, Floats] = {}
-        new, step, last = set(self._start), 1.0, np.array(np.inf)
+        new, step = set(self._start), 1.0
         while len(terms) + len(new) <= _MAX_NODES:
             for node in new:
                 log_weight, theta = self.given(node)
@@ -122,11 +124,13 @@ class PooledScale:
             new = {*(weighty - step).tolist(), *(weighty + step).tolist()} - terms.keys()
             if new:
                 continue
-            total = np.logaddexp.reduce(table, axis=0) + math.log(step)
-            settled = not (np.abs(total[0] - last) > math.sqrt(TOLERANCE)).any()
+            total = np.logaddexp.reduce(table, axis=0)
+            wave = np.exp(2j * np.pi * 0.4 * np.array(list(terms)) / step)
+            spectrum = np.abs(wave @ np.exp(table[:, 0] - total[0]))
+            settled = not (spectrum > math.sqrt(TOLERANCE)).any()
             if settled or step * self._first_step <= self._finest:
-                return np.asarray(total)
-            step, last = step / 2, total[0]
+                return np.asarray(total + math.log(step))
+            step /= 2
             new = {*(weighty - step).tolist(), *(weighty + step).tolist()}
         return np.full(table.shape[1:], np.nan)
 
