@@ -39,6 +39,7 @@ class Integrable(Distribution):
     scale: float  # a typical width; for a family, its parameter
     symmetric = False  # about 0
     gapless = False  # whether it is known to be positive all the way between its ends
+    has_bulk = False  # whether `bulk` can be shorter than the support
     cdf_cost: ClassVar[int] = 0  # of two densities, the engine asks the cheaper for its areas
 
     @property
@@ -81,6 +82,10 @@ class Integrable(Distribution):
 
     def logsf_near(self, anchor: Floats, step: Floats) -> Floats:
         return self.logsf(anchor + step)
+
+    def bulk(self, log_area: Floats) -> tuple[float | Floats, float | Floats]:
+        """Ends, quickly found, beyond each of which lies at most this area."""
+        return self.support
 
     def rough(self, q: Floats, upper: bool) -> Floats:
         """A quick estimate of isf (if upper) or ppf, from which to start a search."""

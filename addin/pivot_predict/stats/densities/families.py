@@ -101,6 +101,11 @@ class Normal(Symmetric, name="normal"):
     """The bell curve; its scale is the SD."""
 
     power = 2
+    has_bulk = True
+
+    def bulk(self, log_area: Floats) -> tuple[Floats, Floats]:
+        reach = self.scale * np.sqrt(-2 * log_area)
+        return -reach, reach
 
     @quiet
     def logpdf(self, x: Floats) -> Floats:

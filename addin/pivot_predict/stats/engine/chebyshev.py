@@ -51,6 +51,7 @@ class _Box(NamedTuple):
     points: Ints
     degree: int = DEGREE
     known: Floats = np.empty(0)
+    repay: float = 1.5  # points for each new node, with fewer of which it is not worth trying
 
 
 def interpolated(
@@ -70,7 +71,7 @@ def interpolated(
             axes = [_nodes_over(axis[box.points], box.degree) for axis in (x, y)]
             grid = np.reshape(np.meshgrid(*axes, indexing="ij"), (2, -1))
             new = grid[:, 1::2] if len(box.known) else grid
-            if len(box.points) >= 1.5 * new.shape[1]:
+            if len(box.points) >= box.repay * new.shape[1]:
                 tried.append((box, [len(axis) for axis in axes], new))
             else:
                 direct.append(box.points)
@@ -78,7 +79,7 @@ def interpolated(
             break
         values = function(*np.hstack([new for _, _, new in tried]))
         boxes = []
-        for (points, degree, known), shape, new in tried:
+        for (points, degree, known, _), shape, new in tried:
             own, values = np.split(values, [new.shape[1]])
             own = np.insert(known, np.arange(1, len(known)), own) if len(known) else own
             errors, series = _fit(own.reshape(shape))
@@ -94,7 +95,9 @@ def interpolated(
                 for error, axis in zip(errors, (x, y), strict=True):
                     if error > max(tolerance, 1e-3 * max(errors)) or error == np.inf:
                         parts = [half for part in parts for half in _halves(part, axis[part])]
-                boxes += [_Box(part) for part in parts if len(part)]
+                # Half of a line with kinks will likely fail too.
+                repay = 5 if 1 in shape and not _falls_fast(series.ravel()) else 1.5
+                boxes += [_Box(part, repay=repay) for part in parts if len(part)]
     rest = np.concatenate(direct)
     if len(rest):
         result[rest] = function(x[rest], y[rest])

@@ -8,13 +8,12 @@ import numpy as np
 
 from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.densities.base import Integrable, Landmarks, quiet
-from pivot_predict.stats.densities.families import Normal
 from pivot_predict.stats.engine.numerical import Numerical
 from pivot_predict.stats.engine.panels import Panels, lay_panels, span
 from pivot_predict.stats.engine.quadrature import TOLERANCE, integrate
 
 _ONE = np.ones(1)
-_DEPTH = 38  # e⁻³⁸ of an integral is lost in its rounding
+_DEPTH = 34  # e⁻³⁴ of an integral is about its rounding error
 
 
 def integration_order(density: Integrable) -> tuple[bool, float]:
@@ -121,7 +120,7 @@ class Convolution(Numerical):
         if len(first.cuts) or len(second.cuts):
             cuts = np.hstack([np.tile(first.cuts, (len(x), 1)), x[:, None] - ratio * second.cuts])
 
-        supports = self._windows(x, upper)
+        supports = [self._window(own, x, upper) for own in (0, 1)]
         if upper is not None:  # an area, unlike a density, goes on beyond its far end
             supports[not self.area_of_first][not upper] = -math.inf if upper else math.inf
         (a, b), (c, d) = supports
@@ -134,29 +133,25 @@ class Convolution(Numerical):
         landmarks = Landmarks(points, widths, np.concatenate([own.sharp, other.sharp]))
         return lay_panels(landmarks, cuts, low, np.where(reached, high, np.nan)), reached
 
-    def _windows(self, x: Floats, upper: bool | None) -> list[list[float | Floats]]:
-        """Each part's support; for a normal part, only the stretch that can count.
+    def _window(self, own: int, x: Floats, upper: bool | None) -> list[float | Floats]:
+        """The support of the first (0) or second (1) part, or only that stretch which can count.
 
-        The result is not far below the other factor at x, and what is left out is at most the
-        normal's density at the stretch's ends.
+        The result is not far below the other factor at this part's median, and what is left out
+        is at most this part's tails.
         """
-        parts, units = (self.first, self.second), (_ONE, self.ratio)
-        windows: list[list[float | Floats]] = [[*part.support] for part in parts]
-        if Normal not in (kinds := [type(part) for part in parts]):
-            return windows
-        own = kinds.index(Normal)
-        other, sd = parts[1 - own], parts[own].scale
-        if math.isfinite(other.support[1] - other.support[0]):
-            return windows
-        at = x / units[1 - own], np.zeros((1, len(x)))
+        part, other = (self.first, self.second)[:: 1 - 2 * own]
+        unit, other_unit = (_ONE, self.ratio)[:: 1 - 2 * own]
+        if not part.has_bulk or other.support[1] - other.support[0] < 10 * part.scale:
+            return [*part.support]
+        at = (x - unit * part.rough_median) / other_unit, np.zeros((1, len(x)))
         if upper is None or self.area_of_first == (own == 0):
-            floor = other.logpdf_near(*at)[0] + np.log(sd * units[own] / units[1 - own])
+            floor = other.logpdf_near(*at)[0] + np.log(part.scale * unit / other_unit)
         else:
             floor = (other.logsf_near if upper else other.logcdf_near)(*at)[0]
-        reach = sd * np.sqrt(2 * (_DEPTH - np.minimum(np.nan_to_num(floor, nan=-np.inf), 0)))
-        reach += own * 1e-6 * np.abs(x) / self.ratio  # the second part's stretch is rounded as x is
-        windows[own] = [-reach, reach]
-        return windows
+        low, high = part.bulk(np.where(np.isnan(floor), -np.inf, np.minimum(floor, 0)) - _DEPTH)
+        # The ends are rounded, and the second part's as x is, which could close a narrow stretch.
+        below, above = 1e-9 * (np.abs([low, high]) + own * np.abs(x) / unit)
+        return [np.maximum(low - below, part.support[0]), np.minimum(high + above, part.support[1])]
 
 
 def errors_at(

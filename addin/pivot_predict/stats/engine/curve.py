@@ -79,7 +79,9 @@ def tabulate(
         noise += 1e-7 * (logs.max(axis=0) < -1e12)  # beyond a z of a million, six digits will do
         # A piece that was halved many times holds little, and the function has its own error.
         good = remainder(series) <= tolerance / _KNEE * (1 if depth < 4 else 10) + noise
-        good |= np.isfinite(series[0]) & (distance[-1] - distance[0] < 1e3 * _EPSILON * magnitude)
+        # Two kinks a rounding apart leave a sliver, which no halving would improve.
+        sliver = (distance[-1] - distance[0] < 1e3 * _EPSILON * magnitude) | (end - start < 1e-11)
+        good |= np.isfinite(series[0]) & sliver
         # Some of scipy's densities underflow to 0; so, there, does the table.
         underflow = np.isinf(logs).any(axis=0) | ((logs.min(axis=0) > level - 800) & (depth > 5))
         empty = ~good & underflow & (logs.max(axis=0) < level - 650)

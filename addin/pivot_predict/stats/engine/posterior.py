@@ -46,6 +46,7 @@ class Posterior(Numerical, Integrable):
 
     cdf_cost = 9
     block = 32
+    has_bulk = True
 
     @quiet
     def __init__(
@@ -113,6 +114,14 @@ class Posterior(Numerical, Integrable):
     def rough(self, q: Floats, upper: bool) -> Floats:
         scores, edges = self._edge_scores
         return np.interp(-ndtri(q) if upper else ndtri(q), scores, edges)
+
+    def bulk(self, log_area: Floats) -> tuple[Floats, Floats]:
+        scores, edges = self._edge_scores
+        # The outermost edges are where the integral was cut off, so beyond them all must count.
+        edges, z = np.concatenate([[-np.inf], edges[1:-1], [np.inf]]), ndtri_exp(log_area)
+        return edges[scores[1:-1].searchsorted(z)], edges[
+            1 + scores[1:-1].searchsorted(-z, "right")
+        ]
 
     def panels(
         self,
