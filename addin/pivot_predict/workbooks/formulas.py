@@ -68,3 +68,8 @@ def on_demand(formula: str) -> str:
     the column among its threads. It never does so with MATCH, even one that is not reached.
     """
     return f"IF(1,{formula},MATCH(0,0))"
+
+
+def as_argument(cell: str) -> str:
+    """A true 0 goes to the add-in as text, since LibreOffice cannot tell a lone 0 from a blank."""
+    return f'IF({cell}=0,{cell}&"",{cell})'
