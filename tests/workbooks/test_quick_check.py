@@ -34,7 +34,8 @@ def plotted(sheet, name):
     """A series of the chart, as its points, read off the axis by its printed labels."""
     start, *_, end = (float(label) for [label] in sheet.book.read("Across!A1:A11"))
     for each in ("Curve", "Marks", "Dots"):
-        names, _, *rows = sheet.book.read(f"{each}!")
+        headings, _, _, *rows = sheet.book.read(f"{each}!")
+        names = [heading.lower().replace(" ", "_") for heading in headings]
         if f"{name}_y" in names:
             x, y = names.index(f"{name.removesuffix('_off')}_x"), names.index(f"{name}_y")
             return [
