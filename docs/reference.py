@@ -62,8 +62,9 @@ def shown(result: Any) -> str:
 
 def section(function: Function) -> Iterator[str]:
     names = (f"[{each.name}]" if each.optional else each.name for each in function.arguments)
+    signature = re.sub(r"(\[argument1\]).*", r"\1, …", ", ".join(names))
     text = " ".join(f"{function.help} {function.details}".split())
-    yield f"## {function.name}\n\n`{function.name}({', '.join(names)})`\n\n{text}\n"
+    yield f"## {function.name}\n\n`{function.name}({signature})`\n\n{text}\n"
     formula = f"={function.name}({', '.join(map(constant, function.example))})"
     result = function.call(*function.example)
     if not isinstance(result, list) or len(result) <= 3:  # longer results have their own page

@@ -17,15 +17,20 @@ from docs import reference
 from pivot_predict import udfs
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+FOLDERS = ".", "docs", "benchmarks", "examples", "workbook_templates"
+PAGES = {
+    page.relative_to(ROOT).as_posix(): page.read_text("utf-8")
+    for folder in FOLDERS
+    for page in sorted((ROOT / folder).glob("*.md"))
+}
 TOKEN = re.compile(r'"(?:[^"]|"")*"|[\d.]+%|[{};&]|\bTRUE\b|\bFALSE\b|(?<=[(,])\s*(?=,)')
 PYTHON_FOR = {"{": "[[", "}": "]]", ";": "], [", "&": "+", "TRUE": "True", "FALSE": "False"}
 
 
 def blocks(language):
     found = {
-        page.name: re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
-        for page in PAGES
+        page: re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S)
+        for page, text in PAGES.items()
     }
     return {name: "\n".join(texts) for name, texts in found.items() if texts}
 
@@ -94,18 +99,33 @@ def test_command_prints_what_is_shown(page, tmp_path):
             assert line.strip() == "…" or " ".join(line.split()) in output
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!https?:)([^)#]+)[^)]*\)", page.read_text("utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+def links(page):
+    """Each link within the repository: its file, and its section if it has one."""
+    path = ROOT / page
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", PAGES[page])
+    return [((path.parent / (link or path.name)).resolve(), section) for link, section in found]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_to_a_section_find_its_heading(page):
-    for link, section in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)\)", page.read_text("utf-8")):
-        text = (page.parent / (link or page.name)).read_text("utf-8").lower()
-        headings = re.findall(r"^#+ (.*)", text, re.M)
-        assert section in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+@pytest.mark.parametrize("page", PAGES)
+def test_links_find_their_file_and_heading(page):
+    for target, section in links(page):
+        assert target.exists()
+        if section:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.M)
+            assert section in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
+def test_the_readme_leads_to_every_page_and_every_picture_is_shown():
+    docs = (ROOT / "docs").resolve()
+    assert set(docs.glob("*.md")) <= {target for target, _ in links("README.md")}
+    assert set(docs.glob("images/*")) <= {target for page in PAGES for target, _ in links(page)}
+
+
+def test_the_files_named_for_contributors_exist():
+    names = re.findall(r"`(\w+/[\w/]*(?:\.py|\.sh|/)?)`", PAGES["CONTRIBUTING.md"])
+    package = ROOT / "addin" / "pivot_predict"
+    missing = [x for x in names if not (ROOT / x).exists() and not any(package.glob(f"**/{x}"))]
+    assert (missing, len(names) > 20) == ([], True)
 
 
 def test_the_function_reference_is_current():

@@ -1,4 +1,4 @@
-"""The pictures of docs/checks.md. Run from the repository's root: python -m docs.pictures.checks"""
+"""The pictures of the two checks. From the repository's root: python -m docs.pictures.checks"""
 
 import subprocess
 import tempfile

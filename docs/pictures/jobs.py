@@ -11,8 +11,8 @@ from tests.rigs.office import start_office
 from tests.workbooks.checks import Quick, opened
 
 LOGBOOKS = {
-    "job-check-weight": ("check_weight.csv", "--resolution=0.0001", "1292x512"),
-    "job-control": ("glucose_control.csv", "--noise=3%", "1292x512"),
+    "job-check-weight": ("check_weight.csv", "--resolution=0.0001", "1266x432"),
+    "job-control": ("glucose_control.csv", "--noise=3%", "1266x432"),
 }
 
 
