@@ -49,6 +49,17 @@ def test_different_things_are_not_pooled_unasked(refusal, logs, heading, labels,
     assert len(logs("--by", "none")) == 1
 
 
+def test_levels_with_lots_of_their_own_are_not_pooled(refusal):
+    content = table(Date=PAIRED, Level=["low", "high"] * 8, Lot=["A", "B"] * 8, Result=TWO_THINGS)
+    assert 'Add --by "Level" for one log each' in refusal(content)
+
+
+def test_a_material_that_follows_another_with_its_lot_is_one_log(run):
+    levels, lots = ["CRM 1"] * 8 + ["CRM 2"] * 8, ["A"] * 8 + ["B"] * 8
+    content = table(Date=days(16), Level=levels, Lot=lots, Result=ALIKE)
+    assert run("check", "log.csv", content=content).exit_code == 0
+
+
 def test_blocks_with_the_label_typed_once_are_not_pooled(refusal):
     labels = ["Cu", *[""] * 7, "Zn", *[""] * 7]
     content = table(Metal=labels, Date=days(8) * 2, Result=TWO_THINGS[::2] + TWO_THINGS[1::2])

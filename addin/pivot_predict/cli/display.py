@@ -144,8 +144,9 @@ def _show_overview(console: Console, bench: Bench) -> None:
     if moved := movements(logs):
         most = max(reversed(moved), key=lambda each: len(each.analytes))
         when = " ".join(filter(None, (time_text(most.time), most.run and f"run {most.run}")))
+        often = f" {len(moved):,} times, most" if len(moved) > 1 else ""
         lines += [
-            f"Analytes moved together {counted(len(moved), 'time')}, most at {when}: "
+            f"Analytes moved together{often} at {when}: "
             f"{len(most.analytes)} of {most.measured}{most.level and f' in {most.level}'}."
         ]
     for line in lines:

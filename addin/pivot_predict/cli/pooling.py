@@ -45,11 +45,18 @@ def refuse_pooling(reader: Reader, whole: Series, groups: list[Ints], times: Flo
         values = values - sizes(filled_down(whole.column("target")))
     if whole.has("exclusion"):
         values = np.where([each is None for each in whole.column("exclusion")], values, np.nan)
-    if whole.has("lot"):  # each has a baseline of its own already
-        lots = numbered(filled_down(whole.column("lot")))[0]
-        groups = [part for group in groups for part in split(group, lots)]
     candidates = [*_columns(reader), *_sections(reader, values, times)]
-    found = list(separating(candidates, groups, values, times))
+    found = []
+    if whole.has("lot"):
+        # Each lot has a baseline of its own already. But levels that are measured side by side
+        # need a log each even if their lots differ, or one's latest verdict would hide the other's.
+        levels = [each for each in candidates if _takes_turns(each, groups)]
+        found = list(separating(levels, groups, values, times))
+        candidates = [each for each in candidates if each not in levels]
+        for cells in (whole.column("lot"), *(each.cells for each in levels)):
+            codes = numbered(filled_down(cells))[0]
+            groups = [part for group in groups for part in split(group, codes)]
+    found += separating(candidates, groups, values, times)
     if columns := [(each, labels) for each, labels in found if each.option]:
         differ = "; ".join(f"{each.name} has {labels}" for each, labels in columns)
         keys = [*map(reader.table.as_option, reader.keys), *(each.option for each, _ in columns)]
@@ -63,6 +70,14 @@ def refuse_pooling(reader: Reader, whole: Series, groups: list[Ints], times: Flo
             f"The {section.name} {labels} hold different things. Give each kind a label in a "
             "column of its own, and name that with --by. Or add --by none to judge them together."
         )
+
+
+def _takes_turns(labels: Labels, groups: list[Ints]) -> bool:
+    """Whether a column such as Level comes back to an earlier label within one log."""
+    if labels.evidence is not Evidence.PLAIN:
+        return False
+    codes = numbered(filled_down(labels.cells))[0]
+    return any(np.count_nonzero(np.diff(codes[x])) >= len(np.unique(codes[x])) > 1 for x in groups)
 
 
 def _columns(reader: Reader) -> Iterator[Labels]:
