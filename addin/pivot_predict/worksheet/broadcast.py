@@ -1,6 +1,5 @@
 """Ranges taken element by element: rows that differ only in their numbers are computed together."""
 
-import gc
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -191,11 +190,4 @@ class Outcome:
 
     def cells(self) -> list[list[Cell]]:
         single = self._cells.shape[1] == 1
-        # None of these new lists is garbage, and looking for some takes longer than the statistics.
-        collecting = gc.isenabled()
-        gc.disable()
-        try:
-            return list((self._cells.reshape(self._shape) if single else self._cells).tolist())
-        finally:
-            if collecting:
-                gc.enable()
+        return list((self._cells.reshape(self._shape) if single else self._cells).tolist())

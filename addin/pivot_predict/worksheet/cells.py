@@ -170,9 +170,9 @@ def _if_whole(cell: Any) -> float:
 
 def numbers_among(cells: Sequence[Any]) -> Floats:
     """The cells that are finite numbers as they stand. NaN marks the others, which need `plain`."""
-    values = np.array(
-        [cell if isinstance(cell, float) else _if_whole(cell) for cell in cells], float
-    )
+    if set(map(type, cells)) != {float}:
+        cells = [cell if isinstance(cell, float) else _if_whole(cell) for cell in cells]
+    values = np.fromiter(cells, float, len(cells))
     return np.where(np.isinf(values), np.nan, values)
 
 

@@ -9,6 +9,7 @@ its default. The body raises PivotError, or returns a number, text or array; a t
 becomes columns, and a list of rows of cells goes out as it is. NaN and infinity become #NUM!.
 """
 
+import gc
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -51,7 +52,15 @@ class Function:
 
     @np.errstate(all="ignore")  # what overflows or is undefined becomes #NUM!
     def _evaluate(self, cells: Sequence[Any], explain: bool) -> Result:
-        return evaluate(self.body, self.arguments, cells, explain)
+        # A large result is a list for each row, and none is garbage: looking for some meanwhile
+        # would take longer than the statistics.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return evaluate(self.body, self.arguments, cells, explain)
+        finally:
+            if collecting:
+                gc.enable()
 
 
 def worksheet_function(*, example: tuple[Any, ...]) -> Callable[[Callable[..., Any]], Function]:
