@@ -150,7 +150,7 @@ class Convolution(Numerical):
             floor = (other.logsf_near if upper else other.logcdf_near)(*at)[0]
         low, high = part.bulk(np.where(np.isnan(floor), -np.inf, np.minimum(floor, 0)) - _DEPTH)
         # The ends are rounded, and the second part's as x is, which could close a narrow stretch.
-        below, above = 1e-9 * (np.abs([low, high]) + own * np.abs(x) / unit)
+        below, above = (1e-9 * (np.abs(end) + own * np.abs(x) / unit) for end in (low, high))
         return [np.maximum(low - below, part.support[0]), np.minimum(high + above, part.support[1])]
 
 
