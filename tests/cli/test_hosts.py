@@ -1,5 +1,6 @@
 """The install, uninstall and doctor commands, with stand-ins for the two hosts."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -8,6 +9,7 @@ from click.testing import CliRunner
 from pivot_predict.cli import hosts
 from pivot_predict.cli.app import app
 from pivot_predict.hosts.report import Finding, HostError
+from pivot_predict.worksheet.catalogue import FUNCTIONS
 
 ACTIONS = "install", "uninstall", "doctor"
 
@@ -59,6 +61,17 @@ def test_doctor_prints_the_fix_and_fails(run):
     result = run("doctor", "excel")
     assert result.exit_code == 1
     assert "Install it again." in result.output
+
+
+def test_doctor_finds_a_refused_dll_that_its_trial_call_does_not_load(run, monkeypatch):
+    def refused(*_):
+        raise ImportError("DLL load failed: An Application Control policy has blocked this file.")
+
+    monkeypatch.setitem(FUNCTIONS, "PIVOT_GUARD", replace(FUNCTIONS["PIVOT_GUARD"], body=refused))
+    result = run("doctor", excel=working)
+    assert result.exit_code == 1
+    assert "PIVOT_GUARD does not work" in result.output
+    assert "Ask IT" in result.output
 
 
 def test_no_host_at_all_is_a_failure_to_install(run):

@@ -53,6 +53,10 @@ def run(action: str, chosen: str | None, status: int) -> None:
         if found := attempt(action, host, if_present=not chosen):
             click.echo(HOSTS[host])
             findings += show(found)
+    if action == "doctor" and findings and all(finding.ok for finding in findings):
+        from pivot_predict.hosts.examples import failing_example
+
+        findings += show(failing_example())
     if not all(finding.ok for finding in findings or show([NO_HOST])):
         sys.exit(status)
 

@@ -3,6 +3,7 @@
 import ctypes
 import importlib.metadata
 import importlib.util
+import subprocess
 import sys
 
 from pivot_predict.hosts.report import Finding
@@ -32,7 +33,8 @@ def restore(package: str | None = None) -> str:
         return f"Close Excel and LibreOffice, and run {SETUP} again."
     if package and importlib.util.find_spec("pip"):
         pinned = f"{package}=={importlib.metadata.version(package)}"
-        return f"Run: {sys.executable} -m pip install --force-reinstall {pinned}"
+        command = [sys.executable, "-m", "pip", "install", "--force-reinstall", pinned]
+        return f"In a Command Prompt, run: {subprocess.list2cmdline(command)}"
     return "Close Excel and LibreOffice, and install pivot-predict into a new environment."
 
 
