@@ -41,26 +41,22 @@ def menu_label(template: Path) -> str | None:
     )
 
 
-def template_macros(templates: list[Path]) -> str:
-    """NSIS that makes the shortcuts, and that deletes our templates and no other file."""
-    paths = {each: rf'"$INSTDIR\Templates\{each.name}"' for each in templates}
-    labels = {each: label for each in templates if (label := menu_label(each))}
-    lines = (
-        "!macro AddTemplatesToMenu",
-        *(rf'CreateShortcut "${{MENU}}\{labels[each]}.lnk" {paths[each]}' for each in labels),
-        "!macroend\n!macro DeleteTemplates",
-        *(f"Delete {path}" for path in paths.values()),
-        "!macroend\n",
+def menu_macro(templates: list[Path]) -> str:
+    """NSIS that makes the shortcuts."""
+    shortcuts = (
+        rf'CreateShortcut "${{MENU}}\{label}.lnk" "${{TEMPLATES}}\{each.name}"'
+        for each in templates
+        if (label := menu_label(each))
     )
-    return "\n".join(lines)
+    return "\n".join(("!macro AddTemplatesToMenu", *shortcuts, "!macroend\n"))
 
 
 def build(out: Path, compressor: str, stage: Path) -> None:
     assemble(stage / "runtime", stage)
-    (folder := stage / "Templates").mkdir()
+    (folder := stage / "runtime" / "templates").mkdir()
     workbooks = sorted(PROJECT.glob("workbook_templates/*.xls[xm]"))
     templates = [add_template(workbook, folder) for workbook in workbooks]
-    (stage / "templates.nsh").write_text(template_macros(templates))
+    (stage / "templates.nsh").write_text(menu_macro(templates))
     version = runpy.run_path(str(PROJECT / "addin/pivot_predict/version.py"))["__version__"]
     defined = {"STAGE": stage, "OUT": out, "VERSION": version, "COMPRESSOR": compressor}
     options = (f"-D{name}={value}" for name, value in defined.items())

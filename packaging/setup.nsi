@@ -6,8 +6,10 @@ RequestExecutionLevel user
 ManifestDPIAware true
 
 !define NAME "pivot-predict"
-; The only folder that is ever deleted whole, so its name is one that no user's folder has.
+; The folder chosen may hold others' files, so what we overwrite or delete bears our name.
 !define RUNTIME "$INSTDIR\pivot-runtime"
+!define UNINSTALLER "$INSTDIR\uninstall-${NAME}.exe"
+!define TEMPLATES "$INSTDIR\Templates"
 !define MENU "$SMPROGRAMS\${NAME}"
 !define ADDIN "$APPDATA\Microsoft\Excel\XLSTART\${NAME}.xlam"
 !define LISTING "Software\Microsoft\Windows\CurrentVersion\Uninstall\${NAME}"
@@ -15,6 +17,8 @@ ManifestDPIAware true
 ; Exit statuses, after NSIS's own 1 (cancelled) and 2 (files could not be written).
 !define IN_USE 3
 !define NOT_WORKING 4
+!define NO_USER 5
+!define AS_SYSTEM "${NAME} installs for one user, and this is a system account. Run it as the user."
 !define EXCEL_OPEN "Excel is open. Save your work, close every Excel window, and try again."
 !define PYTHON_BUSY "${NAME} is in use. Close Excel, LibreOffice and any ${NAME} window, and try again."
 !define BY_HAND "If LibreOffice still lists ${NAME} under Tools > Extensions, remove it there."
@@ -33,6 +37,7 @@ VIAddVersionKey FileDescription "${NAME} setup"
 VIAddVersionKey FileVersion "${VERSION}"
 VIAddVersionKey LegalCopyright "MIT licence"
 
+!include FileFunc.nsh
 !include LogicLib.nsh
 !include MUI2.nsh
 !include "${STAGE}/templates.nsh"
@@ -98,6 +103,47 @@ Var Outcome
     ${Loop}
 !macroend
 
+!macro Refuse words status
+    !insertmacro Log "${words} Nothing was changed."
+    MessageBox MB_ICONSTOP "${words}" /SD IDOK
+    SetErrorLevel ${status}
+    Quit
+!macroend
+
+; A runtime holds the originals of its templates. A copy with another date has been edited.
+!macro DeleteUneditedTemplates runtime
+    FindFirst $0 $1 "${runtime}\templates\*.xlt?"
+    ${DoWhile} $1 != ""
+        GetFileTime "${runtime}\templates\$1" $2 $3
+        GetFileTime "${TEMPLATES}\$1" $4 $5
+        ${If} "$2 $3" == "$4 $5"
+            Delete "${TEMPLATES}\$1"
+        ${EndIf}
+        FindNext $0 $1
+    ${Loop}
+    FindClose $0
+!macroend
+
+; A file that is in a template's way is the user's, and is kept under another name.
+!macro CopyTemplates
+    CreateDirectory "${TEMPLATES}"
+    FindFirst $0 $1 "${RUNTIME}\templates\*.xlt?"
+    ${DoWhile} $1 != ""
+        ${If} ${FileExists} "${TEMPLATES}\$1"
+            StrCpy $2 1
+            ${DoWhile} ${FileExists} "${TEMPLATES}\yours-$2-$1"
+                IntOp $2 $2 + 1
+            ${Loop}
+            Rename "${TEMPLATES}\$1" "${TEMPLATES}\yours-$2-$1"
+        ${EndIf}
+        ${IfNot} ${FileExists} "${TEMPLATES}\$1"
+            CopyFiles /SILENT "${RUNTIME}\templates\$1" "${TEMPLATES}"
+        ${EndIf}
+        FindNext $0 $1
+    ${Loop}
+    FindClose $0
+!macroend
+
 !macro Step action
     nsExec::ExecToLog '"${RUNTIME}\python.exe" "${RUNTIME}\steps.py" ${action} "${LOG}"'
     Pop $0
@@ -105,6 +151,13 @@ Var Outcome
 
 Section
     !insertmacro WaitUntilFree
+    ; Deployment tools run as SYSTEM unless told otherwise, and no user would get the functions.
+    ReadEnvStr $0 APPDATA
+    StrLen $1 "$WINDIR\"
+    StrCpy $0 $0 $1
+    ${If} $0 == "$WINDIR\"
+        !insertmacro Refuse "${AS_SYSTEM}" ${NO_USER}
+    ${EndIf}
     DetailPrint "Copying files"
     SetDetailsPrint none
     ; The earlier version is set aside, not written over: none of its files may linger, and it
@@ -114,28 +167,25 @@ Section
         ClearErrors
         Rename "${RUNTIME}" "${RUNTIME}.old"
         ${If} ${Errors}
-            !insertmacro Log "${PYTHON_BUSY} Nothing was changed."
-            MessageBox MB_ICONSTOP "${PYTHON_BUSY}" /SD IDOK
-            SetErrorLevel ${IN_USE}
-            Quit
+            !insertmacro Refuse "${PYTHON_BUSY}" ${IN_USE}
         ${EndIf}
     ${EndIf}
-    SetOutPath "$INSTDIR\Templates"
-    File "${STAGE}/Templates/*"
     SetOutPath "${RUNTIME}"
     File /r "${STAGE}/runtime/*"
     SetOutPath "$INSTDIR"
     FileOpen $0 "$INSTDIR\${NAME}.cmd" w
     FileWrite $0 '@"%~dp0pivot-runtime\python.exe" -m pivot_predict %*$\r$\n'
     FileClose $0
-    WriteUninstaller "$INSTDIR\uninstall.exe"
+    WriteUninstaller "${UNINSTALLER}"
+    !insertmacro DeleteUneditedTemplates "${RUNTIME}.old"
+    !insertmacro CopyTemplates
     RMDir /r "${RUNTIME}.old"
 
     CreateDirectory "${MENU}"
     Delete "${MENU}\*.lnk"
     SetOutPath "$DOCUMENTS" ; where the shortcuts start
     !insertmacro AddTemplatesToMenu
-    CreateShortcut "${MENU}\All templates.lnk" "$INSTDIR\Templates"
+    CreateShortcut "${MENU}\All templates.lnk" "${TEMPLATES}"
     CreateShortcut "${MENU}\Check my installation.lnk" "${RUNTIME}\python.exe" '"${RUNTIME}\steps.py" check'
     CreateShortcut "${MENU}\${NAME} command line.lnk" "$SYSDIR\cmd.exe" '/k set "PATH=$INSTDIR;%PATH%" && ${NAME} --help'
     SetOutPath "$INSTDIR"
@@ -143,8 +193,9 @@ Section
     WriteRegStr HKCU "${LISTING}" DisplayName "${NAME}"
     WriteRegStr HKCU "${LISTING}" DisplayVersion "${VERSION}"
     WriteRegStr HKCU "${LISTING}" InstallLocation "$INSTDIR"
-    WriteRegStr HKCU "${LISTING}" UninstallString '"$INSTDIR\uninstall.exe"'
-    WriteRegStr HKCU "${LISTING}" QuietUninstallString '"$INSTDIR\uninstall.exe" /S'
+    WriteRegStr HKCU "${LISTING}" UninstallString '"${UNINSTALLER}"'
+    ; Without _?= it hands over to a copy of itself, and gives status 0 at once.
+    WriteRegStr HKCU "${LISTING}" QuietUninstallString '"${UNINSTALLER}" /S _?=$INSTDIR'
     WriteRegDWORD HKCU "${LISTING}" NoModify 1
     WriteRegDWORD HKCU "${LISTING}" NoRepair 1
     SectionGetSize 0 $0
@@ -169,7 +220,7 @@ Section
 SectionEnd
 
 Function .onInstFailed
-    !insertmacro Log "The files could not be written to $INSTDIR. Is the disk full?"
+    !insertmacro Log "The files could not be written to $INSTDIR. Is the disk full, or the folder closed to this user?"
     SetOutPath "$TEMP"
     RMDir /r "${RUNTIME}"
     Rename "${RUNTIME}.old" "${RUNTIME}"
@@ -185,16 +236,37 @@ Section Uninstall
     ${If} $0 != 0
         !insertmacro Log "${BY_HAND}"
         MessageBox MB_ICONINFORMATION "${BY_HAND}" /SD IDOK
+        SetErrorLevel ${NOT_WORKING}
     ${EndIf}
     Delete "${ADDIN}" ; even if Python no longer runs
+    SetOutPath "$TEMP" ; a folder in use cannot be removed
+    !insertmacro DeleteUneditedTemplates "${RUNTIME}"
     RMDir /r "${RUNTIME}"
-    !insertmacro DeleteTemplates
+    RMDir /r "${RUNTIME}.old"
     Delete "$INSTDIR\${NAME}.cmd"
-    Delete "$INSTDIR\uninstall.exe"
+    Delete "${UNINSTALLER}"
     Delete "${MENU}\*.lnk"
     DeleteRegKey HKCU "${LISTING}"
     ; Each of these stays if it holds anything of the user's.
     RMDir "${MENU}"
-    RMDir "$INSTDIR\Templates"
+    RMDir "${TEMPLATES}"
     RMDir "$INSTDIR"
+    ; Started with _?=, it runs in place and cannot delete itself. Without, it runs from a copy.
+    ${If} ${FileExists} "${UNINSTALLER}"
+        Exec '"${UNINSTALLER}" /S /LAST'
+    ${EndIf}
 SectionEnd
+
+Function un.onInit
+    ClearErrors
+    ${GetOptions} $CMDLINE "/LAST" $0
+    ${IfNot} ${Errors}
+        ${For} $0 1 100
+            Delete "${UNINSTALLER}"
+            ${IfNotThen} ${FileExists} "${UNINSTALLER}" ${|} ${Break} ${|}
+            Sleep 100
+        ${Next}
+        RMDir "$INSTDIR"
+        Quit
+    ${EndIf}
+FunctionEnd

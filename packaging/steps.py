@@ -9,32 +9,33 @@ from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
 from pivot_predict.cli import hosts
+from pivot_predict.hosts.advice import not_running
+from pivot_predict.hosts.examples import failing_example
 from pivot_predict.hosts.excel.installation import UDFS, WITHOUT_EXTRAS
+from pivot_predict.hosts.report import Finding
 
 
-def warm_up() -> None:
+def warm_up() -> list[Finding]:
     """Have Python compile what the first formula needs, which would otherwise wait for that."""
-    exec(f"{WITHOUT_EXTRAS}; import xlwings.com_server, {UDFS}")
-    from pivot_predict.worksheet.catalogue import FUNCTIONS
-
-    for function in FUNCTIONS.values():
-        function.call(*function.example)
+    try:
+        exec(f"{WITHOUT_EXTRAS}; import xlwings.com_server, {UDFS}")
+    except (ImportError, OSError) as error:
+        return [not_running(error)]
+    return failing_example()
 
 
 def change(action: str, log: Path) -> int:
     """The Excel add-in goes in even where Excel is not yet, as on a PC that is being prepared."""
     findings = hosts.attempt(action, "excel", if_present=False)
     findings += hosts.attempt(action, "libreoffice", if_present=True)
+    if action == "install" and all(finding.ok for finding in findings):
+        findings += warm_up()
     with redirect_stdout(io.StringIO()) as said:
         hosts.show(findings)
     print(said.getvalue())
     with log.open("a", encoding="mbcs", errors="replace") as file:
         file.write(said.getvalue())
-    if not all(finding.ok for finding in findings):
-        return 1
-    if action == "install":
-        warm_up()
-    return 0
+    return 0 if all(finding.ok for finding in findings) else 1
 
 
 def check() -> None:

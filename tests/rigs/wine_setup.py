@@ -3,7 +3,9 @@
 PIVOT_SETUP names an installer that is already built. Without it, one is built now.
 """
 
+import json
 import os
+import re
 import shutil
 import sys
 from contextlib import contextmanager
@@ -12,6 +14,8 @@ from tempfile import TemporaryDirectory
 
 from tests.rigs import require
 from tests.rigs.wine import PROJECT, UV, Windows, on_host, require_wine
+
+LISTING = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\pivot-predict"
 
 
 class LabPC(Windows):
@@ -35,9 +39,12 @@ class LabPC(Windows):
         return self.run(self.installer, "/S", *words, check=False).returncode
 
     def run_uninstaller(self):
-        """As it runs itself, from a copy, but so that we can wait for it."""
-        copy = Path(shutil.copy(self.home / "uninstall.exe", self.drive))
-        return self.run(copy, "/S", *f"_?={self.path(self.home)}".split(), check=False).returncode
+        """The exit status of the command that it lists for deployment tools."""
+        self.run("reg", "export", LISTING, self.drive / "listing.reg", "/y")
+        listed = (self.drive / "listing.reg").read_text("utf-16")
+        command = json.loads(re.search('"QuietUninstallString"=(.*)', listed)[1])
+        _, program, options = command.split('"')
+        return self.run(program, *options.split(), check=False).returncode
 
     def log(self):
         [log] = self.drive.glob("users/**/Temp/pivot-predict-setup.log")

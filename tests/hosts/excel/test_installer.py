@@ -5,6 +5,7 @@ The tests share one installation, and the last removes it.
 
 import json
 import shutil
+import time
 import zipfile
 
 import pytest
@@ -16,13 +17,14 @@ from tests import cases
 from tests.hosts.excel.calls import faults, wrong_cases
 from tests.rigs import ooxml
 from tests.rigs.vba import Excel
-from tests.rigs.wine import PROJECT
-from tests.rigs.wine_setup import lab_pc
+from tests.rigs.wine import PROJECT, windows_path
+from tests.rigs.wine_setup import LISTING, lab_pc
 
 pytestmark = [pytest.mark.wine, pytest.mark.xdist_group("installer")]
 
-LISTING = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\pivot-predict"
-IN_USE, NOT_WORKING = 3, 4
+NOT_WRITTEN, IN_USE, NOT_WORKING, NO_USER = 2, 3, 4, 5
+# In the chosen folder before the installer came.
+OTHERS = "uninstall.exe", "Templates/quick_check.xltx"
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +32,9 @@ def pc():
     with lab_pc("--quick") as rig:
         assert list(rig.drive.rglob("python*.exe")) == []
         rig.move_to(rig.drive / "Prüf labor" / "pivot-predict")
+        (rig.home / "Templates").mkdir(parents=True)
+        for name in OTHERS:
+            (rig.home / name).write_text("readings")
         assert rig.run_setup(f"/D={rig.path(rig.home)}") == 0, rig.log()
         yield rig
 
@@ -122,21 +127,54 @@ def test_with_excel_open_or_python_busy_it_says_so_and_changes_nothing(pc):
     assert (pc.python.stat().st_ino, pc.addin().read_bytes()) == before
 
 
+def test_a_folder_that_cannot_be_written_or_a_system_account_changes_nothing(pc):
+    before = pc.run("reg", "query", LISTING).stdout, pc.python.stat().st_ino
+    (in_the_way := pc.drive / "taken" / "pivot-runtime").parent.mkdir()
+    in_the_way.write_text("readings")
+    assert pc.run_setup(r"/D=C:\taken") == NOT_WRITTEN
+    assert "could not be written" in pc.log()
+    assert [path.read_text() for path in in_the_way.parent.iterdir()] == ["readings"]
+
+    system = r"set APPDATA=%WINDIR%\system32\config\systemprofile\AppData\Roaming"
+    (script := pc.drive / "deploy.bat").write_text(
+        f'{system}\nstart /wait "" "{windows_path(pc.installer)}" /S\nexit %ERRORLEVEL%\n'
+    )
+    assert pc.run("cmd", "/c", script, check=False).returncode == NO_USER
+    assert "Run it as the user" in pc.log()
+    assert (pc.run("reg", "query", LISTING).stdout, pc.python.stat().st_ino) == before
+
+
+def test_a_dll_that_only_a_calculation_loads_is_named_in_the_log(pc):
+    [dll] = packages(pc).glob("scipy/optimize/_zeros.*pyd")
+    taken, log = dll.rename(pc.folder / dll.name), pc.drive / "steps.log"
+    done = pc.run(pc.python, pc.python.with_name("steps.py"), "install", log, check=False)
+    taken.rename(dll)
+    assert done.returncode == 1
+    assert "_zeros" in log.read_text("cp1252")
+
+
 def test_upgrade_finds_the_folder_and_leaves_nothing_of_the_old_version(pc):
     (packages(pc) / "pivot_predict" / "version.py").write_text('__version__ = "0.0.1"')
     (dropped := packages(pc) / "pivot_predict" / "dropped.py").touch()
     pc.run(pc.python, "-m", "pivot_predict", "install", "excel")
     pc.run("reg", "add", LISTING, "/v", "DisplayVersion", "/d", "0.0.1", "/f")
     assert installation_in(pc.addin()).version == "0.0.1"
-    (mine := pc.home / "Templates" / "my log.xlsx").write_text("readings")
+    templates = pc.home / "Templates"
+    shipped = {path.name: path.read_bytes() for path in templates.iterdir()}
+    for name in "my log.xlsx", "quick_check.xltx":
+        (templates / name).write_text("edited")
+    (retired := pc.python.parent / "templates" / "retired.xltx").touch()
+    shutil.copy2(retired, templates)
 
     assert pc.run_setup() == 0, pc.log()
     assert installation_in(pc.addin()).version == __version__
     assert __version__ in pc.run("reg", "query", LISTING, "/v", "DisplayVersion").stdout
     assert not dropped.exists()
     assert len(list(pc.drive.rglob("pythonw.exe"))) == 1
-    assert mine.read_text() == "readings"
-    mine.unlink()
+    for name in "my log.xlsx", "yours-2-quick_check.xltx":
+        assert (templates / name).read_text() == "edited"
+        (templates / name).unlink()
+    assert {path.name: path.read_bytes() for path in templates.iterdir()} == shipped
     with pc.client() as client:
         assert Excel(pc.addin(), client).call("PIVOT_VERSION") == __version__
         client.stop()
@@ -158,11 +196,17 @@ def test_libreoffice_is_found_and_its_refusal_reported(pc):
 
 
 def test_uninstall_takes_all_of_ours_and_none_of_the_users(pc):
-    theirs = {pc.home / "a.xlsx", pc.home / "Templates/b.xltx", pc.addin().with_name("c.xlsb")}
+    edited = pc.home / "Templates" / "measurement_log.xltx"
+    theirs = {pc.home / "a.xlsx", edited, pc.addin().with_name("c.xlsb")}
     for path in theirs:
         path.write_text("readings")
+    theirs |= {pc.home / "uninstall.exe", pc.home / "Templates" / "yours-1-quick_check.xltx"}
     assert pc.run_uninstaller() == 0, pc.log()
+    deadline = time.monotonic() + 30
+    while list(pc.home.glob("uninstall-*")) and time.monotonic() < deadline:
+        time.sleep(0.1)  # a copy of it deletes it
     left = {*pc.home.rglob("*"), *pc.addin().parent.iterdir()}
     assert left == {*theirs, pc.home / "Templates"}
+    assert {path.read_text() for path in theirs} == {"readings"}
     assert not menu(pc).exists()
     assert pc.run("reg", "query", LISTING, check=False).returncode
