@@ -13,6 +13,7 @@ from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.formulas import can_be_shared, prefixed
 from pivot_predict.workbooks.templates import TEMPLATES, build
 from tests.rigs.ooxml import validate
+from tests.workbooks.intersection import intersects, is_range
 
 FILES = [(name, edition) for name, each in TEMPLATES.items() for edition in each.editions]
 VOLATILE = {"CELL", "INDIRECT", "INFO", "NOW", "OFFSET", "RAND", "RANDBETWEEN"}
@@ -84,6 +85,40 @@ def test_formulas_keep_to_what_excel_2016_takes(package):
     for sheet in package.sheets:
         assert all(len(rule.text) <= 255 for rule in sheet.iter("formula1"))
         assert not any("!" in code(rule.text) for rule in sheet.iter("formula"))
+
+
+def test_a_formula_that_needs_an_array_is_an_array_formula(package):
+    ranges = {name.get("name") for name in package.names if is_range(name.text, ())}
+    cells = (x for sheet in package.sheets for x in sheet.iter("f") if x.get("t") != "array")
+    shapes = {re.sub(r"(?<=[A-Z])\d+", "", x.text): x.text for x in cells if x.text}
+    assert [x for x in shapes.values() if intersects(x, ranges)] == []
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("MAX(A1:A5*2)", "SUMPRODUCT(MAX(A1:A5*2))"),
+        ("SUMPRODUCT(IF(all>0,1,0))", "SUMPRODUCT(--(all>0))"),
+        ("SUM(ABS(INDEX(all,1):INDEX(all,3)))", "ABS(SUM(INDEX(all,1):INDEX(all,3)))"),
+        ("MATCH(1,(all>0)*1,0)", "MATCH(1,IF(A1,all,B1:B5),0)"),
+    ],
+)
+def test_implicit_intersection_is_noticed(wrong, right):
+    assert (intersects(wrong, {"all"}), intersects(right, {"all"})) == (True, False)
+
+
+def test_names_messages_and_footers_keep_to_excels_limits(package):
+    names = [(x.get("name").lower(), x.get("localSheetId")) for x in package.names]
+    assert len(set(names)) == len(names)
+    for name, _ in names:
+        assert re.fullmatch(r"[a-z0-9]*_[\w.]{1,240}", name)  # no cell's address has a _
+    longest = {"error": 255, "prompt": 255, "errorTitle": 32, "promptTitle": 32}
+    for sheet in package.sheets:
+        for rule in sheet.iter("dataValidation"):
+            assert all(len(rule.get(part, "")) <= most for part, most in longest.items())
+            assert not any("{" in code(x.text) for x in rule)
+        assert not any("{" in code(rule.text) for rule in sheet.iter("formula"))
+        assert all(len(footer.text) <= 255 for footer in sheet.iter("oddFooter"))
 
 
 def test_newer_functions_have_the_prefix_that_xlsxwriter_gives_them(package):

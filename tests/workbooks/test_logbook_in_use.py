@@ -181,6 +181,48 @@ def test_the_self_test_fails_when_a_working_is_typed_over(opened, figure):
     assert desk.self_test == "FAIL"
 
 
+@pytest.mark.parametrize("drifts", [False, True])
+def test_the_addin_editions_self_test_starts_from_the_typed_readings(opened, drifts):
+    readings = [*READINGS[:10], 50.0, "<0.1", *READINGS[10:], 11.0, 10.0]
+    series = log_of(readings, settings=TREND if drifts else {}, exclusion=[None] * 16 + ["spilt"])
+    desk, kept = opened(series, "addin"), [*READINGS, 10.0]
+    plain = {row[0]: row[2:] for row in desk.book.read("Calculation!E4:H14")}
+    assert plain["Mean: AVERAGE"] == [pytest.approx(statistics.mean(kept)), "PASS"]
+    assert {x for [x] in desk.book.read(f"Calculation!H4:H{9 + drifts}")} == {"PASS"}
+    assert "Used: this lot's numbers from No. 1 to 18, but for No. 11." in plain
+    if not drifts:
+        assert plain["SD of those: STDEV.S"][0] == pytest.approx(statistics.stdev(kept))
+    desk.book.unprotect()
+    column = desk.book.read("Record!A1:Z1")[0].index("Counted")
+    desk.book.write(f"Record!{chr(ord('A') + column)}5", 10.5)  # not what the add-in was given
+    assert desk.self_test == "FAIL"
+
+
+@pytest.mark.parametrize("drifts", [False, True])
+def test_the_addin_editions_self_test_passes_untidy_logs(opened, drifts):
+    for seed in range(4):
+        desk = opened(untidy_log(seed, 28, drifts).series(), "addin")
+        assert desk.self_test == (
+            "PASS" if desk.beside("SD", "B", "Calculation")[0] else "not tested"
+        )
+
+
+def test_limits_that_have_no_factor_do_not_fail_the_self_test(opened):
+    desk = opened(log_of(READINGS, "t(0.1, 4)"), "addin")
+    assert desk.self_test == "not tested"
+    assert desk.beside("Action factor", "B", "Calculation") == [""]
+    assert desk.book.value("Calculation!A2").startswith("Errors are not normal")
+
+
+@pytest.mark.parametrize("series", [log_of(READINGS, 0.1), log_of(READINGS, 0.1, target=[10.0])])
+def test_the_self_test_works_the_limits_out_again_from_a_stated_sd(opened, series):
+    desk = opened(series)
+    half = 2.999977 * 0.1 * (1 if series.has("target") else (1 + 1 / 14) ** 0.5)
+    centre = 10 if series.has("target") else statistics.mean(READINGS)
+    upper = desk.beside("Upper action limit", "GH", "Calculation", "E")
+    assert upper == [pytest.approx(centre + half), "PASS"]
+
+
 def test_the_review_sums_up_a_month_beside_the_one_before(opened, spreadsheet):
     march, april = [10.1, 9.9, 10.2, 9.8], [10.3, 10.0, 11.0, 10.1]
     days = [

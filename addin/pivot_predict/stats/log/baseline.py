@@ -88,6 +88,7 @@ class Baseline:
         self._freeze = settings.freeze or inf
         self._numbers = 0  # readings so far, whether or not they joined
         self._actions = 0  # in a row
+        self._clipped_rows: set[int] = set()
         self._gross = 0.0  # the side of the last reading, if it was gross
         self._paused = 0  # the side of the shift that paused learning
         self._opening = "" if is_first else notes.NEW_BASELINE
@@ -305,7 +306,10 @@ class Baseline:
             self._cusum.reset()
             self._gross = 0.0
             return notes.RESTARTED
-        return "" if clipped is not None and model.add(row, clipped) else notes.LEFT_OUT
+        if clipped is None or not model.add(row, clipped):
+            return notes.LEFT_OUT
+        self._clipped_rows.add(row.index)
+        return ""
 
     def _status(self, row: Row, predicted: Prediction | None, upper_only: bool) -> str:
         if upper_only:
@@ -335,4 +339,5 @@ class Baseline:
         if predicted:
             figures = predicted.centre, predicted.sd, predicted.scale, predicted.df
         flags = self._is_provisional(row), bool(self._paused), upper_only
-        return Basis(fit, self._numbers - fit.n, *figures, *flags)
+        clipped = not self._clipped_rows.isdisjoint(self.model.members)
+        return Basis(fit, self._numbers - fit.n, *figures, *flags, clipped)

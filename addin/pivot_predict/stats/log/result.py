@@ -55,6 +55,7 @@ class Basis:
     provisional: bool
     paused: bool
     upper_only: bool  # non-detects are many
+    clipped: bool  # a reading in the baseline joined at less than its true distance
 
 
 @dataclass(frozen=True, eq=False)

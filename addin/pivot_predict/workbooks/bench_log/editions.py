@@ -1,6 +1,6 @@
 """What each edition is given for the entries of many logs. Both answer through `cell`."""
 
-from pivot_predict.logs.basis import FIGURES
+from pivot_predict.logs.basis import LABELS
 from pivot_predict.stats.log.entries import Kind
 from pivot_predict.stats.log.result import COLUMNS
 from pivot_predict.workbooks.bench_log.settings import inputs
@@ -148,7 +148,7 @@ def _add_calls(book: Book, entries: int) -> list[Value]:
     alone = ["{given_alone:all}", chosen("sigma"), "{settings}", chosen("exclusion", '"x"')]
     alone += map(chosen, ("lot", "target", "date", "decimals"))
     call = f'IF(AND({{failure}}="",{{chosen}}>0),PIVOT_BASIS({",".join(alone)}),{{blanks}})'
-    add_array(book, "Figures", ["figure_name", "figure"], call, len(FIGURES))
+    add_array(book, "Figures", ["figure_name", "figure"], call, len(LABELS))
     return answers(listed)
 
 

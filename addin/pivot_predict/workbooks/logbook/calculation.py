@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from pivot_predict.logs.basis import FIGURES
 from pivot_predict.stats.log.constants import SETTLED
 from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Book, Sheet
-from pivot_predict.workbooks.formulas import first_of, first_said, literal
+from pivot_predict.workbooks.formulas import first_of, first_said, literal, sentence
 from pivot_predict.workbooks.logbook.record import typed_in
 from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.student import t_factor
@@ -41,7 +42,8 @@ _EXPLAINED = {
 }
 _METHOD = "Each limit is the centre ± a factor × the SD of prediction."
 _LOGARITHMS = " Under a CV these are of the readings' logarithms, so an SD of 0.03 is a CV of 3%."
-_NO_READINGS = "The add-in keeps the readings used, so only the formulas edition tests these."
+_NOT_NORMAL = "Errors are not normal, so the add-in integrates for the limits: there is no factor."
+_ROWS_USED = "Used: this lot's numbers from No. {first} to {last}"
 
 
 def on_scale(x: str) -> str:
@@ -117,48 +119,101 @@ def _baseline_values() -> list[Value]:
     return values
 
 
-def _plain_tests(drifts: bool) -> dict[str, tuple[str, str, str]]:
+@dataclass(frozen=True)
+class _Used:
+    """How one edition finds the readings used, as formulas. `y` and `time` may be arrays."""
+
+    y: str
+    time: str
+    is_plain: str  # they count alike, so plain functions apply
+    uneven_mean: str
+    scatter: str  # the edition's own figure for their SD
+    fitted: str  # and for the line at the next time
+    is_aimed: str
+    is_learned: str  # the SD is from these readings alone
+    values: list[Value]
+
+
+def _used_in_workings(drifts: bool) -> _Used:
+    y, weights = _span("used"), _span("weight")
+    scatter = f"SQRT({_now('squares')}/({{basis_n}}-{1 + drifts}))"
+    return _Used(
+        y,
+        _span("time"),
+        is_plain=f"MIN({weights})=MAX({weights})",
+        uneven_mean=f"SUMPRODUCT({y},{weights})/SUMPRODUCT(--ISNUMBER({y}),{weights})",
+        scatter=f"{scatter}/SQRT({of_entry('weight', '{baseline_top}')})",
+        fitted=_now("fitted"),
+        is_aimed=f'{_now("anchor")}<>""',
+        is_learned=f"AND({_now('stated')}+{_now('carried_df')}=0,{{basis_sd}}>{_now('floor_sd')})",
+        values=_baseline_values(),
+    )
+
+
+def _used_by_addin() -> _Used:
+    """The typed readings themselves, from the first to the last that the add-in has used."""
+
+    def span(name: str) -> str:
+        return f"{of_entry(name, '{basis_first_used}')}:{of_entry(name, '{basis_last_used}')}"
+
+    number = f"(ROW({span('counted')})-{FIRST_ROW - 1})"
+    is_used = f"""ISNUMBER({span("counted")})
+        *({span("first_of_lot")}={of_entry("first_of_lot", "{basis_first_used}")})
+        *ISERROR(FIND(" "&{number}&","," "&{{basis_skipped}}&","))"""
+    return _Used(
+        f'IF({is_used},{on_scale(span("counted"))},"")',
+        f'IF({is_used},{span("given_time")},"")',
+        is_plain="{basis_is_plain}=1",
+        uneven_mean="NA()",
+        scatter="{basis_scatter}",
+        fitted="{basis_fitted}",
+        is_aimed="{basis_is_aimed}=1",
+        is_learned="{basis_is_learned}=1",
+        values=[],
+    )
+
+
+def _plain_tests(used: _Used, drifts: bool) -> dict[str, tuple[str, str, str]]:
     """By name: the label, the sheet's own figure, and the same from the readings used."""
-    used, weights, parameters = _span("used"), _span("weight"), 1 + drifts
-    own_sd = f"SQRT({_now('squares')}/({{basis_n}}-{parameters}))"
-    weighted = f"SUMPRODUCT({used},{weights})/SUMPRODUCT(--ISNUMBER({used}),{weights})"
-    is_even = "{even_weights}"
 
-    def unweighted(formula: str) -> str:
-        return f'IF({is_even},{formula},"")'
+    def plainly(formula: str, otherwise: str = "NA()") -> str:
+        return f"IF({{is_plain}},{formula},{otherwise})"
 
-    mean = f"IF({is_even},AVERAGE({used}),{weighted})"
+    mean = plainly(f"AVERAGE({used.y})", used.uneven_mean)
     tests = {"mean": ("Mean: AVERAGE", "{basis_mean}", mean)}
-    own_sd += f"/SQRT({of_entry('weight', '{baseline_top}')})"
     if not drifts:
-        return tests | {"sd": ("SD of those: STDEV.S", own_sd, unweighted(f"STDEV.S({used})"))}
-    pairs = f"{used},{_span('time')}"
-    line = unweighted(f"FORECAST({{basis_time}},{pairs})")
+        return tests | {"sd": ("SD of those: STDEV.S", used.scatter, plainly(f"STDEV.S({used.y})"))}
+    pairs = f"{used.y},{used.time}"
+    line = plainly(f"FORECAST({{basis_time}},{pairs})")
     return tests | {
-        "line": ("The line next: FORECAST", _now("fitted"), line),
-        "sd": ("SD about it: STEYX", own_sd, unweighted(f"STEYX({pairs})")),
+        "line": ("The line next: FORECAST", used.fitted, line),
+        "sd": ("SD about it: STEYX", used.scatter, plainly(f"STEYX({pairs})")),
     }
 
 
-def _limit_values(drifts: bool) -> list[Value]:
+def _limit_values(used: _Used, drifts: bool) -> list[Value]:
     """The centre and the SD of prediction again, from the plain figures wherever those apply."""
     parameters, fitted = 1 + drifts, "{plain_line}" if drifts else "{plain_mean}"
-    is_fitted = f'{_now("anchor")}="",ISNUMBER({fitted})'
-    learned = f"{_now('stated')}+{_now('carried_df')}=0,{{basis_sd}}>{_now('floor_sd')}"
     hidden = f"SQRT(({{basis_n}}-{parameters})/({{basis_n}}-{parameters}*{{basis_inflation}}))"
-    leverage = "1/{basis_n}" + "+({basis_time}-{basis_mean_time})^2/" * drifts
-    leverage += _now("time_squares") if drifts else ""
+    leverage = "1/{basis_n}"
+    leverage += "+(({basis_time}-{basis_mean_time})/{time_scatter})^2" * drifts
+    spread = first_of(
+        ("{basis_spread}={basis_sd}", "{plain_sd_used}"),  # an exact target
+        (
+            "AND({is_plain},{is_fitted})",
+            f"{{plain_sd_used}}*SQRT(1+{{basis_inflation}}*({leverage}))",
+        ),
+        otherwise="{basis_spread}",
+    )
+    sd = f"IF({used.is_learned},{{plain_sd}}*{hidden},{{basis_sd}})"
+    times = f'IF(ISNUMBER({used.y}),{used.time},"")'
     return [
-        Value("even_weights", f"IFERROR(MIN({_span('weight')})=MAX({_span('weight')}),TRUE)"),
-        Value(
-            "plain_centre",
-            f"IFERROR(IF(AND({is_fitted}),{fitted},{{basis_centre}}),{{basis_centre}})",
-        ),
-        Value(
-            "plain_spread",
-            f"""IFERROR(IF(AND({is_fitted},{learned}),
-            {{plain_sd}}*{hidden}*SQRT(1+{{basis_inflation}}*({leverage})),NA()),{{basis_spread}})""",
-        ),
+        *[Value("time_scatter", f"IFERROR(SQRT(DEVSQ({times})),0)", array=True)] * drifts,
+        Value("is_plain", f"IFERROR({used.is_plain},FALSE)"),
+        Value("is_fitted", f"IFERROR(AND(NOT({used.is_aimed}),ISNUMBER({fitted})),FALSE)"),
+        Value("plain_centre", f"IF({{is_fitted}},{fitted},{{basis_centre}})"),
+        Value("plain_sd_used", f"IFERROR({sd},{{basis_sd}})"),
+        Value("plain_spread", f"IFERROR({spread},{{basis_spread}})"),
     ]
 
 
@@ -172,7 +227,8 @@ def _limit_tests() -> dict[str, tuple[str, str, str]]:
     }
     for side, sign in (("lower", "-"), ("upper", "+")):
         limit = in_units(f"({{plain_centre}}{sign}{{plain_factor}}*{{plain_spread}})")
-        tests[side] = f"{side.capitalize()} action limit", f"{{next_action_{side}}}", limit
+        own = f'IF({{basis_action_factor}}="","",{{next_action_{side}}})'
+        tests[side] = f"{side.capitalize()} action limit", own, limit
     return tests
 
 
@@ -180,7 +236,13 @@ def _write_test(sheet: Sheet, row: int, name: str, label: str, own: str, plain: 
     style = _FIGURE | ({"num_format": "0.0000"} if name == "factor" else {})
     sheet.put(f"E{row}", label, styles.LABEL)
     sheet.formula(f"F{row}", f'IF({{basis_spread}}="","",IFERROR({own},""))', style)
-    sheet.formula(f"G{row}", f'IF(F{row}="","",IFERROR({plain},""))', style, name=f"plain_{name}")
+    sheet.formula(
+        f"G{row}",
+        f'IF(F{row}="","",IFERROR({plain},""))',
+        style,
+        name=f"plain_{name}",
+        array=name in _ON_SCALE,
+    )
     scale = "{basis_spread}" if name in _ON_SCALE else "1" if name == "factor" else "{unit_spread}"
     if name != "factor":
         sheet.show_decimals(
@@ -194,11 +256,9 @@ def _write_test(sheet: Sheet, row: int, name: str, label: str, own: str, plain: 
 def _write_self_test(sheet: Sheet, drifts: bool) -> list[Value]:
     has_workings, tests = sheet.book.edition == "formulas", _limit_tests()
     values = [Value("plain_tail", tests.pop("tail")[2])]
-    if has_workings:
-        tests = _plain_tests(drifts) | tests
-        values += [*_baseline_values(), *_limit_values(drifts)]
-    else:
-        sheet.book.names |= {"plain_centre": "{basis_centre}", "plain_spread": "{basis_spread}"}
+    used = _used_in_workings(drifts) if has_workings else _used_by_addin()
+    tests = _plain_tests(used, drifts) | tests
+    values += [*used.values, *_limit_values(used, drifts)]
     sheet.put("E3", "Self-test", styles.SECTION)
     for letter, heading in zip("FGH", ("This logbook", "Plain functions", "Result"), strict=True):
         sheet.put(f"{letter}3", heading, styles.HEADING)
@@ -217,7 +277,10 @@ def _write_self_test(sheet: Sheet, drifts: bool) -> list[Value]:
     if has_workings:
         _write_left_out(sheet, row + 3)
     else:
-        sheet.put(f"E{row + 2}:H{row + 2}", _NO_READINGS, styles.HELP)
+        rows = sentence(_ROWS_USED, first="{basis_first_used}", last="{basis_last_used}")
+        rows += '&IF({basis_skipped}="","",", but for No. "&{basis_skipped})&"."'
+        said = f'IF({{basis_first_used}}="","",{rows})'
+        sheet.formula(f"E{row + 3}:H{row + 5}", said, styles.HELP | {"valign": "top"})
     return values
 
 
@@ -247,6 +310,7 @@ def add_calculation(book: Book, drifts: bool, cached: Mapping[str, float]) -> li
     sheet.formula("E1:H1", "{heading}", styles.SUBTITLE | {"align": "right", "shrink": True})
     method = first_of(
         ('{failure}<>""', "{failure}"),
+        ('AND({basis_spread}<>"",{basis_action_factor}="")', literal(_NOT_NORMAL)),
         ("{basis_is_log}=1", literal(_METHOD + _LOGARITHMS)),
         otherwise=literal(_METHOD),
     )

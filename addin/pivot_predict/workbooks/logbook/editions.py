@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from pivot_predict.logs.basis import FIGURES
+from pivot_predict.logs.basis import LABELS
 from pivot_predict.logs.fields import SETTINGS
 from pivot_predict.stats.log.result import COLUMNS
 from pivot_predict.workbooks import styles
@@ -148,7 +148,7 @@ def with_addin(
     call = f'IF({{refusal}}="",PIVOT_LOG({listed}),{{blanks}})'
     add_array(book, "Results", COLUMNS, call, rows + 1, headed=True)
     call = f'IF({{failure}}="",PIVOT_BASIS({",".join([*first, decimals])}),{{blanks}})'
-    add_array(book, "Figures", ["figure_name", "figure"], call, len(FIGURES))
+    add_array(book, "Figures", ["figure_name", "figure"], call, len(LABELS))
 
     stated = first_of(
         (given("noise"), "{noise}"),
@@ -174,7 +174,10 @@ def answers(arguments: str) -> list[Value]:
         Value("failed", 'IF({refusal}="",ISERROR(INDEX({verdict:all},1)),FALSE)'),
         Value("failure", f"IF({{failed}},{why},{{refusal}})", array=True, text=True),
     ]
-    for row, name in enumerate(FIGURES, 1):
+    for row, name in enumerate(LABELS, 1):
         figure = of_entry("figure", str(row))
-        values.append(Value(f"basis_{name}", f'IF(ISNUMBER({figure}),{figure},"")'))
+        number = f'IF(ISNUMBER({figure}),{figure},"")'
+        values.append(
+            Value(f"basis_{name}", f'IFERROR({figure}&"","")' if name == "skipped" else number)
+        )
     return values

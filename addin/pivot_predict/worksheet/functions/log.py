@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
-from pivot_predict.logs.basis import FIGURES, figures
+from pivot_predict.logs.basis import LABELS, figures, for_self_test
 from pivot_predict.logs.fields import SETTINGS
 from pivot_predict.logs.reading import (
     Cells,
@@ -237,9 +237,14 @@ def PIVOT_BASIS(
     """How a log's next limits were worked out, in rows of name and value: the readings used and
     left out, mean, SD, wander, degrees of freedom and factors.
 
-    A limit is the centre ± a factor × the SD of prediction. Under a CV, these are of logarithms.
+    With normal errors, a limit is the centre ± a factor × the SD of prediction. Under a CV, these
+    are of logarithms.
     """
     columns = {"sigma": sigma, "exclusion": exclude, "lot": lot, "target": target, "date": times}
     judged = _judged(settings, reading=readings, decimals=decimals, **columns)
-    found = figures(Series().with_results(judged))
-    return [[FIGURES[name], x if math.isfinite(x) else ""] for name, x in found.items()]
+    series = Series().with_results(judged)
+    found = {**figures(series), **for_self_test(series)}
+    return [
+        [LABELS[name], x if isinstance(x, str) or math.isfinite(x) else ""]
+        for name, x in found.items()
+    ]
