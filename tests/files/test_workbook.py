@@ -16,6 +16,17 @@ from tests.files import logs_and_notices, read, readings, xlsx
 LOG = [["Value"], [10.1], [10.3], [9.9]]
 
 
+def test_true_that_libreoffice_has_saved_as_a_formula_is_not_1():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["Cu", 1.1, 0.9, 1.2])
+        sheet.write_formula("A5", "TRUE()", value=1)
+        sheet.write_formula("A6", "FALSE()", value=0)
+        sheet.write_formula("A7", "1*TRUE()", value=1)
+    assert list(map(repr, read(file.getvalue()).entries["reading"][3:])) == ["True", "False", "1.0"]
+
+
 def test_errors_stay_in_place_and_a_reading_made_into_a_date_is_no_number():
     day = datetime.date(2024, 3, 15)
     rows = [[], ["", "Date", "Cu"], *(["", day, cell] for cell in (10.1, "#N/A", 0, day, True))]

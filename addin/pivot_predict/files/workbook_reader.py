@@ -22,7 +22,7 @@ from python_calamine import (
 )
 
 from pivot_predict.files import limits
-from pivot_predict.files.unsaved import UNSAVED, unsaved_cells
+from pivot_predict.files.unsaved import misread_cells
 
 _busy_since: float | None = None
 
@@ -38,15 +38,18 @@ def _watch(memory: int) -> None:
 
 def _rows(workbook: CalamineWorkbook, name: str, data: bytes) -> list[Any]:
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-    unsaved = list(unsaved_cells(data, name))
-    height, width = (max(each) + 1 for each in zip(sheet.end or (0, 0), *unsaved, strict=True))
+    misread = {(row, column): cell for row, column, cell in misread_cells(data, name)}
+    height, width = (max(each) + 1 for each in zip(sheet.end or (0, 0), *misread, strict=True))
     if height * width > limits.CELLS:
         raise MemoryError
     rows: list[Any] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    for index, column in unsaved:  # the library leaves out those beyond the last value
+    for (
+        index,
+        column,
+    ), cell in misread.items():  # the library leaves out those beyond the last value
         rows.extend([] for _ in range(len(rows), index + 1))
         rows[index] += [""] * (width - len(rows[index]))
-        rows[index][column] = UNSAVED
+        rows[index][column] = cell
     for row in rows:
         if CellError in map(type, row):
             row[:] = (cell.value if isinstance(cell, CellError) else cell for cell in row)
