@@ -121,6 +121,18 @@ def test_added_columns_comments_and_sheets_move_too(tmp_path):
     assert validate(path) == []
 
 
+def test_a_text_box_is_not_dropped_without_a_word():
+    with (
+        zipfile.ZipFile(FOLDER / "format_1_logbook.xlsx") as source,
+        zipfile.ZipFile(file := io.BytesIO(), "w") as to,
+    ):
+        for name in source.namelist():
+            box = b'<xdr:sp macro=""/>' * name.endswith("drawings/drawing1.xml")
+            to.writestr(name, source.read(name).replace(b"</xdr:wsDr>", box + b"</xdr:wsDr>"))
+    with pytest.raises(PivotError, match='a text box or shape on the sheet "Log"'):
+        moved(file.getvalue())
+
+
 def test_what_cannot_move_is_named():
     def add(book, log):
         book.create_sheet("Sums")["A1"] = "=SUM(Log!F11:F20)"
@@ -137,6 +149,12 @@ def test_what_cannot_move_is_named():
 
     with pytest.raises(PivotError, match="the cell Chart!B40, the cell Settings!A40"):
         moved(edited("format_1_logbook.xlsx", jot))
+
+    def link(_, log):
+        log["P15"].hyperlink = "certificates/2024.pdf"
+
+    with pytest.raises(PivotError, match="the link in Log!P15"):
+        moved(edited("format_1_logbook.xlsx", link))
 
     def refer(_, log):
         log["S10"], log["S11"] = "Mine", "=F11-D4"

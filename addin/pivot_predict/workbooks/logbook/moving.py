@@ -34,6 +34,8 @@ from pivot_predict.worksheet.cells import Cell, plain
 
 Place = tuple[int, int]  # row and column, from 0
 _ADDRESS = re.compile(r"(\$?)([A-Z]{1,3})(?:(\$?)(\d+))?")
+_SHAPE = re.compile(rb"<(?:\w+:)?(?:sp|cxnSp)[ >]")
+_LINK = re.compile(rb'<(?:\w+:)?hyperlink [^>]*?\bref="([^"]+)"')
 _PANEL, SETTINGS_WIDTH = 8, 3  # columns wide
 _MOST_NAMED = 8
 _IN_EVERY_FORMAT = "Chart About Values Workings Numerals Plot Ahead Results Arguments "
@@ -81,17 +83,38 @@ def _refuse(left: Sequence[str]) -> None:
         )
 
 
-def _comments(archive: zipfile.ZipFile) -> Iterator[tuple[str, dict[Place, Any]]]:
-    """By sheet. Opening the whole workbook for them would parse every hidden formula."""
+def _attachments(archive: zipfile.ZipFile) -> Iterator[tuple[str, str, Any]]:
+    """Each sheet's name and part, with a link to what is attached to it.
+
+    Opening the whole workbook for them would parse every hidden formula.
+    """
     parser = WorkbookParser(archive, ARC_WORKBOOK, keep_links=False)
     parser.parse()
     for sheet, part in parser.find_sheets():
-        links = get_rels_path(part.target)
-        for link in (
-            get_dependents(archive, links).find(COMMENTS_NS) if links in archive.namelist() else ()
-        ):
+        if (links := get_rels_path(part.target)) in archive.namelist():
+            yield from ((sheet.name, part.target, x) for x in get_dependents(archive, links))
+
+
+def _comments(archive: zipfile.ZipFile) -> Iterator[tuple[str, dict[Place, Any]]]:
+    for name, _, link in _attachments(archive):
+        if link.Type == COMMENTS_NS:
             found = CommentSheet.from_tree(fromstring(archive.read(link.target))).comments
-            yield sheet.name, {xl_cell_to_rowcol(at): comment for at, comment in found}
+            yield name, {xl_cell_to_rowcol(at): comment for at, comment in found}
+
+
+def _immovable(archive: zipfile.ZipFile) -> Iterator[str]:
+    """Pictures, text boxes and links, none of which is a cell's value."""
+    if any(name.startswith("xl/media/") for name in archive.namelist()):
+        yield "a picture"
+    linked = {}
+    for name, part, link in _attachments(archive):
+        kind = link.Type.rpartition("/")[2]
+        if kind == "hyperlink":
+            linked[name] = part
+        elif kind == "drawing" and _SHAPE.search(archive.read(link.target)):
+            yield f"a text box or shape on the sheet {quoted(name)}"
+    for name, part in linked.items():
+        yield from (f"the link in {name}!{x.decode()}" for x in _LINK.findall(archive.read(part)))
 
 
 def _filled(sheet: Any) -> Iterator[tuple[Place, Any]]:
@@ -143,7 +166,7 @@ def belongings(
 
     `widths` counts the columns in use above the table, and on each other sheet that people type on.
     """
-    file, found, left = io.BytesIO(xlsx), Belongings(layout, entries), []
+    file, found = io.BytesIO(xlsx), Belongings(layout, entries)
     if not zipfile.is_zipfile(file) or ARC_WORKBOOK not in zipfile.ZipFile(file).namelist():
         raise UnreadableError(
             "Comments and formulas can be moved only from an .xlsx or .xlsm logbook. "
@@ -151,7 +174,7 @@ def belongings(
         )
     with zipfile.ZipFile(file) as archive:
         comments = dict(_comments(archive))
-        left += ["a picture"] * any(name.startswith("xl/media/") for name in archive.namelist())
+        left = list(_immovable(archive))
     with closing(openpyxl.load_workbook(file, read_only=True, keep_links=False)) as book:
         for name in book.sheetnames:
             own = comments.get(name, {})
