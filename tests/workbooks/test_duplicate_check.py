@@ -154,9 +154,10 @@ def test_a_non_detect_counts_as_the_nearest_value_that_it_allows(sheet, settings
 
 def test_a_non_detect_needs_no_u(sheet):
     rows = [("<0.5", "<0.5"), ("<0.5", None, None, 12, 1, 2), (0.7, 0.4, 2, "<0.5")]
+    rows += [(">50", "<1")]
     for criterion, score in (("En", -0.5), ("probability", -1)):
         pairs = sheet.fill(rows, criterion=criterion)
-        assert verdicts(pairs) == ["OK", "ACTION", "OK"]
+        assert verdicts(pairs) == ["OK", "ACTION", "OK", "ACTION"]
         assert pairs[2].score == approx(score)
 
 

@@ -195,8 +195,8 @@ def test_the_addin_edition_guards_against_any_stated_noise(both):
 def test_a_reading_out_of_tolerance_is_action_even_inside_the_limits(sheet):
     assert sheet.fill(SIX, upper=40, next=40).verdict == "OK"
     found = sheet.fill(SIX, upper=40, next=40.1)
-    assert (found.verdict, found.why[:25]) == ("ACTION", "Above the upper tolerance")
-    assert sheet.fill([], lower=1, next=0).verdict == "ACTION"
+    assert (found.verdict, found.why[:25]) == ("FAIL", "Above the upper tolerance")
+    assert sheet.fill([], lower=1, next=0).verdict == "FAIL"
     sheet.fill(SIX, lower=25)
     assert "outside the tolerance" in sheet.notice
 

@@ -80,6 +80,9 @@ def _difference() -> list[Column]:
 # A non-detect stands for every value beyond its limit. Two results overlap if one value suits both.
 _OVERLAP = """IF({x1_side}&{x2_side}="",FALSE,IF({x1_side}={x2_side},TRUE,
     IF(COUNT({x1},{x2})<2,FALSE,IF(OR({x1_side}="<",{x2_side}=">"),{x1}>={x2},{x1}<={x2}))))"""
+# One below the range and one above it, with no uncertainty to bridge the gap.
+_APART = """AND({x1_side}<>"",{x2_side}<>"",NOT({overlap}),COUNT({x1},{x2})=2,
+    {certified}=2,N({u_difference})=0)"""
 
 
 def _unreadable() -> list[tuple[str, str]]:
@@ -97,7 +100,7 @@ def _unreadable() -> list[tuple[str, str]]:
 
 
 _IMPOSSIBLE = [
-    ("{overlap}", ""),
+    ("OR({overlap},{apart})", ""),
     (
         "AND({certified}=2,{common}>(1+1E-12)*MIN({part1},{part2}))",
         "Shared U cannot be more than either U.",
@@ -138,10 +141,11 @@ def entry_columns() -> list[Column]:
         Column("in_hand", 'AND({refusal}="",OR({given1},{given2}))'),
         Column("unreadable", f'IF({{in_hand}},{first_said(*_unreadable())},"")'),
         Column("overlap", f'IF(AND({{in_hand}},{{unreadable}}=""),{_OVERLAP},FALSE)'),
+        Column("apart", f'IF(AND({{in_hand}},{{unreadable}}=""),{_APART},FALSE)'),
         Column(
             "fault",
             f'IF(AND({{in_hand}},{{unreadable}}=""),{first_said(*_IMPOSSIBLE)},{{unreadable}})',
         ),
         Column("missing", f'IF({{in_hand}},{first_said(*_MISSING)},"")'),
-        Column("ready", 'AND({in_hand},NOT({overlap}),{fault}&{missing}="")'),
+        Column("ready", 'AND({in_hand},NOT({overlap}),NOT({apart}),{fault}&{missing}="")'),
     ]

@@ -142,6 +142,7 @@ def _judged() -> list[Column]:
     verdict = first_of(
         ('{fault}<>""', '"INVALID"'),
         ("{overlap}", '"OK"'),
+        ("{apart}", '"ACTION"'),
         ('OR({difference}="",{failed})', '""'),
         ('{allowed}<>""', f'IF({within},"OK","ACTION")'),
         otherwise="{predicted_verdict}",
@@ -160,6 +161,7 @@ def _judged() -> list[Column]:
     note = first_of(
         ('{fault}<>""', "{fault}"),
         ("{overlap}", overlap_note),
+        ("{apart}", literal("One is below the range, one above it.")),
         ("NOT({ready})", "{missing}"),
         ("{failed}", literal("Not judged: see the notice above.")),
         ('{x2}=""', literal(SECOND_WANTED)),

@@ -67,10 +67,8 @@ _GUIDE: list[Section] = [
         [
             ("OK", "Inside the warning limits."),
             ("WARNING", "Outside the warning limits. At 95%, one good reading in 20 is."),
-            (
-                "ACTION",
-                "Outside the tolerance, or the action limits, as one good reading in 370 is.",
-            ),
+            ("ACTION", "Outside the action limits, as one good reading in 370 is."),
+            ("FAIL", "Outside the tolerance."),
             ("INVALID", "The next reading cannot be judged. The line under the verdict says why."),
         ],
     ),

@@ -164,7 +164,7 @@ def _verdict(edition: Edition) -> list[Value]:
     }
     verdict = first_of(
         (f"{{next}}={UNREADABLE}", '"INVALID"'),
-        (f"OR({broken['lower']},{broken['upper']})", '"ACTION"'),
+        (f"OR({broken['lower']},{broken['upper']})", '"FAIL"'),
         ('OR({next}="",NOT({ready}))', '""'),
         otherwise=f'IFERROR({checked},"INVALID")',
     )
