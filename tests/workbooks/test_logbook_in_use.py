@@ -342,6 +342,14 @@ def test_every_point_inside_the_axes_is_true_and_one_outside_is_on_the_frame(ope
         assert np.ptp(ticks) < 25 * sd  # the typo does not squash the rest
 
 
+def test_a_reading_on_the_frame_is_clear_of_the_tolerance_that_it_is_beyond(opened):
+    readings = [100 + x / 1e4 for x in (1, 4, 5, 9, 10, 14, 15, 18, 46)]
+    dates = [44000.0 + 180 * step for step in range(9)]
+    drawn = opened(log_of(readings, None, TREND | {"upper_tolerance": 100.003}, date=dates)).plot()
+    assert drawn["upper bound"][8] == pytest.approx(100.003, abs=1e-9)
+    assert 100.0031 < drawn["alarmed"][8] <= 100.0046 + 1e-9
+
+
 def test_the_chart_shows_dates_and_changes_of_lot(opened):
     desk = opened(log_of(READINGS, date=DATES))
     desk.paste("Lot or calibration", ["B", None, "b"], entry=9)

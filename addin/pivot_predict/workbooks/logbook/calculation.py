@@ -43,6 +43,10 @@ _EXPLAINED = {
 _METHOD = "Each limit is the centre ± a factor × the SD of prediction."
 _LOGARITHMS = " Under a CV these are of the readings' logarithms, so an SD of 0.03 is a CV of 3%."
 _NOT_NORMAL = "Errors are not normal, so the add-in integrates for the limits: there is no factor."
+_NOT_PLAIN = (
+    " The mean and SD are not tested here if a gross reading joined clipped, the readings differ "
+    "in SD, errors are not normal, or the list is cut short."
+)
 _ROWS_USED = "Used: this lot's numbers from No. {first} to {last}"
 
 
@@ -152,24 +156,25 @@ def _used_in_workings(drifts: bool) -> _Used:
 
 def _used_by_addin() -> _Used:
     """The typed readings themselves, from the first to the last that the add-in has used."""
-
-    def span(name: str) -> str:
-        return f"{of_entry(name, '{basis_first_used}')}:{of_entry(name, '{basis_last_used}')}"
-
-    number = f"(ROW({span('counted')})-{FIRST_ROW - 1})"
-    is_used = f"""ISNUMBER({span("counted")})
-        *({span("first_of_lot")}={of_entry("first_of_lot", "{basis_first_used}")})
-        *ISERROR(FIND(" "&{number}&","," "&{{basis_skipped}}&","))"""
+    number = f"(ROW({{counted:all}})-{FIRST_ROW - 1})"
+    is_used = f"""ISNUMBER({{counted:all}})*({{first_of_lot:all}}={{used_lot}})
+        *({number}>={{basis_first_used}})*({number}<={{basis_last_used}})
+        *ISERROR(FIND(" "&{number}&",",{{used_but}}))"""
     return _Used(
-        f'IF({is_used},{on_scale(span("counted"))},"")',
-        f'IF({is_used},{span("given_time")},"")',
+        f'IF({is_used},{on_scale("{counted:all}")},"")',
+        "{given_time:all}",
         is_plain="{basis_is_plain}=1",
         uneven_mean="NA()",
         scatter="{basis_scatter}",
         fitted="{basis_fitted}",
         is_aimed="{basis_is_aimed}=1",
         is_learned="{basis_is_learned}=1",
-        values=[],
+        values=[
+            Value(
+                "used_lot", f"IFERROR({of_entry('first_of_lot', 'MAX(1,N({basis_first_used}))')},0)"
+            ),
+            Value("used_but", '" "&{basis_skipped}&","'),
+        ],
     )
 
 
@@ -279,6 +284,7 @@ def _write_self_test(sheet: Sheet, drifts: bool) -> list[Value]:
     else:
         rows = sentence(_ROWS_USED, first="{basis_first_used}", last="{basis_last_used}")
         rows += '&IF({basis_skipped}="","",", but for No. "&{basis_skipped})&"."'
+        rows += f'&IF({{is_plain}},"",{literal(_NOT_PLAIN)})'
         said = f'IF({{basis_first_used}}="","",{rows})'
         sheet.formula(f"E{row + 3}:H{row + 5}", said, styles.HELP | {"valign": "top"})
     return values

@@ -29,6 +29,9 @@ SLOTS = 100  # entries on the Log sheet's chart; each adds to the time that typi
 MARGIN = 2.0  # in typical distances from the expected value to a warning limit
 INTERVALS = 6
 BOUNDS = ("lower_bound", "upper_bound")
+# The axis goes on past a tolerance, by this many margins, so that a reading on the frame is not
+# taken for one on the tolerance.
+_CLEARANCE = dict(zip(BOUNDS, (-0.25, 0.25), strict=True))
 _WHOLE_STEPS = (*range(10, 20), 25, 35, *range(20, 101, 10))  # so that the entries fill the width
 _TRUSTED = (v.OK, v.WARNING, v.SHIFT, v.LEARNING)
 _POINTS = {
@@ -101,9 +104,9 @@ class Chart:
         def shown(formula: str) -> str:
             return f'IF({{~entry}}="","",{formula})'
 
-        def near(name: str, margin: str) -> str:
+        def near(name: str, margin: str, beyond: str = "") -> str:
             inside = f"AND({{~{name}}}>={{~low}}-{margin},{{~{name}}}<={{~high}}+{margin})"
-            return f'IF({{~{name}}}="","",IF({inside},{{~{name}}},""))'
+            return f'IF({{~{name}}}="","",IF({inside},{{~{name}}}{beyond},""))'
 
         rank, reading = "({~first}+{entry}-1)", of_entry("reading", "{~entry}")
         time = f"IF({{~entry}}={{next_entry}},{{basis_time}},{of_entry('given_time', '{~entry}')})"
@@ -119,7 +122,10 @@ class Chart:
             "decimals": decimals_in("{~trusted}"),
             "held": 'IF({~value}="","",MEDIAN({~low},{~value},{~high}))',
             **{f"near_{name}": near(name, "0") for name in LIMITS},
-            **{f"near_{name}": near(name, "({~high}-{~low})/2") for name in BOUNDS},
+            **{
+                f"near_{name}": near(name, "({~high}-{~low})/2", f"{sign:+g}*N({{~margin}})")
+                for name, sign in _CLEARANCE.items()
+            },
         }
 
     def line(self, value: str) -> str:
@@ -214,17 +220,18 @@ class Chart:
         )
 
 
-def _span(points: dict[str, list[float]], verdicts: Sequence[str]) -> tuple[float, float]:
+def _span(points: dict[str, list[float]], verdicts: Sequence[str]) -> tuple[float, float, float]:
+    """Its ends, and the margin that they include."""
     pairs = zip(points["value"], verdicts, strict=True)
     trusted = sorted(x for x, verdict in pairs if verdict in _TRUSTED)
     limits = zip(points["expected"], points["lower"], points["upper"], strict=True)
     limited = [(x, low if math.isnan(up) else up) for x, low, up in limits if not math.isnan(x)]
     if not limited:
-        return -1e300, 1e300
+        return -1e300, 1e300, 0.0
     margin = MARGIN * median(abs(limit - centre) for centre, limit in limited)
     ends = [median(centre for centre, _ in limited)]
     ends += [trusted[1], trusted[-2]] if len(trusted) >= 3 else []
-    return min(ends) - margin, max(ends) + margin
+    return min(ends) - margin, max(ends) + margin, margin
 
 
 def _cached(
@@ -240,12 +247,17 @@ def _cached(
     sources |= dict(zip(BOUNDS, (rows.lower_tolerance, rows.upper_tolerance), strict=True))
     points = {name: column[at].tolist() for name, column in sources.items()}
     verdicts, lots = log.verdict[at].tolist(), rows.baseline[at].tolist()
-    low, high = _span(points, verdicts)
+    low, high, margin = _span(points, verdicts)
     wide = (high - low) / 2
     up = chart.up.fit(
         [min(max(x, low), high) for x in points["value"] if not math.isnan(x)]
         + [x for name in LIMITS for x in points[name] if low <= x <= high]
-        + [x for name in BOUNDS for x in points[name] if low - wide <= x <= high + wide]
+        + [
+            x + sign * margin
+            for name, sign in _CLEARANCE.items()
+            for x in points[name]
+            if low - wide <= x <= high + wide
+        ]
     )
     times = rows.time[at].tolist() if chart.drifts else [*range(1, len(at) + 1)]
     across = chart.across.fit([time for time in times if not math.isnan(time)])
