@@ -111,7 +111,8 @@ def test_names_messages_and_footers_keep_to_excels_limits(package):
     names = [(x.get("name").lower(), x.get("localSheetId")) for x in package.names]
     assert len(set(names)) == len(names)
     for name, _ in names:
-        assert re.fullmatch(r"[a-z0-9]*_[\w.]{1,240}", name)  # no cell's address has a _
+        assert re.fullmatch(r"[a-z_][\w.]{0,254}", name)
+        assert not re.fullmatch(r"[a-z]{1,3}\d+|(r\d*)?(c\d*)?", name)  # a cell's address
     longest = {"error": 255, "prompt": 255, "errorTitle": 32, "promptTitle": 32}
     for sheet in package.sheets:
         for rule in sheet.iter("dataValidation"):
@@ -163,6 +164,22 @@ def test_a_row_with_a_wrapped_formula_has_a_set_height(package):
         for cell in row.iterfind("c[f]"):
             if package.format_of(cell).find("alignment[@wrapText='1']") is not None:
                 assert row.get("customHeight") == "1", cell.get("r")
+
+
+def test_no_formula_in_view_has_the_format_that_libreoffice_resets_while_saving(package):
+    states = [x.get("state") for x in package.parts["xl/workbook.xml"].iter("sheet")]
+    for number, state in enumerate(states, 1):
+        for cell in package.parts[f"xl/worksheets/sheet{number}.xml"].iterfind(".//c[f]"):
+            assert state == "hidden" or package.format_of(cell).get("numFmtId") != "0"
+
+
+@pytest.mark.parametrize("name", ["measurement_log", "drift_log", "duplicate_check"])
+def test_twelve_entries_fit_in_the_23_default_rows_that_excel_shows_on_a_laptop(name):
+    sheet = Package(build(name, rows=20)).parts["xl/worksheets/sheet1.xml"]
+    rows = sheet.findall(".//row")[: int(sheet.find(".//pane").get("ySplit")) + 12]
+    zoom = int(sheet.find(".//sheetView").get("zoomScale", 100)) / 100
+    assert zoom * sum(float(row.get("ht")) for row in rows) <= 23 * 15
+    assert zoom >= 0.95
 
 
 def test_a_print_area_is_a_plain_range(package):

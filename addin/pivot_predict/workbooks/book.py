@@ -165,6 +165,7 @@ class Sheet:
         array: bool = False,
     ) -> None:
         """`cached` is what previews show. An `array` formula cannot go in a merged range."""
+        style = style if self.xlsx.hidden else styles.CALCULATED | dict(style)
         corner, cell_format = self._corner(at, style, name), self.book.format(style)
         self.calculated.append(at.partition(":")[0])
         place = corner * 2 if array else corner
@@ -207,10 +208,11 @@ class Sheet:
         """
         first = cells.partition(":")[0]
         count = f"INDEX({{{decimals}:all}},ROW()-{{heading_row}})" if by_row else f"{{{decimals}}}"
+        is_number = f"NOT(ISLOGICAL({first}))"  # else LibreOffice shows TRUE as 1.00
         for places in range(MOST_DECIMALS + 1):
             condition = f"{count}={places}"
             if never_round:
-                condition = f"AND({condition},ROUND({first},{places})={first})"
+                condition = f"AND({condition},ROUND({first},{places})={first},{is_number})"
             self.highlight(cells, condition, {"num_format": f"{0:.{places}f}"})
 
     def _corner(self, at: str, style: Style, name: str) -> tuple[int, int]:

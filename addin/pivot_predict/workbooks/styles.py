@@ -20,6 +20,9 @@ PERCENT = {"num_format": "0.0##%"}
 DATE = {"num_format": "yyyy-mm-dd"}
 NOT_A_DATE = 20_001  # a serial number up to this (in 1954) is a count or a year
 DAY_OR_NUMBER = {"num_format": f"[<={NOT_A_DATE}]General;yyyy-mm-dd"}
+# General, but not by that name. LibreOffice resets a General cell's format when its formula turns
+# from text to a number, and can crash if that happens while it saves an .xlsx.
+CALCULATED = {"num_format": "General;-General"}
 AS_TYPED = {"num_format": "@"}  # lot 007 stays 007
 
 TITLE = {"font_size": 17, "bold": True, "font_color": NAVY}

@@ -20,7 +20,7 @@ from pivot_predict.worksheet.cells import Cell
 
 MAX_ROWS = 20_000
 _LAST_ROW = 1_048_576
-_HEADING_HEIGHT = 32
+HEADING_HEIGHT = 32
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class Table:
         book, headings = sheet.book, self.top - 1
         formats = []
         for index, each in enumerate(self.fields):
-            marked = styles.RESULT if each.formula else styles.INPUT
+            marked = styles.RESULT | styles.CALCULATED if each.formula else styles.INPUT
             formats.append(book.format(marked | dict(each.style)))
             sheet.xlsx.set_column_pixels(index, index, each.width)
             letter = xl_col_to_name(index)
@@ -104,7 +104,7 @@ class Table:
             book.names[f"{each.name}:column"] = to_the_end
             book.names[f"{each.name}:cell"] = f"INDEX({column},ROW()-{FIRST_ROW - 2})"
             book.names[f"{each.name}:typed"] = f"INDEX({column},2):INDEX({column},{self.rows + 2})"
-        sheet.heights(_HEADING_HEIGHT, *[self.height] * self.rows, first=self.top)
+        sheet.heights(HEADING_HEIGHT, *[self.height] * self.rows, first=self.top)
         if self.frozen:
             sheet.xlsx.freeze_panes(self.top, 0)
             sheet.xlsx.repeat_rows(headings)

@@ -13,7 +13,7 @@ from pivot_predict.workbooks.table import NUMBERING, Field, Table
 from pivot_predict.worksheet.cells import Cell
 
 LAZY_ROWS = 5_000
-ROW_HEIGHT = 26  # two lines of a note
+ROW_HEIGHT = 25  # two lines of a note
 _LONGEST_HEADING = 240
 _FIGURES = styles.CENTRE | {"shrink": True}
 _LABEL = styles.AS_TYPED | _FIGURES

@@ -15,7 +15,7 @@ from pivot_predict.workbooks.formulas import first_of, literal, sentence
 from pivot_predict.workbooks.logbook.columns import dress
 from pivot_predict.workbooks.logbook.record import View
 from pivot_predict.workbooks.rules.terms import of_entry
-from pivot_predict.workbooks.table import Table
+from pivot_predict.workbooks.table import HEADING_HEIGHT, Table
 from pivot_predict.workbooks.workings import Value
 from pivot_predict.worksheet.cells import Cell
 
@@ -24,6 +24,9 @@ GUTTER = 6  # pixels between the panel and the chart
 PLAIN = styles.LABEL | styles.CENTRE | {"indent": 0, "shrink": True}
 OPEN = "Open alarms: {count}, from No. {first}. Fill in Action taken."
 CLEAR = "No open alarms. Latest verdict: {verdict}"
+_EXCELS_GRID = 460  # pixels that its ribbon leaves of a screen of 768: 23 rows of 20
+_DAILY_ROWS = 12
+_PRINTED = 31  # entries, even if they are yet to be typed: a month on one page
 _ROWS_IN_VIEW = 9  # above the NEXT row, when the file is opened
 _UNTITLED = {False: "Measurement log", True: "Drift log"}
 _COMING, _PROVISIONAL = "Next reading", ", provisional"
@@ -37,7 +40,7 @@ class Panel:
 
     @property
     def heights(self) -> tuple[int, ...]:
-        return 26, 18, *[21] * (3 + self.drifts), 30
+        return 24, 18, *[19] * (3 + self.drifts), 28
 
     @property
     def columns(self) -> int:
@@ -139,7 +142,7 @@ def open_at_the_end(sheet: Sheet, table: Table, entries: int) -> None:
         sheet.xlsx.freeze_panes(table.top, 0, coming - _ROWS_IN_VIEW, 0)
     sheet.xlsx.set_selection(coming, column, coming, column)
     others = "Print any period's from the Review sheet."
-    table.print_entries(sheet, max(entries, 18), others, table.letter("action_upper"))
+    table.print_entries(sheet, max(entries, _PRINTED), others, table.letter("action_upper"))
 
 
 def write_log(
@@ -151,7 +154,9 @@ def write_log(
     sheet.show_decimals(table.cells("reading"), "plot_reading_decimals", never_round=True)
     sheet.show_decimals(table.cells("expected", "action_upper"), "plot_limit_decimals")
     sheet.heights(*panel.heights)
-    title = styles.TITLE | {"shrink": True, "font_size": 15}
+    needed = sum(panel.heights) + HEADING_HEIGHT + _DAILY_ROWS * table.height
+    sheet.xlsx.set_zoom(min(100, 100 * _EXCELS_GRID // needed))
+    title = styles.TITLE | {"shrink": True, "font_size": 14}
     sheet.formula(f"A1:{panel.edge}1", "{heading}", title, cached=heading_of(series))
     _write_next_limits(sheet, series, panel)
     write_status(sheet, "D6:H6" if panel.drifts else "A5:G5", status_of(series))

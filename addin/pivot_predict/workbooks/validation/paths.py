@@ -57,5 +57,6 @@ def add_paths(book: Book, cached: str) -> None:
 
     last = len(_READINGS) + 1
     log = f'PIVOT_LOG(A2:A{last},0.1,{{"rules","westgard"}})'
-    sheet.xlsx.write_array_formula(f"B2:J{last}", log, book.format(figure | styles.WRAP), cached)
+    look = book.format(styles.CALCULATED | figure | styles.WRAP)
+    sheet.xlsx.write_array_formula(f"B2:J{last}", log, look, cached)
     book.xlsx.define_name("log_in_cells", sheet.reference(f"B2:J{last}"))
