@@ -16,7 +16,7 @@ from pivot_predict.workbooks.bench_log.build import build_bench
 from pivot_predict.workbooks.bench_log.figures import ACROSS, lines_of
 from pivot_predict.workbooks.bench_log.read import read_bench
 from pivot_predict.workbooks.bench_log.status import cached_status
-from tests.workbooks.benches import START, Workbook, untidy_bench
+from tests.workbooks.benches import START, Workbook, steady_bench, untidy_bench
 from tests.workbooks.logbooks import agree
 from tests.workbooks.test_for_excel import Package, code
 
@@ -76,6 +76,9 @@ def test_the_addin_edition_equals_the_engine_on_untidy_benches(office, tmp_path)
             sheets.type_bench(bench := untidy_bench(seed, SIZE))
             assert next(differences(sheets, bench), None) is None, seed
         assert_shows(sheets, bench, "Na")
+        sheets.type_bench(steady := steady_bench(2, 2, SIZE))
+        assert_shows(sheets, steady, "Test 2")
+        assert sheets.book.read("Calculation!H4:H9") == [["PASS"]] * 6
 
 
 def assert_shows(sheets, bench, analyte):
