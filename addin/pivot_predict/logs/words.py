@@ -11,7 +11,7 @@ Side = Literal["<", ">"]
 
 BELOW_SIGNS = ("<", "<=", "≤", "\uff1c", "less than", "below")
 ABOVE_SIGNS = (">", ">=", "≥", "\uff1e", "greater than", "above")
-# What may follow a sign in place of a number. NWG, NG and BG are German, LD and LQ French and Spanish.
+# What may follow a sign for a number. NWG, NG and BG are German, LD and LQ French and Spanish.
 LOWER_LIMITS = (
     *("lod", "loq", "lloq", "lor", "dl", "mdl", "idl", "ql", "pql", "rl", "mrl"),
     *("crdl", "crql", "mda", "ng", "det. limit", "limit of detection", "quantitation limit"),
