@@ -73,3 +73,13 @@ def on_demand(formula: str) -> str:
 def as_argument(cell: str) -> str:
     """A true 0 goes to the add-in as text, since LibreOffice cannot tell a lone 0 from a blank."""
     return f'IF({cell}=0,{cell}&"",{cell})'
+
+
+def in_one_pass(formula: str, count: str) -> str:
+    """The same formula, for a column that reaches typed cells only through other ranges.
+
+    After an edit LibreOffice would mark such cells as changed one by one, and tell every reader of
+    their column each time, which takes time as the square of the rows. It marks them in one pass if
+    they also name a single cell that reads the typed cells, such as a `count` of them.
+    """
+    return f'IF({count}<0,"",{formula})'

@@ -4,9 +4,9 @@ from pivot_predict.logs.basis import LABELS
 from pivot_predict.stats.log.entries import Kind
 from pivot_predict.stats.log.result import COLUMNS
 from pivot_predict.workbooks.bench_log.settings import inputs
-from pivot_predict.workbooks.bench_log.sorting import place_of
+from pivot_predict.workbooks.bench_log.sorting import by_limits, place_of
 from pivot_predict.workbooks.book import Book
-from pivot_predict.workbooks.formulas import first_of
+from pivot_predict.workbooks.formulas import first_of, in_one_pass
 from pivot_predict.workbooks.logbook.calculation import figures_in_workings
 from pivot_predict.workbooks.logbook.editions import answers, passed, write_settings_range
 from pivot_predict.workbooks.rules import order
@@ -33,7 +33,13 @@ def cell(edition: Edition, name: str, entry: str) -> str:
 def _entered_columns(rows: int) -> list[Column]:
     log = f"IF({{entry}}>{rows},{{entry}}-{rows},INDEX({{log:all}},{{entry}}))"
     return [
-        Column("entered_log", log, None, "Log", "A number for each analyte at each level."),
+        Column(
+            "entered_log",
+            in_one_pass(log, "{labels_typed}"),
+            None,
+            "Log",
+            "A number for each analyte at each level.",
+        ),
         Column(
             "place",
             f"IFERROR({place_of('{entered_log}', '{entry}')},1)",
@@ -42,7 +48,9 @@ def _entered_columns(rows: int) -> list[Column]:
         ),
         Column("lot_key", "INDEX({lot_number:all},{place})", 0, "Lot", "A number for each."),
         Column("first_of_lot", "INDEX({source:all},{lot_key})", 0, "First of its lot", "An entry."),
-        Column("limits_row", "INDEX({applied:all},{place})", None, "Limits row", "In force."),
+        Column(
+            "limits_row", by_limits("INDEX({applied:all},{place})"), None, "Limits row", "In force."
+        ),
     ]
 
 
@@ -71,9 +79,16 @@ def with_formulas(book: Book, rows: int, logs: int, *, lazy: bool) -> list[Value
         return Column(name, _stated(name, "{row_in_force}"), None, heading, "By that row.")
 
     place = entered("place")
-    run = f'IF({{westgard}},IF({{at}}>{rows},"",{entered("run_number")}),"")'
+    run = in_one_pass(f'IF({{at}}>{rows},"",{entered("run_number")})', "{dates_typed}")
+    run = f'IF({{westgard}},{run},"")'
     in_force = [
-        Column("row_in_force", entered("limits_row"), None, "Limits row", "The one that applies."),
+        Column(
+            "row_in_force",
+            by_limits(entered("limits_row")),
+            None,
+            "Limits row",
+            "The one that applies.",
+        ),
         stated("proportional", "Noise is a CV"),
         stated("stated", "Stated SD"),
         stated("target_y", "Target judged"),

@@ -3,10 +3,11 @@
 from pivot_predict.stats.log.rows import LONGEST_PAUSE
 from pivot_predict.stats.verdicts import FAILING, NEXT
 from pivot_predict.workbooks.book import Book
-from pivot_predict.workbooks.formulas import first_of
+from pivot_predict.workbooks.formulas import first_of, in_one_pass
 from pivot_predict.workbooks.logbook.record import among
 from pivot_predict.workbooks.rules.order import first_like, label
 from pivot_predict.workbooks.rules.terms import of_entry
+from pivot_predict.workbooks.table import count_of
 from pivot_predict.workbooks.workings import Column, Value, add_columns
 
 ENTRIES = 100_000  # more than a workbook holds, so that two numbers can make one key
@@ -78,7 +79,11 @@ def _run_columns() -> list[Column]:
 
 def add_labels(book: Book, rows: int, *, lazy: bool) -> list[Value]:
     add_columns(book, "Labels", [*_log_columns(rows), *_run_columns()], rows, lazy=lazy)
-    return [Value("logs", f"INDEX({{logs_so_far:all}},{rows})")]
+    return [
+        Value("logs", f"INDEX({{logs_so_far:all}},{rows})"),
+        count_of("labels_typed", "analyte", "level", "lot"),
+        count_of("dates_typed", "date", "run"),
+    ]
 
 
 def add_acceptance(book: Book, rows: int, *, lazy: bool) -> None:
@@ -102,8 +107,9 @@ def add_acceptance(book: Book, rows: int, *, lazy: bool) -> None:
         ("ISNUMBER(MATCH(" + run + ",{failed_list},0))", f'"{REJECTED}"'),
         otherwise=f'"{ACCEPTED}"',
     )
+    failures = f"{{failures:above}}+{among(verdict, FAILING)}"
     columns = [
-        Column("failures", f"{{failures:above}}+{among(verdict, FAILING)}", 0),
+        Column("failures", in_one_pass(failures, "{last}+{labels_typed}"), 0),
         Column("failed_run", f'IF({{entry}}>{count},"",{of_entry("run_number", nth)})'),
         Column("acceptance", acceptance),
     ]

@@ -6,7 +6,7 @@ blank, belongs to log k, and holds its next limits unless a row of the table doe
 
 from pivot_predict.stats.log.entries import Kind
 from pivot_predict.workbooks.bench_log.labels import ENTRIES, LATEST
-from pivot_predict.workbooks.formulas import first_of
+from pivot_predict.workbooks.formulas import first_of, in_one_pass
 from pivot_predict.workbooks.rules.terms import word
 from pivot_predict.workbooks.workings import Column
 
@@ -23,6 +23,11 @@ def place_of(log: str, entry: str) -> str:
     return f"MATCH({log}+{entry}/{ENTRIES},{{sorted_key:all}},1)"
 
 
+def by_limits(formula: str) -> str:
+    """For a column that a date can change only if there are Limits rows."""
+    return in_one_pass(formula, "IF({limits_used}>0,{dates_typed},0)")
+
+
 def _order_columns(rows: int) -> list[Column]:
     following = "INDEX({next_of_log:all},{source:above})"
     coming = "{sorted_log:above}+1"
@@ -31,16 +36,23 @@ def _order_columns(rows: int) -> list[Column]:
         (f"{coming}>{{logs}}", f"{rows}+{coming}"),
         otherwise=f"MATCH({coming},{{logs_so_far:all}},0)",
     )
+    last_read = f"""IF(IF({{typed}},{of_source("reading_kind")}<>{word(Kind.BLANK)},FALSE),
+        {{entry}},IF({{continues}},{{last_read:above}},{{entry}}-1))"""
     return [
-        Column("source", source, ENTRIES, "No.", "Each log's entries follow one another."),
+        Column(
+            "source",
+            in_one_pass(source, "{labels_typed}"),
+            ENTRIES,
+            "No.",
+            "Each log's entries follow one another.",
+        ),
         Column("typed", f"{{source}}<={rows}"),
         Column("sorted_log", f"IF({{typed}},{of_source('log')},{{source}}-{rows})", 0),
         Column("sorted_key", f"{{sorted_log}}+{{source}}/{ENTRIES}"),
         Column("continues", "{sorted_log}={sorted_log:above}"),
         Column(
             "last_read",
-            f"""IF(IF({{typed}},{of_source("reading_kind")}<>{word(Kind.BLANK)},FALSE),{{entry}},
-            IF({{continues}},{{last_read:above}},{{entry}}-1))""",
+            in_one_pass(last_read, "{last}"),
             explanation="The row here of the log's latest reading.",
         ),
     ]
@@ -78,7 +90,7 @@ def _limits_columns() -> list[Column]:
         Column(
             "as_of",
             first_of(
-                ("NOT({typed})", str(LATEST)),
+                (in_one_pass("NOT({typed})", "{dates_typed}"), str(LATEST)),
                 (f'{taken}<>""', taken),
                 (ended, str(LATEST)),
                 otherwise=of_source("last_taken"),

@@ -24,7 +24,7 @@ from pivot_predict.workbooks.logbook.plot import Extra
 from pivot_predict.workbooks.logbook.record import add_record
 from pivot_predict.workbooks.logbook.review import add_review
 from pivot_predict.workbooks.numerals import add_numerals
-from pivot_predict.workbooks.table import MAX_ROWS, Table, unused
+from pivot_predict.workbooks.table import MAX_ROWS, Table, count_of, unused
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Value, add_values
 
@@ -98,6 +98,7 @@ def build_logbook(
         workings = editions.with_addin(book, names, rows, drifts, present)
     values += [
         *table.values("reading", series.count),
+        count_of("labels_typed", "lot"),
         *settings.refusals(present, *workings.conflicts),
         *workings.values,
         *add_record(book, view, rows + 1, lazy),

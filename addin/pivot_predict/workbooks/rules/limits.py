@@ -2,7 +2,7 @@
 
 from pivot_predict.stats.log.constants import DETECTION_SDS, NON_DETECT_COUNT, NON_DETECT_SHARE
 from pivot_predict.stats.log.entries import Kind
-from pivot_predict.workbooks.formulas import first_of
+from pivot_predict.workbooks.formulas import first_of, in_one_pass
 from pivot_predict.workbooks.rules.terms import (
     before,
     column,
@@ -76,11 +76,9 @@ def reading_columns(drifts: bool) -> list[Column]:
     cases += [('{time}=""', word(Kind.NO_TIME))] * drifts
     numeric = first_of(*cases, otherwise=word(Kind.NUMBER))
     return [
-        # Through a single cell, LibreOffice marks this sheet as changed in one pass. Through the
-        # range alone it goes row by row, and an edit's time grows as the square of the rows.
         Column(
             "value",
-            f'IF({{last}}=0,"",{entered("reading")})',
+            in_one_pass(entered("reading"), "{last}"),
             heading="Reading",
             explanation="Or a non-detect's limit.",
         ),

@@ -2,7 +2,7 @@
 
 from pivot_predict.logs.words import NOT_EXCLUDED
 from pivot_predict.stats.log.entries import Kind
-from pivot_predict.workbooks.formulas import first_of
+from pivot_predict.workbooks.formulas import first_of, in_one_pass
 from pivot_predict.workbooks.numerals import UNREADABLE, replaced, trimmed, typed_number
 from pivot_predict.workbooks.rules.terms import entered, word
 from pivot_predict.workbooks.workings import Column
@@ -85,14 +85,14 @@ def link_columns() -> list[Column]:
     ]
 
 
-def order_columns() -> list[Column]:
-    """The first columns of the Workings sheet."""
+def order_columns(labels: str) -> list[Column]:
+    """The first columns of the Workings sheet. `labels` counts the labels that decide the order."""
     following = "INDEX({next_of_lot:all},{at:above})"
     next_lot = "MATCH(INDEX({lots:all},{lot_start:above})+1,{lots:all},0)"
     return [
         Column(
             "at",
-            f"IF({{at:above}}=0,1,IF({following}>0,{following},{next_lot}))",
+            in_one_pass(f"IF({{at:above}}=0,1,IF({following}>0,{following},{next_lot}))", labels),
             0,
             "No.",
             "The entry worked out in this row. Each lot's entries follow one another.",

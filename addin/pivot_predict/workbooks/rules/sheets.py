@@ -23,6 +23,7 @@ IN_FORCE = {
     "lower_bound": "the lower tolerance",
     "upper_bound": "the upper tolerance",
     "decimals_written": "2 if readings are written as 7.00",
+    "labels_typed": "a value: the count of typed labels, such as lots",
     "previous": "the series' entry before this one, or 0",
     "same_scale": "whether that entry had this row's scale",
     "run": "a column: text that the rows of one analyte's run share",
@@ -79,7 +80,7 @@ def add_rules(
     links = [*(x for x in order.link_columns() if x.name not in own), *limits.factor_columns()]
     add_columns(book, "Entered", [*order.reading_columns(), *entered, *links], rows, lazy=lazy)
     workings = [
-        *order.order_columns(),
+        *order.order_columns("{labels_typed}"),
         *in_force,
         *limits.start_columns(),
         *limits.reading_columns(drifts),
