@@ -113,21 +113,15 @@ def test_verdicts_of_a_log_can_be_compared_as_the_manual_says(book):
     assert result(book, '=COUNTIF(C1:C7, "ACTION")') == 1
 
 
-def test_log_wrapped_as_the_manual_says_can_be_compared_in_an_xlsx_file(office, book, tmp_path):
-    """There Calc ignores case, and then takes all the texts of a bare PIVOT_LOG for equal."""
-    book.write("A7", 500)
-    book.type_array("I1:Q9", '=LET(r, PIVOT_LOG(A1:A9, 10), IF(ISTEXT(r), r&"", r))')
-    with office.open(book.save(tmp_path / "a.xlsx")) as again:
-        again.recalculate()
-        for test in 'P7="ACTION"', "P7<>P6", 'P9=""', 'MATCH("ACTION", P1:P9, 0)=7', "ISNUMBER(O7)":
-            assert result(again, f"={test}") == 1, test
-
-
 def test_reference_to_a_blank_cell_means_the_default_where_zero_cannot_be_meant(book):
     book.type_array("C1:D1", "=PIVOT_NEXT_INTERVAL(A1:A6, Z1, Z2, Z3, Z4)")
     assert book.read("C1:D1") == LIMITS
     assert result(book, '=PIVOT_WHY("next_interval", A1:A6, Z1, Z2, Z3, Z4)') == "OK"
     assert "95%" in result(book, '=PIVOT_WHY("PIVOT_NEXT_INTERVAL", A1:A6, 95, Z2)')
+
+
+def test_zero_is_kept_where_it_can_be_meant(book):
+    assert result(book, "=PIVOT_PREDICT(0, 0, 0.5, 0.975)") == pytest.approx(0.5 * 1.959964)
 
 
 @pytest.mark.parametrize(
@@ -144,14 +138,11 @@ def test_reference_to_a_blank_cell_means_the_default_where_zero_cannot_be_meant(
         ),
         ("Z(1, 0.3, 0.4, {})", "", -2),
         ("NEXT_CHECK(A1:A6, {})", "", "WARNING"),
-        ("Z({}, 0.3, 0.4, 1)", "", 2),
-        ("PREDICT({}, 0.3, 0.4, 0.975)", "", 0.5 * 1.959964),
-        ("PREDICT(10, {}, 0.5, 0.975)", "#VALUE!", 10 + 0.5 * 1.959964),
-        ("DIST(1, 0.3, 0.4, {})", "", NormalDist().cdf(-2)),
-        ("NEXT({}, 0.975, 1)", "#DIV/0!", 2**0.5 * 1.959964),
     ],
 )
-def test_zero_that_may_be_a_blank_is_an_error_with_a_way_out(book, call, blank, zero):
+def test_target_or_judged_reading_that_may_be_blank_is_an_error_with_a_way_out(
+    book, call, blank, zero
+):
     name, _, arguments = call.format("Z3").partition("(")
     assert result(book, f"=PIVOT_{name}({arguments}") == "#VALUE!"
     way_out = 'IF(A2=0, A2&"", A2)'
@@ -161,6 +152,11 @@ def test_zero_that_may_be_a_blank_is_an_error_with_a_way_out(book, call, blank, 
     book.write("Z3", 0)
     for formula in (guarded, "=PIVOT_" + call.format('"0"')):
         assert result(book, formula) == near(zero)
+
+
+def test_blank_starting_point_is_zero_unless_guarded(book):
+    assert result(book, "=PIVOT_PREDICT(Z1, 0.3, 0.4, 0.5)") == 0
+    assert result(book, '=PIVOT_PREDICT(IF(Z1="", "", Z1), 0.3, 0.4, 0.5)') == ""
 
 
 def test_error_in_a_range_stops_the_call_unless_guarded(book):

@@ -45,7 +45,7 @@ class Sheet:
     def call(self, case):
         texts = [self.argument(value) for value in case["args"]]
         for index, argument in enumerate(FUNCTIONS[case["call"]].arguments[: len(texts)]):
-            unsure = argument.zero_is_blank or refuses_zero(argument)
+            unsure = argument.zero_is_blank or refuses_zero(FUNCTIONS[case["call"]], argument)
             if unsure and case["args"][index] == 0:
                 texts[index] = "{0}"  # a lone 0 might be a blank
         return f"{case['call']}({','.join(texts)})"

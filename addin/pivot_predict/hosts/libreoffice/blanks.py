@@ -10,19 +10,28 @@ from typing import Any
 from pivot_predict.worksheet.declaration import Function
 from pivot_predict.worksheet.evaluation import Argument
 
+# The readings on which a function passes judgement, and the tolerances by which it does.
+JUDGING = {
+    "PIVOT_CHECK": ("x1", "x2"),
+    "PIVOT_Z": ("x2",),
+    "PIVOT_NEXT_CHECK": ("x",),
+    "PIVOT_LOG": ("readings",),
+    "PIVOT_RISK": ("readings", "lower", "upper"),
+    "PIVOT_GUARD": ("lower", "upper"),
+    "PIVOT_TREND_REACH": ("tolerance",),
+}
 
-def refuses_zero(argument: Argument) -> bool:
-    """Whether 0 can be meant, so that taking a blank for it would give a wrong number unseen.
 
-    A switch is let through: FALSE also arrives as 0, and Calc's own functions take a blank for it.
-    """
-    return not (argument.zero_is_blank or isinstance(argument.default, bool))
+def refuses_zero(function: Function, argument: Argument) -> bool:
+    """Whether 0 and a blank are both likely, and mistaking one for the other would go unseen."""
+    blank_means_none = argument.default is None and not argument.zero_is_blank  # as for a target
+    return blank_means_none or argument.name in JUDGING.get(function.name, ())
 
 
 def doubt(function: Function, cells: Sequence[Any]) -> str | None:
     """Why these cells cannot be taken, if they cannot."""
     for argument, cell in zip(function.arguments, cells, strict=False):
-        if cell == 0 and refuses_zero(argument):
+        if cell == 0 and refuses_zero(function, argument):
             return (
                 f"{argument.name} is 0 or a blank cell, and LibreOffice does not say which. "
                 'For a true zero, write "0" in quotes. For a cell that may be either, such as '

@@ -29,7 +29,7 @@ PATHS = (
         "LEN(INDEX(log_in_cells,5,9))", len(LONGEST_NOTE), "The longest note arrives with no cut"
     ),
     Reference(
-        "PIVOT_ERROR(10,PIVOT_NOISE_TABLE(long_errors,long_densities),0.975)",
+        "PIVOT_ERROR(0,PIVOT_NOISE_TABLE(long_errors,long_densities),0.975)",
         1.5527864045,
         "Noise text over 255 characters, a triangle: 2 − √(8 × 0.025)",
     ),

@@ -60,7 +60,7 @@ REFERENCES = (
         "10 + t(0.975, 19) × 0.3 × √2",
     ),
     Reference(
-        'PIVOT_PREDICT(10,"0","normal(0.3) + resolution(0.5)",0.975)',
+        'PIVOT_PREDICT(10,0,"normal(0.3) + resolution(0.5)",0.975)',
         10.6511600714,
         "Numerical integration of the normal over ±0.25",
     ),
@@ -153,7 +153,7 @@ REFERENCES = (
         "The higher x with Φ((9 − x) / 0.5) + Φ((x − 11) / 0.5) = 0.05",
     ),
     Reference(
-        'PIVOT_ERROR(10,PIVOT_BUDGET("normal",budget_widths,budget_factors),0.975)',
+        'PIVOT_ERROR(0,PIVOT_BUDGET("normal",budget_widths,budget_factors),0.975)',
         0.97998199227,
         "z(0.975) × √(0.3² + (4 × 0.1)²); the third line has a sensitivity of 0",
     ),
@@ -180,12 +180,10 @@ REFERENCES = (
         "The count of OK: all but the first reading and 10.71",
     ),
     Reference(
-        'PIVOT_PREDICT(10,"0",PIVOT_NOISE("t",0.3,4),0.975)',
-        10.8329335316,
-        "10 + 0.3 × t(0.975, 4)",
+        'PIVOT_PREDICT(10,0,PIVOT_NOISE("t",0.3,4),0.975)', 10.8329335316, "10 + 0.3 × t(0.975, 4)"
     ),
     Reference(
-        "PIVOT_ERROR(10,PIVOT_NOISE_TABLE(table_errors,table_densities),0.5)",
+        "PIVOT_ERROR(0,PIVOT_NOISE_TABLE(table_errors,table_densities),0.5)",
         0.267949192431,
         "The median of the table's area: 2 − √3",
     ),
