@@ -207,10 +207,8 @@ class Bench:
         cells = list(self.stated["decimals"])
         if cells == bare.stated["decimals"]:
             return cells
-        entries, defaults = (
-            {name: x for name, x in each.items() if name != "decimals"}
-            for each in (self.entries, self.defaults)
-        )
+        entries = {name: x for name, x in self.entries.items() if name != "decimals"}
+        defaults = {name: x for name, x in self.defaults.items() if name != "decimals"}
         logs = self.judged.log, replace(self, entries=entries, defaults=defaults).judged.log
         one, other = (np.nan_to_num([log.lower, log.upper])[:, : len(self)] for log in logs)
         for rows in self.places.values():

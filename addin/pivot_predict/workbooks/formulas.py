@@ -68,7 +68,6 @@ def on_demand(formula: str) -> str:
     the column among its threads. It never does so with MATCH, even one that is not reached.
     """
     return f"IF(1,{formula},MATCH(0,0))"
-<<<<<<< HEAD
 
 
 def as_argument(cell: str) -> str:
@@ -84,5 +83,3 @@ def in_one_pass(formula: str, count: str) -> str:
     they also name a single cell that reads the typed cells, such as a `count` of them.
     """
     return f'IF({count}<0,"",{formula})'
-=======
->>>>>>> parent of 3396c4a (Refuse a lone 0 in Calc wherever a blank would give another result)

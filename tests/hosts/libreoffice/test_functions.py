@@ -113,6 +113,16 @@ def test_verdicts_of_a_log_can_be_compared_as_the_manual_says(book):
     assert result(book, '=COUNTIF(C1:C7, "ACTION")') == 1
 
 
+def test_log_wrapped_as_the_manual_says_can_be_compared_in_an_xlsx_file(office, book, tmp_path):
+    """There Calc ignores case, and then takes all the texts of a bare PIVOT_LOG for equal."""
+    book.write("A7", 500)
+    book.type_array("I1:Q9", '=LET(r, PIVOT_LOG(A1:A9, 10), IF(ISTEXT(r), r&"", r))')
+    with office.open(book.save(tmp_path / "a.xlsx")) as again:
+        again.recalculate()
+        for test in 'P7="ACTION"', "P7<>P6", 'P9=""', 'MATCH("ACTION", P1:P9, 0)=7', "ISNUMBER(O7)":
+            assert result(again, f"={test}") == 1, test
+
+
 def test_reference_to_a_blank_cell_means_the_default_where_zero_cannot_be_meant(book):
     book.type_array("C1:D1", "=PIVOT_NEXT_INTERVAL(A1:A6, Z1, Z2, Z3, Z4)")
     assert book.read("C1:D1") == LIMITS

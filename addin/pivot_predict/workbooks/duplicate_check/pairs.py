@@ -9,7 +9,7 @@ from pivot_predict.workbooks.duplicate_check.entries import (
     add_coverage_factors,
     entry_columns,
 )
-from pivot_predict.workbooks.formulas import first_of, first_said, literal
+from pivot_predict.workbooks.formulas import as_argument, first_of, first_said, literal
 from pivot_predict.workbooks.numerals import trimmed
 from pivot_predict.workbooks.settings import LEVELS, numeral
 from pivot_predict.workbooks.student import normal_score
@@ -199,7 +199,7 @@ def add_pairs(book: Book, rows: int) -> list[Value]:
             f"INDEX({{{name}:all}},MIN({{failure:all}}))"
             for name in ("first", "sigma1", "sigma2", "second")
         )
-        x1, x2 = (f'IF({x}=0,"0",{x})' for x in (x1, x2))  # to Calc, a lone 0 may be a blank
+        x1, sigma1, x2 = map(as_argument, (x1, sigma1, x2))
         why = f'PIVOT_WHY("PIVOT_CHECK",{x1},{sigma1},{sigma2},IF({x2}="",{x1},{x2}))'
     else:
         predicted = _predicted_by_formulas()

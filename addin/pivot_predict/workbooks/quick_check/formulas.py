@@ -15,8 +15,3 @@ def beyond(t: str) -> str:
 def quantile(tail: str) -> str:
     """The inverse of `beyond`."""
     return f'IF({{sd_df}}="",-NORM.S.INV({tail}),{t_factor(tail, "{sd_df}")})'
-
-
-def as_argument(cell: str) -> str:
-    """A true 0 goes to the add-in as text, since LibreOffice cannot tell a lone 0 from a blank."""
-    return f'IF({cell}=0,{cell}&"",{cell})'

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from pivot_predict.stats.log import notes
 from pivot_predict.workbooks import checks, styles
 from pivot_predict.workbooks.decimals import decimals_in, limit_decimals
-from pivot_predict.workbooks.formulas import first_of, literal, sentence
+from pivot_predict.workbooks.formulas import as_argument, first_of, literal, sentence
 from pivot_predict.workbooks.inputs import CV, Input, Rule
 from pivot_predict.workbooks.numerals import UNREADABLE, typed_number
 from pivot_predict.workbooks.quick_check import tolerance
-from pivot_predict.workbooks.quick_check.formulas import as_argument, beyond, in_units, quantile
+from pivot_predict.workbooks.quick_check.formulas import beyond, in_units, quantile
 from pivot_predict.workbooks.settings import ACTION, LEVELS, WARNING, noise_text, stated_sd
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Column, Value

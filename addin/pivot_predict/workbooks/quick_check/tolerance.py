@@ -6,9 +6,9 @@ The guard band is for one reading and one re-measurement, both with the SD in us
 from pivot_predict.stats.conformity import RISK
 from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Book
-from pivot_predict.workbooks.formulas import first_of, literal, sentence
+from pivot_predict.workbooks.formulas import as_argument, first_of, literal, sentence
 from pivot_predict.workbooks.inputs import ANY_NUMBER, Input, number_or, number_rule
-from pivot_predict.workbooks.quick_check.formulas import as_argument, beyond, in_units, quantile
+from pivot_predict.workbooks.quick_check.formulas import beyond, in_units, quantile
 from pivot_predict.workbooks.settings import numeral
 from pivot_predict.workbooks.workings import Column, Value, add_columns
 
