@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import Comparison
+from pivot_predict.cells.values import ERRORS
 from pivot_predict.worksheet.catalogue import FUNCTIONS
-from pivot_predict.worksheet.cells import ERRORS
 from tests.rigs import wine
 from tests.rigs.vba import as_rows
 

@@ -12,10 +12,10 @@ from pivot_predict.cli import hosts
 from pivot_predict.hosts.advice import not_running
 from pivot_predict.hosts.examples import failing_example
 from pivot_predict.hosts.excel.installation import UDFS, WITHOUT_EXTRAS
-from pivot_predict.hosts.report import Finding
+from pivot_predict.hosts.report import SetupCheck
 
 
-def warm_up() -> list[Finding]:
+def warm_up() -> list[SetupCheck]:
     """Have Python compile what the first formula needs, which would otherwise wait for that."""
     try:
         exec(f"{WITHOUT_EXTRAS}; import xlwings.com_server, {UDFS}")

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pivot_predict.cells.readers import censored_in_use
+from pivot_predict.cells.values import Cell, Range, as_range, given
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.budget import budget_text
 from pivot_predict.stats.conformity import (
@@ -29,8 +31,6 @@ from pivot_predict.stats.predictive.pair import Scaled, pivot_of
 from pivot_predict.stats.predictive.several import next_reading
 from pivot_predict.stats.verdicts import check_level, check_side
 from pivot_predict.worksheet.budget import budget_lines
-from pivot_predict.worksheet.cells import Cell, Range, as_range, given
-from pivot_predict.worksheet.readers import censored_in_use
 
 
 def _plan(m: object, cover: object) -> tuple[int, Cover]:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pivot_predict.cells.words import excludes
 from pivot_predict.logs.fields import SETTINGS, Holds
 from pivot_predict.logs.reading import known_setting
-from pivot_predict.logs.words import excludes
 from pivot_predict.report.judged_log import Given, JudgedLog
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.errors import DomainError, TooFewError, UnreadableError

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import xlwings as xw
 
+from pivot_predict.cells.values import Result
 from pivot_predict.worksheet.catalogue import FUNCTIONS
-from pivot_predict.worksheet.cells import Result
 from pivot_predict.worksheet.declaration import Function
 
 

@@ -8,18 +8,18 @@ from click.testing import CliRunner
 
 from pivot_predict.cli import hosts
 from pivot_predict.cli.app import app
-from pivot_predict.hosts.report import Finding, HostError
+from pivot_predict.hosts.report import HostError, SetupCheck
 from pivot_predict.worksheet.catalogue import FUNCTIONS
 
 ACTIONS = "install", "uninstall", "doctor"
 
 
 def working():
-    return [Finding(True, "It works.")]
+    return [SetupCheck(True, "It works.")]
 
 
 def faulty():
-    return [Finding(False, "It has moved.", "Install it again.")]
+    return [SetupCheck(False, "It has moved.", "Install it again.")]
 
 
 def refusing():

@@ -66,9 +66,9 @@ def parameters(module, name, arguments):
 @contextmanager
 def excel_that_shows(result, why):
     """A stand-in for Excel's objects, which checks that it is used as a user's Excel would be."""
-    from pivot_predict.hosts.report import Finding
+    from pivot_predict.hosts.report import SetupCheck
 
-    excel, worked = Mock(Hwnd=0), Finding(True, "")
+    excel, worked = Mock(Hwnd=0), SetupCheck(True, "")
     cells = {"A1": Mock(Value2=result), "A2": Mock(Value2=why)}
     excel.Workbooks.Add().Worksheets().Range = cells.get
     # Wine cannot start a server for a second time in one process, so that step is passed over.

@@ -1,6 +1,6 @@
 import pytest
 
-from pivot_predict.logs.words import excludes, non_detect
+from pivot_predict.cells.words import excludes, non_detect
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pivot_predict.stats.conformity import Line, en_number, reach_time, repeatability_limit
+from pivot_predict.stats.conformity import R_PER_SD, Line, en_number, reach_time
 
 
 def test_en_is_the_difference_over_the_combined_expanded_uncertainty():
@@ -12,9 +12,7 @@ def test_en_is_the_difference_over_the_combined_expanded_uncertainty():
 
 
 def test_r_holds_95_percent_of_duplicates():
-    assert 2 * stats.norm.cdf(repeatability_limit(0.3) / (0.3 * 2**0.5)) - 1 == pytest.approx(
-        0.95, abs=0.003
-    )
+    assert 2 * stats.norm.cdf(R_PER_SD / 2**0.5) - 1 == pytest.approx(0.95, abs=0.003)
 
 
 @pytest.mark.parametrize(("side", "sign"), [("upper", 1), ("lower", -1)])

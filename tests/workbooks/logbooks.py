@@ -6,6 +6,7 @@ from datetime import date
 import pytest
 from openpyxl.utils import get_column_letter
 
+from pivot_predict.cells.values import ERRORS, plain
 from pivot_predict.files.workbook import Workbook
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.log.result import COLUMNS
@@ -14,7 +15,6 @@ from pivot_predict.workbooks.logbook.columns import HEADINGS, RESULT_HEADINGS
 from pivot_predict.workbooks.logbook.contents import Contents
 from pivot_predict.workbooks.logbook.read import read_logbook
 from pivot_predict.workbooks.logbook.settings import INPUTS
-from pivot_predict.worksheet.cells import ERRORS, plain
 
 TREND = {"model": "trend"}
 # Something in every cell that format 1 had. Both saved logbooks of this folder hold it.

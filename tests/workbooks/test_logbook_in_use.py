@@ -8,13 +8,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pivot_predict.cells.values import plain
 from pivot_predict.files.unsaved import UNSAVED
 from pivot_predict.logs.series import Series
 from pivot_predict.workbooks.logbook import notices
 from pivot_predict.workbooks.logbook.columns import LAZY_ROWS, RESULT_HEADINGS
 from pivot_predict.workbooks.logbook.settings import NO_HEADING
 from pivot_predict.workbooks.notice import NO_ADDIN, TYPED_OVER, UNJUDGED
-from pivot_predict.worksheet.cells import plain
 from tests.stats.log.untidy import untidy_log
 from tests.workbooks.logbooks import (
     FULL,

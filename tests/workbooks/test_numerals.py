@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from pivot_predict.logs import words
+from pivot_predict.cells import words
 from pivot_predict.stats import numerals
 from pivot_predict.workbooks.book import Book
 from pivot_predict.workbooks.numerals import add_numerals, typed_number

@@ -7,8 +7,8 @@ import random
 import pytest
 
 from pivot_predict import udfs
+from pivot_predict.cells.values import ERRORS
 from pivot_predict.worksheet.catalogue import FUNCTIONS
-from pivot_predict.worksheet.cells import ERRORS
 from tests.cases import difference
 
 UNUSABLE = ["abc", "1,234", "<0.002", "=1+1", "x" * 40_000, "\0", math.nan, math.inf, 10**400]

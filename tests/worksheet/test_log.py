@@ -29,6 +29,12 @@ def test_numbers_typed_as_text_count_and_other_text_does_not():
     assert verdicts(["n/a", "1,234", True, "#N/A"]) == ["INVALID"] * 4
 
 
+def test_the_summary_takes_the_logs_arguments_for_one_series():
+    summary = dict(PIVOT_SUMMARY(READINGS, series=["Cu"] * 7, tolerances=[[9.85, None]]))
+    assert summary["FAIL"] == 1
+    assert PIVOT_SUMMARY(READINGS, series=["Cu", "Zn"] * 3 + [None]) == "#VALUE!"
+
+
 def test_a_row_of_cells_is_read_like_a_column():
     assert PIVOT_LOG([READINGS]) == PIVOT_LOG(READINGS)
 

@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.cli.drift import drift_lines
 from pivot_predict.cli.messages import printable
 from pivot_predict.cli.outcome import MOST_IN_FULL, by_name, judged_positions, latest, next_row
@@ -22,7 +23,6 @@ from pivot_predict.logs.periods import Period
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.arrays import Ints
 from pivot_predict.stats.verdicts import COUNTED, FAILING, LEARNING, NEXT, OK, WARNING
-from pivot_predict.worksheet.cells import Cell
 
 _QUIET = ("", OK, LEARNING, NEXT)
 _STYLES = {OK: "green", WARNING: "yellow"} | dict.fromkeys(FAILING, "bold red")

@@ -10,13 +10,13 @@ from typing import Any
 
 import msgspec
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.cli.outcome import Logs, by_name, judged_positions, next_row, results
 from pivot_predict.files.dates import as_text
 from pivot_predict.logs import fields
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.arrays import Ints
 from pivot_predict.stats.log.result import COLUMNS
-from pivot_predict.worksheet.cells import Cell
 
 _Row = msgspec.defstruct("_Row", ["row", "reading", *COLUMNS], gc=False)
 _PIECE = 10_000  # rows

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pivot_predict.cells.values import Cell
+from pivot_predict.cells.words import non_detect
 from pivot_predict.files import limits
 from pivot_predict.files.sheet import filled_down, text_of
-from pivot_predict.logs.words import non_detect
 from pivot_predict.stats.arrays import Floats, Ints
 from pivot_predict.stats.numerals import number_in, quoted
-from pivot_predict.worksheet.cells import Cell
 
 _MOST_LOGS = 5000
 _UPPER_QUARTILE = 1.15  # of |z|, for normal noise

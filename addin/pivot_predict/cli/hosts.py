@@ -6,10 +6,10 @@ from types import ModuleType
 
 import click
 
-from pivot_predict.hosts.report import Finding, HostError
+from pivot_predict.hosts.report import HostError, SetupCheck
 
 FAULT_FOUND, FAILED = 1, 2
-NO_HOST = Finding(
+NO_HOST = SetupCheck(
     False,
     "Neither Excel for Windows nor LibreOffice was found on this computer.",
     "Install one of them. For more on why one was not found, run: pivot-predict doctor excel "
@@ -61,19 +61,19 @@ def run(action: str, chosen: str | None, status: int) -> None:
         sys.exit(status)
 
 
-def attempt(action: str, host: str, *, if_present: bool) -> list[Finding]:
+def attempt(action: str, host: str, *, if_present: bool) -> list[SetupCheck]:
     try:
         setup = setup_of(host)
         return [] if if_present and not setup.present() else getattr(setup, action)()
     except HostError as error:
-        return [Finding(False, str(error))]
+        return [SetupCheck(False, str(error))]
     except (ImportError, OSError) as error:  # a damaged package, or a DLL that a policy refuses
         from pivot_predict.hosts.advice import not_running
 
         return [not_running(error)]
 
 
-def show(findings: list[Finding]) -> list[Finding]:
+def show(findings: list[SetupCheck]) -> list[SetupCheck]:
     """With no colour, which the console that a Start-menu entry opens would print as codes."""
     for finding in findings:
         click.echo(f"  {'ok' if finding.ok else 'PROBLEM':8} {finding.what}")

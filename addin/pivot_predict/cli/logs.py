@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.cli.groups import logs_by, sizes
 from pivot_predict.cli.order import Timeline, refuse_unread_order
 from pivot_predict.cli.outcome import Logs
@@ -23,7 +24,6 @@ from pivot_predict.logs.series import Series
 from pivot_predict.stats.arrays import Ints
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import quoted
-from pivot_predict.worksheet.cells import Cell
 
 _CONTINUED = {name for name, column in COLUMNS.items() if column.continues}
 _ROWS_TO_SHOW_ORDER = 500

@@ -6,13 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.files.dates import ORDERS, figures_in, possible_orders, read_two_ways, serials
 from pivot_predict.files.request import Request
 from pivot_predict.files.sheet import rows_in_words, text_of
 from pivot_predict.stats.arrays import Floats, Ints
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import quoted
-from pivot_predict.worksheet.cells import Cell
 
 _YEAR, _LIKE_A_WRONG_YEAR = 365, 300  # days
 _KEEP = "--order file to keep the file's order"

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.arrays import Ints
 from pivot_predict.stats.log.result import COLUMNS
 from pivot_predict.stats.verdicts import EXCLUDED, FAILING
-from pivot_predict.worksheet.cells import Cell
 
 # By what sets each apart: its column, if there are several, and then its --by labels.
 Logs = Mapping[tuple[str, ...], Series]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.cli.groups import Evidence, Labels, numbered, separating, sizes, split
 from pivot_predict.files.contents import Content
 from pivot_predict.files.entries import Reader
@@ -15,7 +16,6 @@ from pivot_predict.files.table import cell_at
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.arrays import Floats, Ints
 from pivot_predict.stats.errors import UnreadableError
-from pivot_predict.worksheet.cells import Cell
 
 _OUTCOME = re.compile(
     r"ok|pass(?:ed)?|fail(?:ed)?|accept(?:ed)?|approved|reject(?:ed)?|true|false|yes|no|good|bad"

@@ -8,6 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pivot_predict.cells import readers
+from pivot_predict.cells.values import Cell, number
+from pivot_predict.cells.words import non_detect
 from pivot_predict.cli.groups import logs_by
 from pivot_predict.cli.logs import arranged, read_logs
 from pivot_predict.cli.order import Timeline
@@ -23,12 +26,9 @@ from pivot_predict.logs.bench import Bench
 from pivot_predict.logs.fields import COLUMNS, SETTINGS, Holds
 from pivot_predict.logs.reading import read_settings
 from pivot_predict.logs.series import Series
-from pivot_predict.logs.words import non_detect
 from pivot_predict.stats.errors import TooFewError, UnreadableError
 from pivot_predict.stats.log.entries import label
 from pivot_predict.stats.numerals import number_in, quoted
-from pivot_predict.worksheet import readers
-from pivot_predict.worksheet.cells import Cell, number
 
 Options = Mapping[str, Any]  # the settings, noise and target, as typed
 _IS_A_LOGBOOK = "This is a logbook: its entries and settings are used, unless an option differs."

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from pivot_predict.cells.words import MISSING
 from pivot_predict.files.contents import Content, is_unit
 from pivot_predict.files.dates import are_serials, is_time_of_day
 from pivot_predict.files.headings import key, role_of
@@ -12,7 +13,6 @@ from pivot_predict.files.request import DECLINABLE, NONE, Request, option_for
 from pivot_predict.files.sheet import text_of
 from pivot_predict.files.table import DataTable, cell_at
 from pivot_predict.logs.fields import COLUMNS, Holds
-from pivot_predict.logs.words import MISSING
 from pivot_predict.stats.errors import TooFewError, UnreadableError
 from pivot_predict.stats.numerals import number_in
 

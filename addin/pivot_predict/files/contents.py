@@ -4,13 +4,13 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
+from pivot_predict.cells.text import is_heading
+from pivot_predict.cells.values import Cell
+from pivot_predict.cells.words import non_detect
 from pivot_predict.files.dates import is_date
 from pivot_predict.files.headings import is_unit_name
 from pivot_predict.files.numbers import quantity_in
 from pivot_predict.files.unsaved import UNSAVED
-from pivot_predict.logs.words import non_detect
-from pivot_predict.worksheet.cells import Cell
-from pivot_predict.worksheet.text import is_heading
 
 
 class Content(Enum):

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pivot_predict.cells.values import Cell, serial
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.numerals import number_in
-from pivot_predict.worksheet.cells import Cell, serial
 
 if TYPE_CHECKING:
     from dateutil.parser import parser

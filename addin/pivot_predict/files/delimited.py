@@ -11,7 +11,7 @@ import chardet
 
 from pivot_predict.files import limits
 from pivot_predict.files.contents import Content, kind_of
-from pivot_predict.files.sheet import Row, Sheet
+from pivot_predict.files.sheet import FileSheet, Row
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import quoted
 
@@ -29,7 +29,7 @@ _SIGN_APART = re.compile(r"(?<!\S)([-+−<>]) (?=[.,]?\d)")
 _SAMPLE_LINES, _SNIFFED_LINES, _SNIFFED_CHARACTERS = 200, 30, 2000
 
 
-def read_delimited(data: bytes, encoding: str | None, separator: str | None) -> Sheet:
+def read_delimited(data: bytes, encoding: str | None, separator: str | None) -> FileSheet:
     text = _decoded(data, encoding)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -50,7 +50,7 @@ def read_delimited(data: bytes, encoding: str | None, separator: str | None) -> 
         lines = text.split("\n")
     cell_count = line_count + (text.count(separator) if separator else 0)
     limits.check_count("The file", cell_count, limits.CELLS, "cells")
-    return Sheet(_rows(lines, separator), separator=separator)
+    return FileSheet(_rows(lines, separator), separator=separator)
 
 
 def _decoded(data: bytes, encoding: str | None) -> str:

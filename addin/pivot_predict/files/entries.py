@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 from typing import Any
 
+from pivot_predict.cells.values import Cell
+from pivot_predict.cells.words import MISSING, excludes, non_detect
 from pivot_predict.files.columns import choose_columns
 from pivot_predict.files.contents import Content
 from pivot_predict.files.dates import as_text
@@ -17,10 +19,8 @@ from pivot_predict.files.sheet import LISTED, filled_down, rows_in_words, text_o
 from pivot_predict.files.table import DataTable, cell_at
 from pivot_predict.files.uncertainty import coverage_factors, is_in_percent
 from pivot_predict.logs.series import Series
-from pivot_predict.logs.words import MISSING, excludes, non_detect
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import number_in, numeral, quoted
-from pivot_predict.worksheet.cells import Cell
 
 _NUMERIC = ("reading", *VALUE_OR_COLUMN)
 _OPTIONS = {"target": "--target", "noise": "--noise", "lot": "--lot", "calibration": "--lot"}

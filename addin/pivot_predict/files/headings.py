@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.files.sheet import text_of
-from pivot_predict.worksheet.cells import Cell
 
 _DATE = "date|datum|fecha|datetime|timestamp|zeitstempel|zeitpunkt|дата|日付|日期"
 _TIME = "time|clock|(?:mess)?zeit|uhrzeit|heure|hora|ora|tijd"

@@ -8,7 +8,7 @@ from operator import not_
 
 from pivot_predict.files.contents import Content, is_unit, kind_of, pattern_of
 from pivot_predict.files.headings import GROUP_MARK, columns_named, role_of
-from pivot_predict.files.sheet import Row, Sheet, filled_down, text_of
+from pivot_predict.files.sheet import FileSheet, Row, filled_down, text_of
 from pivot_predict.files.table import DataTable
 from pivot_predict.stats.errors import DomainError
 
@@ -139,7 +139,7 @@ class _Block:
         ]
 
 
-def find_table(sheet: Sheet, wanted: str | None, heading_row: int | None) -> DataTable | None:
+def find_table(sheet: FileSheet, wanted: str | None, heading_row: int | None) -> DataTable | None:
     """The likeliest table, of those with a column called `wanted` if there are any."""
     if heading_row is not None and not 0 <= heading_row <= len(sheet.rows):
         raise DomainError(f"--heading-row is {heading_row}, but there are {len(sheet.rows)} rows.")

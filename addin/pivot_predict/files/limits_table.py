@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from pivot_predict.cells.values import Cell
+from pivot_predict.cells.words import MISSING
 from pivot_predict.files import limits
 from pivot_predict.files.dates import (
     EARLIEST_SERIAL,
@@ -20,15 +22,13 @@ from pivot_predict.files.numbers import Spelling, marks_among, read_numbers
 from pivot_predict.files.reading import read_bytes
 from pivot_predict.files.refusals import refuse_unsaved
 from pivot_predict.files.request import Request
-from pivot_predict.files.sheet import Row, Sheet, text_of
+from pivot_predict.files.sheet import FileSheet, Row, text_of
 from pivot_predict.files.table import cell_at
 from pivot_predict.files.workbook import Workbook, is_workbook
 from pivot_predict.logs.fields import LIMIT_COLUMNS
 from pivot_predict.logs.limits import STATED, Limits, stated_by
-from pivot_predict.logs.words import MISSING
 from pivot_predict.stats.errors import TooFewError, UnreadableError
 from pivot_predict.stats.numerals import numeral, quoted
-from pivot_predict.worksheet.cells import Cell
 
 _MOST_ROWS = 20_000
 _GIVEN = "(?:(?:assigned|target|certified|expected|nominal) )?"
@@ -91,7 +91,7 @@ def read_limits(path: Path, request: Request) -> tuple[list[Limits], list[str]]:
     return table, [f"Not used in {path}: {', '.join(unused)}."] * bool(unused)
 
 
-def _sheet(data: bytes) -> Sheet:
+def _sheet(data: bytes) -> FileSheet:
     if not is_workbook(data):
         return read_delimited(data, None, None)
     with Workbook(data) as workbook:

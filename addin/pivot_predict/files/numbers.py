@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from pivot_predict.logs.words import BELOW_QUALIFIERS, non_detect
+from pivot_predict.cells.values import Cell
+from pivot_predict.cells.words import BELOW_QUALIFIERS, non_detect
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import number_in, numeral, quoted
-from pivot_predict.worksheet.cells import Cell
 
 MARKS = {"point": ".", "comma": ","}
 

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Collection
 
+from pivot_predict.cells import words
+from pivot_predict.cells.values import Cell
 from pivot_predict.files.columns import measured_columns, numeric_columns
 from pivot_predict.files.contents import Content
 from pivot_predict.files.headings import GROUP_MARK, key, role_of
 from pivot_predict.files.request import NONE
 from pivot_predict.files.sheet import text_of
 from pivot_predict.files.table import DataTable, cell_at
-from pivot_predict.logs import words
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import numeral
-from pivot_predict.worksheet.cells import Cell
 
 Marks = dict[Cell, str]  # what a column's cells say: "<", ">" or "-"
 

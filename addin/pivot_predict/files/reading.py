@@ -9,7 +9,7 @@ from pivot_predict.files.headings import columns_named, role_of
 from pivot_predict.files.layout import find_table
 from pivot_predict.files.non_entries import find_non_entries
 from pivot_predict.files.request import NONE, Request
-from pivot_predict.files.sheet import Sheet, text_of
+from pivot_predict.files.sheet import FileSheet, text_of
 from pivot_predict.files.table import DataTable
 from pivot_predict.files.workbook import Workbook
 from pivot_predict.stats.errors import DomainError, TooFewError, UnreadableError
@@ -35,7 +35,7 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def sheet_in_text(data: bytes, request: Request) -> Sheet:
+def sheet_in_text(data: bytes, request: Request) -> FileSheet:
     if request.sheet is not None:
         raise UnreadableError("It is a text file, which has no sheets. Leave out --sheet.")
     return read_delimited(data, request.encoding, request.separator)
@@ -80,7 +80,7 @@ def _rank(table: DataTable, request: Request) -> tuple[bool, bool]:
     return all(columns_named(name, table.headings) for name in names), is_log
 
 
-def table_on(sheet: Sheet, request: Request) -> DataTable:
+def table_on(sheet: FileSheet, request: Request) -> DataTable:
     if table := find_table(sheet, request.named.get("reading"), request.heading_row):
         return table
     subject = f"Sheet {quoted(sheet.name)}" if sheet.name else "It"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Sequence
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.files.contents import Content, kind_of
 from pivot_predict.files.headings import role_of
 from pivot_predict.files.sheet import Row, text_of
@@ -10,7 +11,6 @@ from pivot_predict.files.table import DataTable, cell_at
 from pivot_predict.files.unsaved import UNSAVED
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import quoted
-from pivot_predict.worksheet.cells import Cell
 
 _SPLIT_NUMBER = re.compile(r"[-+<>]? ?\d+,\d+(?:\.\d+)?")
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from pivot_predict.worksheet.cells import Cell
+from pivot_predict.cells.values import Cell
 
 Row = Sequence[Cell]
 LISTED = 6  # rows, in a message
 
 
 @dataclass(frozen=True)
-class Sheet:
+class FileSheet:
     """Rows from A1 on. A blank is "", an error is its text, and a date cell is ISO text."""
 
     rows: list[Row]

@@ -8,12 +8,12 @@ from functools import cached_property
 from operator import itemgetter
 from typing import cast
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.files.contents import Content, kind_of
 from pivot_predict.files.headings import GROUP_MARK, columns_named, key, without_unit
-from pivot_predict.files.sheet import Row, Sheet, letter
+from pivot_predict.files.sheet import FileSheet, Row, letter
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import quoted
-from pivot_predict.worksheet.cells import Cell
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 60, 6000
 _LISTED = 40
@@ -24,7 +24,7 @@ _WORD = re.compile(r"(?![-+]?[\d.,]).")
 class DataTable:
     """A position counts the table's rows from 0; a row number is the one a spreadsheet shows."""
 
-    sheet: Sheet
+    sheet: FileSheet
     headings: list[str]  # empty if it has none
     indices: range  # of its rows on the sheet, below the heading
     other_tables: Sequence[int] = ()  # an index within each

@@ -2,12 +2,12 @@
 
 import re
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.files.headings import key, role_of, unit_in
 from pivot_predict.files.sheet import text_of
 from pivot_predict.files.table import DataTable
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import number_in, numeral
-from pivot_predict.worksheet.cells import Cell
 
 # The GUM writes u for a standard uncertainty, and U = k·u for an expanded one (JCGM 100, 6.2.1).
 _EXPANDED = re.compile(

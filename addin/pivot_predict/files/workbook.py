@@ -11,11 +11,11 @@ from contextlib import suppress
 from operator import sub
 from typing import Any, Self
 
+from pivot_predict.cells.values import plain
 from pivot_predict.files import limits
-from pivot_predict.files.sheet import Row, Sheet
+from pivot_predict.files.sheet import FileSheet, Row
 from pivot_predict.stats.errors import DomainError, UnreadableError
 from pivot_predict.stats.numerals import quoted
-from pivot_predict.worksheet.cells import plain
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
@@ -68,7 +68,7 @@ class Workbook(Mapping[str, list[Row]]):
     def visible(self) -> list[str]:
         return [name for name, visible in self._visibility.items() if visible]
 
-    def sheet(self, name: str) -> Sheet:
+    def sheet(self, name: str) -> FileSheet:
         """With dates as text, so that a reading that Excel made into a date is not a number."""
         saved = self._as_saved(name)
         filled = [index for index, row in enumerate(saved) if row.count("") < len(row)]
@@ -81,7 +81,7 @@ class Workbook(Mapping[str, list[Row]]):
         rows: list[Row] = [
             [cell if type(cell) in kept else _converted(cell) for cell in row] for row in saved
         ]
-        return Sheet(rows, name)
+        return FileSheet(rows, name)
 
     def _as_saved(self, name: str) -> list[list[Any]]:
         if name not in self:

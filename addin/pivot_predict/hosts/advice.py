@@ -6,7 +6,7 @@ import importlib.util
 import subprocess
 import sys
 
-from pivot_predict.hosts.report import Finding
+from pivot_predict.hosts.report import SetupCheck
 
 SETUP = "pivot-predict-setup.exe"
 # Windows' errors for a file refused by App Control or Smart App Control, and by AppLocker.
@@ -51,8 +51,8 @@ def blocked(error: str) -> str | None:
     )
 
 
-def not_running(error: ImportError | OSError) -> Finding:
+def not_running(error: ImportError | OSError) -> SetupCheck:
     """numpy wraps the cause in a page of general advice, whose last line quotes it."""
     cause = str(error).strip().rpartition("\n")[2]
     fix = blocked(str(error)) or (restore() if isinstance(error, ImportError) else "")
-    return Finding(False, f"pivot-predict cannot go on: {cause}", fix)
+    return SetupCheck(False, f"pivot-predict cannot go on: {cause}", fix)

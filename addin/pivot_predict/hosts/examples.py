@@ -1,10 +1,10 @@
 """Try every function. Some load DLLs that one trial call does not, and a site may refuse those."""
 
 from pivot_predict.hosts.advice import blocked, not_running, restore
-from pivot_predict.hosts.report import Finding
+from pivot_predict.hosts.report import SetupCheck
 
 
-def failing_example() -> list[Finding]:
+def failing_example() -> list[SetupCheck]:
     """The first function that fails on its own example, if any does."""
     try:
         from pivot_predict.worksheet.catalogue import FUNCTIONS
@@ -14,5 +14,5 @@ def failing_example() -> list[Finding]:
         if (why := function.why(*function.example)) != "OK":
             cause = why.rpartition("Please report it: ")[2]
             what = f"{function.name} does not work: {cause}"
-            return [Finding(False, what, blocked(cause) or restore())]
+            return [SetupCheck(False, what, blocked(cause) or restore())]
     return []

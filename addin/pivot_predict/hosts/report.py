@@ -6,7 +6,7 @@ from pivot_predict.stats.errors import PivotError
 
 
 @dataclass(frozen=True)
-class Finding:
+class SetupCheck:
     """One thing done or checked. `fix` is what the user should do next, if anything."""
 
     ok: bool

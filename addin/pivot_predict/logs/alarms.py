@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from pivot_predict.cells.values import Cell, plain
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.arrays import Ints
 from pivot_predict.stats.numerals import number_in
 from pivot_predict.stats.verdicts import ACTION, ALARMS, EXCLUDED, FAIL
-from pivot_predict.worksheet.cells import Cell, plain
 
 LONGEST_MARK = 3  # characters: x, 1 and yes exclude a reading, but give no reason
 

@@ -8,7 +8,7 @@ from pivot_predict.logs.forecast import line_of
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.distribution import tail_area
 from pivot_predict.stats.log.entries import Kind
-from pivot_predict.stats.log.models.fits import Trend
+from pivot_predict.stats.log.models.fits import LineFit
 from pivot_predict.stats.noise.kinds import NormalNoise
 from pivot_predict.stats.predictive.scales import additive
 from pivot_predict.stats.student import Student
@@ -111,7 +111,7 @@ def figures(series: Series) -> dict[str, float]:
         for level in ("warning", "action") if _is_normal(series) else ():
             tail = np.asarray(tail_area(getattr(settings, level), settings.side))
             found[f"{level}_factor"] = float(Student(0.0, 1.0, basis.df).isf(tail))
-    if isinstance(fit, Trend):
+    if isinstance(fit, LineFit):
         found["time"] = rows.time[coming]
     if line := line_of(series):
         found |= {"mean_time": line.centre, "slope": line.slope}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from pivot_predict.cells.values import Cell, numbers_among, plain
 from pivot_predict.logs.limits import STATED, Limits, applying, stated_by
 from pivot_predict.logs.reading import NONE
 from pivot_predict.logs.series import Series
@@ -16,7 +17,6 @@ from pivot_predict.stats.log.entries import label, label_numbers
 from pivot_predict.stats.log.groups import continued, continued_by_lot, latest, numbered
 from pivot_predict.stats.log.result import Judged
 from pivot_predict.stats.numerals import number_in, numeral, quoted
-from pivot_predict.worksheet.cells import Cell, numbers_among, plain
 
 Columns = Mapping[str, Sequence[Cell]]
 

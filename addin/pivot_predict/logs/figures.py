@@ -4,11 +4,11 @@ import datetime
 import math
 from decimal import Decimal
 
+from pivot_predict.cells.values import DAY_ZERO
 from pivot_predict.logs.bench import as_text
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.log.result import LIMITS
 from pivot_predict.stats.numerals import number_in
-from pivot_predict.worksheet.cells import DAY_ZERO
 
 _NEIGHBOURS, _MOST_DECIMALS = 30, 8  # more decimals come from arithmetic, not from a display
 _DATES = (20_001, 2_958_465)  # serial numbers; up to 1954 they are counts or years

@@ -9,7 +9,7 @@ from pivot_predict.logs.series import Series
 from pivot_predict.stats.conformity import Line, reach_time
 from pivot_predict.stats.distribution import tail_area
 from pivot_predict.stats.log.entries import Kind
-from pivot_predict.stats.log.models.fits import Trend
+from pivot_predict.stats.log.models.fits import LineFit
 from pivot_predict.stats.verdicts import FAIL
 
 
@@ -17,7 +17,7 @@ def line_of(series: Series) -> Line | None:
     """The line that the next limits rest on, on the noise's scale; None if there is none yet."""
     basis, rows = series.basis, series.judged.rows
     fit = basis.fit
-    if not isinstance(fit, Trend) or not fit.time_squares or not basis.sd > 0 or basis.upper_only:
+    if not isinstance(fit, LineFit) or not fit.time_squares or not basis.sd > 0 or basis.upper_only:
         return None
     unit = basis.sd * math.sqrt(rows.weight[max(series.judged.bases)] * fit.inflation)
     errors = unit / math.sqrt(fit.weight), unit / math.sqrt(fit.time_squares)

@@ -13,13 +13,13 @@ from decimal import Decimal
 
 import numpy as np
 
+from pivot_predict.cells import readers
+from pivot_predict.cells.values import Cell, number, plain
 from pivot_predict.logs.fields import LIMIT_COLUMNS
 from pivot_predict.stats.arrays import Floats, Ints
 from pivot_predict.stats.errors import DomainError, PivotError, UnreadableError
 from pivot_predict.stats.log.entries import label
 from pivot_predict.stats.numerals import numeral, quoted
-from pivot_predict.worksheet import readers
-from pivot_predict.worksheet.cells import Cell, number, plain
 
 # The entries' columns that a Limits row fills in.
 STATED = ("target", "sigma", "lower_tolerance", "upper_tolerance", "decimals")

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from pivot_predict.cells.values import Cell, numbers_among, plain
+from pivot_predict.cells.words import non_detect
 from pivot_predict.logs.bench import Bench, Key, stacked, taken
 from pivot_predict.logs.fields import COLUMNS
 from pivot_predict.logs.series import Series
-from pivot_predict.logs.words import non_detect
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.log.entries import label
 from pivot_predict.stats.numerals import number_in, quoted
-from pivot_predict.worksheet.cells import Cell, numbers_among, plain
 
 _SHORTEST_OVERLAP = 3  # undated readings, not all equal; fewer may repeat by chance
 

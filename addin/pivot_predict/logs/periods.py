@@ -7,11 +7,11 @@ from typing import Self
 
 import numpy as np
 
+from pivot_predict.cells.values import serial
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.arrays import Bools, Floats, Ints
 from pivot_predict.stats.errors import DomainError
 from pivot_predict.stats.log.entries import Kind
-from pivot_predict.worksheet.cells import serial
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,11 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
+from pivot_predict.cells import readers
+from pivot_predict.cells.text import is_heading
+from pivot_predict.cells.values import ERRORS, Cell, CellError, number, numbers_among, plain
+from pivot_predict.cells.words import excludes, non_detect
 from pivot_predict.logs.fields import COLUMNS, SETTINGS, Holds
-from pivot_predict.logs.words import excludes, non_detect
 from pivot_predict.stats.arrays import Floats, Ints
 from pivot_predict.stats.errors import DomainError, PivotError, UnreadableError
 from pivot_predict.stats.log.entries import CLEARED, Entries, Kind, check_length, label_numbers
@@ -17,9 +20,6 @@ from pivot_predict.stats.noise.kinds import LEARNED, Noise
 from pivot_predict.stats.noise.text import parse_noise
 from pivot_predict.stats.numerals import number_in, quoted
 from pivot_predict.stats.verdicts import check_levels
-from pivot_predict.worksheet import readers
-from pivot_predict.worksheet.cells import ERRORS, Cell, CellError, number, numbers_among, plain
-from pivot_predict.worksheet.text import is_heading
 
 Cells = Cell | Sequence[Cell]  # one cell for all rows, or a column
 Where = Callable[[int, str], str]  # what a message calls a cell, given its index and its column

@@ -7,13 +7,13 @@ from typing import Self
 
 import numpy as np
 
+from pivot_predict.cells.values import Cell, numbers_among, plain
 from pivot_predict.logs.fields import COLUMNS
 from pivot_predict.logs.reading import Cells, read_entries, read_settings
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.log.groups import continued
 from pivot_predict.stats.log.judge import judge_entries
 from pivot_predict.stats.log.result import Basis, Judged
-from pivot_predict.worksheet.cells import Cell, numbers_among, plain
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from pivot_predict.cells.values import numbers_among
 from pivot_predict.logs.bench import Bench, as_text
 from pivot_predict.logs.fields import COLUMNS, LIMIT_COLUMNS, SETTINGS, Holds
 from pivot_predict.logs.figures import is_date, moment_of, time_text
@@ -14,7 +15,6 @@ from pivot_predict.logs.overview import Movement, movements, runs_accepted
 from pivot_predict.logs.periods import Period
 from pivot_predict.report.sections import Section
 from pivot_predict.stats.verdicts import FAILING
-from pivot_predict.worksheet.cells import numbers_among
 
 _LEVELS_ACROSS = 3
 Grid = tuple[list[str], dict[str, list[Section | None]]]  # levels, and a row for each analyte

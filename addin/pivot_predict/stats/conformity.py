@@ -122,11 +122,6 @@ def en_number(x1: Values, expanded1: Values, x2: Values, expanded2: Values) -> F
     return np.asarray((x2 - x1) / np.hypot(expanded1, expanded2))
 
 
-def repeatability_limit(sd: Values) -> Floats:
-    """r of ISO 5725-6, 4.1: 95% of duplicates with this SD differ by no more."""
-    return np.asarray(R_PER_SD * sd)
-
-
 @dataclass(frozen=True)
 class Line:
     """A fitted line, about the (weighted) mean time, where value and slope are uncorrelated."""

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.version import __version__
 from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Book
-from pivot_predict.worksheet.cells import Cell
 
 FORMAT_VERSION = 2
 _READABLE = range(1, FORMAT_VERSION + 1)

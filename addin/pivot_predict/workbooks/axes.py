@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.workbooks import charts
 from pivot_predict.workbooks.book import Book
-from pivot_predict.workbooks.charts import Series
+from pivot_predict.workbooks.charts import ChartSeries
 from pivot_predict.workbooks.styles import NOT_A_DATE
 from pivot_predict.workbooks.workings import GAP, Value
-from pivot_predict.worksheet.cells import Cell
 
 ROUND_STEPS = (10, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150)  # times a power of ten
 _DIGITS = 12  # a tick with more than this before or after the point has an exponent
@@ -139,12 +139,14 @@ class Axis:
         grid = {"min": 0, "max": self.intervals, "major_unit": 1}
         return grid | {"label_position": "none", "major_tick_mark": "inside"}
 
-    def ticks(self, *, upright: bool) -> list[Series]:
+    def ticks(self, *, upright: bool) -> list[ChartSeries]:
         series = []
         for index in range(0 if upright else 1, self.intervals + 1):  # one label in the corner
             label, along, zero = (f"{{{self.name}_{x}_{index}}}" for x in ("label", "at", "zero"))
             x, y = (zero, along) if upright else (along, zero)
-            series.append(Series(label, x, y, charts.tick("left" if upright else "below"), False))
+            series.append(
+                ChartSeries(label, x, y, charts.tick("left" if upright else "below"), False)
+            )
         return series
 
     def add_ticks(self, book: Book, scale: Scale, text: Callable[[str], str] | None = None) -> None:

@@ -20,13 +20,13 @@ from typing import Any
 import xlsxwriter
 from xlsxwriter.utility import quote_sheetname, xl_cell_to_rowcol, xl_range_abs
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.formulas import expand, prefixed
 from pivot_predict.workbooks.package import FillDown, finished
 from pivot_predict.workbooks.styles import TEXT, Style
 from pivot_predict.workbooks.templates import Edition
-from pivot_predict.worksheet.cells import Cell
 
 MOST_DECIMALS = 8
 FOOTER = "&L&8&F, &A&R&8Page &P of &N"

@@ -41,7 +41,7 @@ EXCLUDED_POINTS = points("square", 6, GREY)
 
 
 @dataclass(frozen=True)
-class Series:
+class ChartSeries:
     """`x` and `y` are ranges, such as "{time:all}". `label` is text, or names a cell."""
 
     label: str
@@ -55,7 +55,7 @@ def add_chart(
     sheet: Sheet,
     at: str,
     size: tuple[int, int],
-    series: Sequence[Series],
+    series: Sequence[ChartSeries],
     *,
     description: str,
     x_axis: Mapping[str, Any] | None = None,

@@ -6,11 +6,11 @@ from typing import Any
 
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_range, xl_rowcol_to_cell
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Sheet
 from pivot_predict.workbooks.formulas import first_of, literal
 from pivot_predict.workbooks.styles import Style
-from pivot_predict.worksheet.cells import Cell
 
 AN_ERROR = '"an error"'
 
@@ -37,7 +37,6 @@ ANY_NUMBER = Rule("ISNUMBER(@)", "a number")
 POSITIVE = number_rule("@>0", "a number above 0")
 LEVEL = number_rule("AND(@>=0.5,@<1)", "at least 50% and under 100%, such as 95%")
 CV = number_rule("AND(@>0,@<1)", "above 0% and under 100%, such as 3%")
-SIDE = choice("both", "upper", "lower")
 
 
 @dataclass(frozen=True)

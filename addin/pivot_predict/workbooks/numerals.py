@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from functools import reduce
 from itertools import product
 
-from pivot_predict.logs import words
+from pivot_predict.cells import words
 from pivot_predict.stats import numerals
 from pivot_predict.workbooks.book import MOST_DECIMALS, Book
 from pivot_predict.workbooks.formulas import first_of
@@ -104,7 +104,7 @@ def _value(numeral: str, shape: str) -> str:
 
 
 def _non_detect(name: str) -> list[Column]:
-    """The rule of `logs.words.non_detect`: the longest opening that starts the text."""
+    """The rule of `cells.words.non_detect`: the longest opening that starts the text."""
     text, plain, length = (f"{{{name}_{part}}}" for part in ("text", "words", "opening"))
     unbracketed = f"TRIM({replaced(text, dict.fromkeys(words.BRACKETS, ' '))})"
     starts = f"EXACT(LEFT({plain},{{opening_lengths}}),{{openings}})"

@@ -11,12 +11,12 @@ from dataclasses import dataclass, field
 
 from xlsxwriter.utility import xl_col_to_name
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.stats.errors import DomainError
 from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import FOOTER, Sheet
 from pivot_predict.workbooks.styles import Style
 from pivot_predict.workbooks.workings import FIRST_ROW, Value
-from pivot_predict.worksheet.cells import Cell
 
 MAX_ROWS = 20_000
 _LAST_ROW = 1_048_576

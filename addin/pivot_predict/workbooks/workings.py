@@ -15,11 +15,11 @@ from functools import partial
 
 from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Book, Sheet
 from pivot_predict.workbooks.formulas import on_demand
 from pivot_predict.workbooks.package import ROW, ROW_ABOVE, ROW_BELOW, FillDown, in_row
-from pivot_predict.worksheet.cells import Cell
 
 FIRST_ROW = 4  # under the headings, their explanations and the starting values
 GAP = "#N/A"  # the cached value of NA(), which a chart leaves out

@@ -6,14 +6,14 @@ from typing import Annotated
 
 import numpy as np
 
+from pivot_predict.cells import readers
+from pivot_predict.cells.values import Cell, number
 from pivot_predict.stats import distribution
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.noise.columns import read_row_form
 from pivot_predict.stats.noise.kinds import UNIT_NORMAL, Noise, ReadingNoises
 from pivot_predict.stats.predictive.pair import Scaled
 from pivot_predict.stats.verdicts import check_side
-from pivot_predict.worksheet import readers
-from pivot_predict.worksheet.cells import Cell, number
 from pivot_predict.worksheet.kinds import Beside, Each, Lead, Single
 
 

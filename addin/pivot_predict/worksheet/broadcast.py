@@ -7,11 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from pivot_predict.stats.arrays import Floats, Ints
-from pivot_predict.stats.errors import DomainError, MismatchError, PivotError
-from pivot_predict.stats.noise.columns import RowSums, Shapes, row_form, sum_noise
-from pivot_predict.stats.predictive.pair import Scaled
-from pivot_predict.worksheet.cells import (
+from pivot_predict.cells.values import (
     ERRORS,
     Cell,
     NoReading,
@@ -21,6 +17,10 @@ from pivot_predict.worksheet.cells import (
     plain,
     precedence,
 )
+from pivot_predict.stats.arrays import Floats, Ints
+from pivot_predict.stats.errors import DomainError, MismatchError, PivotError
+from pivot_predict.stats.noise.columns import RowSums, Shapes, row_form, sum_noise
+from pivot_predict.stats.predictive.pair import Scaled
 from pivot_predict.worksheet.kinds import Each
 
 MAX_CELLS = 2**21  # two whole columns
@@ -80,7 +80,7 @@ def _joined(key: Any, numbers: float | Floats) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class CellColumn:
     """A range, read: cell i is _joined(keys[index[i]], numbers[i]). A key may be a fault."""
 
     keys: list[Any]
@@ -124,7 +124,7 @@ class Column:
 
     @staticmethod
     def is_failed(value: Any) -> bool:
-        return isinstance(value, Column) and value.index.size == 1
+        return isinstance(value, CellColumn) and value.index.size == 1
 
     def at(self, row: int, shape: Shape) -> Any:
         place, number = (np.broadcast_to(a, shape).flat[row] for a in (self.index, self.numbers))
@@ -132,7 +132,7 @@ class Column:
 
 
 def common_shape(named: Sequence[tuple[str, Any]]) -> Shape:
-    shapes = {name: value.index.shape for name, value in named if isinstance(value, Column)}
+    shapes = {name: value.index.shape for name, value in named if isinstance(value, CellColumn)}
     try:
         height, width = np.broadcast_shapes(*shapes.values())
     except ValueError:
@@ -155,7 +155,7 @@ def groups(values: list[Any], shape: Shape) -> Iterator[tuple[Ints, list[Any] | 
             np.broadcast_to(value.numbers, shape).ravel(),
         )
         for place, value in enumerate(values)
-        if isinstance(value, Column)
+        if isinstance(value, CellColumn)
     }
     indices = np.array([index for _, index, _ in columns.values()])
     order = np.lexsort(indices)

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator
 
+from pivot_predict.cells import readers
+from pivot_predict.cells.text import is_heading
+from pivot_predict.cells.values import Cell, Range, as_range, number
 from pivot_predict.stats.budget import BudgetLine
 from pivot_predict.stats.errors import MismatchError
-from pivot_predict.worksheet import readers
-from pivot_predict.worksheet.cells import Cell, Range, as_range, number
-from pivot_predict.worksheet.text import is_heading
 
 _INFINITE = ("∞", "inf", "infinite", "infinity")
 

@@ -6,8 +6,9 @@ import pkgutil
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 
+from pivot_predict.cells import readers
 from pivot_predict.stats.numerals import quoted
-from pivot_predict.worksheet import functions, readers
+from pivot_predict.worksheet import functions
 from pivot_predict.worksheet.declaration import Function, worksheet_function
 from pivot_predict.worksheet.kinds import Single, Whole
 

@@ -17,8 +17,8 @@ from typing import Any
 
 import numpy as np
 
+from pivot_predict.cells.values import Result, error_text
 from pivot_predict.stats.errors import PivotError
-from pivot_predict.worksheet.cells import Result, error_text
 from pivot_predict.worksheet.evaluation import Argument, evaluate
 
 

@@ -9,10 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from pivot_predict.stats.arrays import Ints
-from pivot_predict.stats.errors import DomainError, MismatchError, PivotError, UnreadableError
-from pivot_predict.worksheet.broadcast import Column, Outcome, common_shape, groups
-from pivot_predict.worksheet.cells import (
+from pivot_predict.cells.values import (
     ERRORS,
     Cell,
     CellError,
@@ -23,7 +20,10 @@ from pivot_predict.worksheet.cells import (
     given,
     precedence,
 )
-from pivot_predict.worksheet.kinds import Beside, Each, Kind, Lead, Single, Whole
+from pivot_predict.stats.arrays import Ints
+from pivot_predict.stats.errors import DomainError, MismatchError, PivotError, UnreadableError
+from pivot_predict.worksheet.broadcast import CellColumn, Outcome, common_shape, groups
+from pivot_predict.worksheet.kinds import ArgumentKind, Beside, Each, Lead, Single, Whole
 
 REQUIRED = inspect.Parameter.empty
 
@@ -31,7 +31,7 @@ REQUIRED = inspect.Parameter.empty
 @dataclass(frozen=True, eq=False)
 class Argument:
     name: str
-    kind: Kind
+    kind: ArgumentKind
     default: Any
 
     @property
@@ -89,7 +89,7 @@ def _read(arguments: Sequence[Argument], cells: Sequence[Any]) -> tuple[list[Any
         try:
             if type(kind) is Each:
                 if isinstance(value, Range):
-                    values.append(Column.of(value, kind, argument.read_cell))
+                    values.append(CellColumn.of(value, kind, argument.read_cell))
                     spread = True
                 else:
                     values.append(argument.read_cell(value, kind.read))
@@ -101,10 +101,10 @@ def _read(arguments: Sequence[Argument], cells: Sequence[Any]) -> tuple[list[Any
                 values.append(_read_other(argument, value, rows))
         except PivotError as fault:
             faults.append(fault)
-            values.append(Column.failed(fault) if type(kind) is Each else None)
+            values.append(CellColumn.failed(fault) if type(kind) is Each else None)
     # A fault in one cell of a row-by-row function leaves the other rows' blanks and errors be.
     if faults and not (
-        spread and rows is None and len(faults) == sum(map(Column.is_failed, values))
+        spread and rows is None and len(faults) == sum(map(CellColumn.is_failed, values))
     ):
         raise min(faults, key=precedence)
     return values, spread
@@ -182,7 +182,7 @@ def _explain_row(
     body: Callable[..., Any], values: list[Any], shape: tuple[int, int], row: int
 ) -> None:
     """Run one row alone: among many rows a fault is just NaN, but alone it raises its reason."""
-    alone = [value.at(row, shape) if isinstance(value, Column) else value for value in values]
+    alone = [value.at(row, shape) if isinstance(value, CellColumn) else value for value in values]
     try:
         if faults := [value for value in alone if isinstance(value, PivotError)]:
             raise min(faults, key=precedence)

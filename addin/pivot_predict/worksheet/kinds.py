@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+from pivot_predict.cells.values import Cell, Range
 from pivot_predict.stats.arrays import Bools, Floats, Ints
-from pivot_predict.worksheet.cells import Cell, Range
 
 
 @dataclass(frozen=True, eq=False)
-class Kind:
+class ArgumentKind:
     """`zero_is_blank`: 0 cannot be meant, so where a host passes a blank as 0, it was a blank."""
 
     help: str
@@ -18,7 +18,7 @@ class Kind:
 
 
 @dataclass(frozen=True, eq=False)
-class Single(Kind):
+class Single(ArgumentKind):
     """One cell, read by `read(cell, name)`. A range is refused.
 
     `columns` gives the result's width for a value, so that rows of blanks are as wide as others.
@@ -29,7 +29,7 @@ class Single(Kind):
 
 
 @dataclass(frozen=True, eq=False)
-class Each(Kind):
+class Each(ArgumentKind):
     """One cell, or a range taken element by element.
 
     Rows that read as floats reach the body together as one array, as do the scales of rows that
@@ -47,21 +47,21 @@ class Each(Kind):
 
 
 @dataclass(frozen=True, eq=False)
-class Whole(Kind):
+class Whole(ArgumentKind):
     """A cell or a range as it is given, read by `read(value, name)`."""
 
     read: Callable[[Cell | Range, str], Any] = lambda value, _: value
 
 
 @dataclass(frozen=True, eq=False)
-class Lead(Kind):
+class Lead(ArgumentKind):
     """The range whose filled cells are the rows in use: `read` gives its value and those rows."""
 
     read: Callable[[Range, str], tuple[Any, Ints]]
 
 
 @dataclass(frozen=True, eq=False)
-class Beside(Kind):
+class Beside(ArgumentKind):
     """A range aligned with the Lead. `read(cells, rows, name)` gets all cells and the rows in use.
 
     With `shared`, one cell stands for all rows and is read by that instead.

@@ -4,9 +4,9 @@ import pytest
 import xlsxwriter
 from xlsxwriter.utility import xl_range
 
+from pivot_predict.cells.values import ERRORS
 from pivot_predict.hosts.libreoffice.blanks import refuses_zero
 from pivot_predict.worksheet.catalogue import FUNCTIONS
-from pivot_predict.worksheet.cells import ERRORS
 from tests import cases
 
 pytestmark = pytest.mark.office

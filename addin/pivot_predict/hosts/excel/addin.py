@@ -7,11 +7,11 @@ from tempfile import TemporaryDirectory
 
 from pyopenvba import ExcelFile
 
+from pivot_predict.cells.values import ERRORS
 from pivot_predict.hosts.excel import vba
 from pivot_predict.hosts.excel.installation import UDFS, Installation
 from pivot_predict.hosts.excel.package import saved_with, with_part_edited
 from pivot_predict.worksheet.catalogue import FUNCTIONS, PIVOT_WHY
-from pivot_predict.worksheet.cells import ERRORS
 from pivot_predict.worksheet.declaration import Function
 
 _SERVER = "PivotServer"

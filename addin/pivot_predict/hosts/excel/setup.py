@@ -2,7 +2,7 @@
 
 import sys
 
-from pivot_predict.hosts.report import Finding
+from pivot_predict.hosts.report import SetupCheck
 
 __all__ = ["doctor", "install", "present", "uninstall"]
 
@@ -16,9 +16,9 @@ else:
         """Excel for Mac does not count: it cannot take the add-in."""
         return False
 
-    def install() -> list[Finding]:
+    def install() -> list[SetupCheck]:
         return [
-            Finding(
+            SetupCheck(
                 False,
                 "The Excel add-in needs Excel for Windows. Excel for Mac and Excel on the web "
                 "cannot run the PIVOT_ functions.",
@@ -30,5 +30,5 @@ else:
 
     doctor = install
 
-    def uninstall() -> list[Finding]:
-        return [Finding(True, "There is no Excel add-in to remove: it is for Windows only.")]
+    def uninstall() -> list[SetupCheck]:
+        return [SetupCheck(True, "There is no Excel add-in to remove: it is for Windows only.")]

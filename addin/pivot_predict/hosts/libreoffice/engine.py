@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
 from typing import Any, BinaryIO
 
+from pivot_predict.cells.values import ERRORS, Result
 from pivot_predict.hosts.libreoffice.blanks import doubt, restored
 from pivot_predict.hosts.libreoffice.bridge import ERROR_VALUES, PROTOCOL
 from pivot_predict.worksheet.catalogue import FUNCTIONS, PIVOT_WHY, find
-from pivot_predict.worksheet.cells import ERRORS, Result
 from pivot_predict.worksheet.declaration import Function
 
 # Calc lacks the newer of Excel's errors.

@@ -17,7 +17,7 @@ from pivot_predict.stats.engine.quadrature import (
     ROUNDING,
     VALUES_AT_ONCE,
     Integrand,
-    Rule,
+    QuadratureRule,
     blocks,
     integrate,
 )
@@ -60,7 +60,7 @@ class Posterior(Numerical, Integrable):
         tolerance: float,
         cost: int,
         tail_scale: float,
-        rules: tuple[Rule, Rule] = (GUARDED, GUARDED),
+        rules: tuple[QuadratureRule, QuadratureRule] = (GUARDED, GUARDED),
     ) -> None:
         self._exact_weight, self._cost = log_weight, cost
         self._tail_index, self.tolerance = tail_index, tolerance

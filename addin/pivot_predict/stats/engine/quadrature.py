@@ -23,7 +23,7 @@ The first function's error is controlled. Any other is integrated on the same no
 """
 
 
-class Rule(NamedTuple):
+class QuadratureRule(NamedTuple):
     """Nodes on 0..1, and lines of weights: first for the integral, then for measures of its error.
 
     Their sum r, relative to the panel's integral, is the error of the polynomial through the nodes.
@@ -35,21 +35,21 @@ class Rule(NamedTuple):
     power: float
 
 
-def _smooth_rule(count: int, power: float) -> Rule:
+def _smooth_rule(count: int, power: float) -> QuadratureRule:
     """The measures are the last two Legendre coefficients."""
     nodes, weights = legendre.leggauss(count)
     to_series = np.linalg.inv(legendre.legvander(nodes, count - 1))
-    return Rule((nodes[:, None] + 1) / 2, np.vstack([weights / 2, to_series[-2:]]), power)
+    return QuadratureRule((nodes[:, None] + 1) / 2, np.vstack([weights / 2, to_series[-2:]]), power)
 
 
-def _guarded_rule(count: int) -> Rule:
+def _guarded_rule(count: int) -> QuadratureRule:
     """Two more nodes, beside the ends, show a kink or a peak's flank that the others would miss."""
     nodes, weights, _ = _smooth_rule(count, 1)
     guards = np.array([[1e-5], [1 - 1e-5]])
     inner, outer = (legendre.legvander(2 * u[:, 0] - 1, count - 1) for u in (nodes, guards))
     misses = np.hstack([outer @ np.linalg.inv(inner), -np.eye(2)])
     weights = np.pad(weights * [[1], [0.1], [0.1]], [(0, 0), (0, 2)])
-    return Rule(np.vstack([nodes, guards]), np.vstack([weights, 0.01 * misses]), 1)
+    return QuadratureRule(np.vstack([nodes, guards]), np.vstack([weights, 0.01 * misses]), 1)
 
 
 GUARDED = _guarded_rule(21)
@@ -83,7 +83,11 @@ class Integral(NamedTuple):
 
 
 def integrate(
-    integrand: Integrand, panels: Panels, rows: int, tolerance: float, rule: Rule = GUARDED
+    integrand: Integrand,
+    panels: Panels,
+    rows: int,
+    tolerance: float,
+    rule: QuadratureRule = GUARDED,
 ) -> Integral:
     """The log of each row's integral, splitting every panel whose error matters to its row."""
     rounds: list[Round] = []
@@ -146,7 +150,7 @@ def nodes(panels: Panels, fractions: Floats) -> tuple[Floats, Floats]:
     return panels.arm * np.square(np.sinh(u)), np.sinh(2 * u) * (np.abs(panels.arm) * length)
 
 
-def weighted_nodes(panels: Panels, rule: Rule) -> tuple[Floats, Floats]:
+def weighted_nodes(panels: Panels, rule: QuadratureRule) -> tuple[Floats, Floats]:
     """Each node's step from its anchor, and its log weight."""
     step, stretch = nodes(panels, rule.nodes)
     return step, np.log(stretch * rule.weights[0][:, None])
@@ -157,7 +161,7 @@ def blocks(count: int, size: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, max(count, 1), size))
 
 
-def _estimate(integrand: Integrand, panels: Panels, rule: Rule) -> Floats:
+def _estimate(integrand: Integrand, panels: Panels, rule: QuadratureRule) -> Floats:
     """For each panel, the logs of the error and of each function's integral."""
     if len(panels.row) > (size := VALUES_AT_ONCE // len(rule.nodes)):
         parts = map(panels.take, blocks(len(panels.row), size))

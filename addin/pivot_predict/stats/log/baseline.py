@@ -23,7 +23,7 @@ from pivot_predict.stats.log.constants import (
     YOUNG,
 )
 from pivot_predict.stats.log.entries import Kind
-from pivot_predict.stats.log.models.base import Model, Prediction
+from pivot_predict.stats.log.models.base import Model, RowPrediction
 from pivot_predict.stats.log.non_detects import NonDetects, is_far_below
 from pivot_predict.stats.log.resolution import Resolution
 from pivot_predict.stats.log.result import Basis
@@ -129,7 +129,7 @@ class Baseline:
 
     # Limits
 
-    def _predict(self, row: Row) -> tuple[Prediction | None, bool]:
+    def _predict(self, row: Row) -> tuple[RowPrediction | None, bool]:
         """The prediction from earlier rows, and whether non-detects leave it only upper limits."""
         non_detects = self._non_detects
         if non_detects.count and non_detects.are_many(self._numbers) and not self._is_fixed(row):
@@ -152,7 +152,7 @@ class Baseline:
     # Verdicts
 
     def _verdict(
-        self, row: Row, predicted: Prediction, z: float, upper_only: bool
+        self, row: Row, predicted: RowPrediction, z: float, upper_only: bool
     ) -> tuple[str, str]:
         side = 1 if z > 0 else -1
         out = abs(z) if side in self._sides and (side > 0 or not upper_only) else 0.0
@@ -171,7 +171,7 @@ class Baseline:
         self._actions += 1
         return ACTION, {1: note, 2: notes.SECOND_ACTION}.get(self._actions, notes.THIRD_ACTION)
 
-    def _watch(self, row: Row, predicted: Prediction, z: float) -> str:
+    def _watch(self, row: Row, predicted: RowPrediction, z: float) -> str:
         """Feed the run rules. The note of a shift, or ""."""
         cusum, fit, note = self._cusum, self.model.fit, ""
         # Whichever rules give verdicts, and whichever side is watched, the CUSUM guards learning.
@@ -196,7 +196,7 @@ class Baseline:
             return notes.BIASED
         return note
 
-    def _is_biased(self, row: Row, predicted: Prediction, uncertainty: Noise) -> bool:
+    def _is_biased(self, row: Row, predicted: RowPrediction, uncertainty: Noise) -> bool:
         """Whether the mean is over z · √(u² + SE²) from the target, as an En number would ask.
 
         That is when the centre's own distance and z times its SE, in quadrature, pass z · u.
@@ -209,7 +209,7 @@ class Baseline:
         return far and side in self._sides and self.model.fit.n > 0
 
     def _non_detect(
-        self, row: Row, predicted: Prediction | None, upper_only: bool
+        self, row: Row, predicted: RowPrediction | None, upper_only: bool
     ) -> tuple[str, str, str]:
         """Its verdict, its note, and what to say of the baseline."""
         model, non_detects = self.model, self._non_detects
@@ -226,7 +226,7 @@ class Baseline:
         return CENSORED, notes.CENSORED, ""
 
     def _without_number(
-        self, row: Row, predicted: Prediction | None, upper_only: bool
+        self, row: Row, predicted: RowPrediction | None, upper_only: bool
     ) -> tuple[str, str]:
         if row.kind == Kind.NEXT:
             return NEXT, "" if predicted else self._why_no_limits(row)
@@ -248,7 +248,7 @@ class Baseline:
 
     # Learning
 
-    def _learn(self, row: Row, predicted: Prediction | None, z: float, upper_only: bool) -> str:
+    def _learn(self, row: Row, predicted: RowPrediction | None, z: float, upper_only: bool) -> str:
         """Let the reading join, as it is or clipped, or leave it out. Returns what to say."""
         model, clipped = self.model, None
         if abs(z) > GROSS_Z or not isnan(row.target):
@@ -271,7 +271,7 @@ class Baseline:
         return notes.FROZEN if model.fit.n == self._freeze else remark
 
     def _clipped(
-        self, row: Row, predicted: Prediction | None, z: float, upper_only: bool
+        self, row: Row, predicted: RowPrediction | None, z: float, upper_only: bool
     ) -> float | None:
         """The value to which a gross reading is clipped; None if it is not gross."""
         if not predicted:
@@ -311,7 +311,7 @@ class Baseline:
         self._clipped_rows.add(row.index)
         return ""
 
-    def _status(self, row: Row, predicted: Prediction | None, upper_only: bool) -> str:
+    def _status(self, row: Row, predicted: RowPrediction | None, upper_only: bool) -> str:
         if upper_only:
             return notes.UPPER_ONLY
         if not predicted:

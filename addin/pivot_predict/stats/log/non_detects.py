@@ -10,7 +10,7 @@ from pivot_predict.stats.log.constants import (
     NON_DETECT_SHARE,
     QUANTIFICATION_SDS,
 )
-from pivot_predict.stats.log.models.base import Model, Prediction
+from pivot_predict.stats.log.models.base import Model, RowPrediction
 from pivot_predict.stats.log.rows import Row
 
 
@@ -45,7 +45,7 @@ class NonDetects:
             return False
         return _in_units(model.fit.mean, row) / QUANTIFICATION_SDS > row.value / DETECTION_SDS
 
-    def predict(self, model: Model, row: Row, floor: float) -> Prediction | None:
+    def predict(self, model: Model, row: Row, floor: float) -> RowPrediction | None:
         """For the upper limits alone. The numbers are too high a sample and too narrow, so the
         centre is at least the detection limit, and the SD at least a third of it.
         """
@@ -65,7 +65,7 @@ def _in_units(y: float, row: Row) -> float:
     return float(row.scale.backward(y)) if row.scale else y
 
 
-def is_far_below(row: Row, predicted: Prediction) -> bool:
+def is_far_below(row: Row, predicted: RowPrediction) -> bool:
     """Whether a non-detect lies wholly below the action limit.
 
     With no limit stated, it is taken to be below 10 SD: readings that precise would be quantified.

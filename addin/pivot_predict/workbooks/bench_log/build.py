@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.logs import basis
 from pivot_predict.logs.bench import Bench
 from pivot_predict.logs.limits import STATED
@@ -40,7 +41,6 @@ from pivot_predict.workbooks.numerals import add_numerals
 from pivot_predict.workbooks.table import MAX_ROWS, Table
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Value, add_columns, add_values
-from pivot_predict.worksheet.cells import Cell
 
 SPARE_ROWS = 2_000
 

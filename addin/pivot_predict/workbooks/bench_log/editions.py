@@ -161,7 +161,7 @@ def _add_calls(book: Book, entries: int) -> list[Value]:
     call = f'IF({{refusal}}="",PIVOT_LOG({listed}),{{blanks}})'
     add_array(book, "Results", COLUMNS, call, entries, headed=True)
     alone = ["{given_alone:all}", chosen("sigma"), "{settings}", chosen("exclusion", '"x"')]
-    alone += map(chosen, ("lot", "target", "date", "decimals"))
+    alone += [*map(chosen, ("lot", "target", "date")), *['""'] * 3, chosen("decimals")]
     call = f'IF(AND({{failure}}="",{{chosen}}>0),PIVOT_BASIS({",".join(alone)}),{{blanks}})'
     add_array(book, "Figures", ["figure_name", "figure"], call, len(LABELS))
     return answers(listed)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.logs.bench import Bench
 from pivot_predict.logs.fields import COLUMNS
 from pivot_predict.stats.log import result
@@ -19,7 +20,6 @@ from pivot_predict.workbooks.notice import write_notice
 from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.table import NUMBERING, Field, Table
 from pivot_predict.workbooks.workings import Value
-from pivot_predict.worksheet.cells import Cell
 from pivot_predict.worksheet.functions.log import log_rows
 
 SHEET = "Entries"

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.logs.alarms import open_alarms
 from pivot_predict.logs.bench import Bench, Key
 from pivot_predict.logs.periods import Period, statistics
@@ -14,7 +15,6 @@ from pivot_predict.workbooks.bench_log.sorting import log_column, of_source
 from pivot_predict.workbooks.decimals import decimals_in
 from pivot_predict.workbooks.rules.terms import word
 from pivot_predict.workbooks.workings import Column
-from pivot_predict.worksheet.cells import Cell
 
 ACROSS = 3  # levels in a line of the grid. An analyte with more goes on in the next line.
 NO_ANALYTE = "(no analyte)"
@@ -129,14 +129,14 @@ def figure_columns(cell: Results) -> list[Column]:
 
 
 @dataclass(frozen=True)
-class Line:
+class OverviewLine:
     """A line of the grid as the engine gives it, for previews. Both are by the columns' names."""
 
     analyte: dict[str, Cell]
     levels: dict[int, dict[str, Cell]]  # by their places in the line
 
 
-def lines_of(bench: Bench, period: Period) -> list[Line]:
+def lines_of(bench: Bench, period: Period) -> list[OverviewLine]:
     if not len(bench):
         return []
     levels = list(dict.fromkeys(key.level for key in bench.places))
@@ -156,7 +156,7 @@ def lines_of(bench: Bench, period: Period) -> list[Line]:
                 )
                 for at, key in enumerate(keys[start : start + ACROSS])
             }
-            lines.append(Line({"label": analyte or NO_ANALYTE, "run": run}, shown))
+            lines.append(OverviewLine({"label": analyte or NO_ANALYTE, "run": run}, shown))
     return lines
 
 

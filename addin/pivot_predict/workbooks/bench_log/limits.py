@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.logs.bench import Bench, Key, as_text
 from pivot_predict.logs.fields import LIMIT_COLUMNS
 from pivot_predict.logs.limits import Limits
@@ -19,7 +20,6 @@ from pivot_predict.workbooks.settings import numeral
 from pivot_predict.workbooks.student import log_variance
 from pivot_predict.workbooks.table import Field, Table, result
 from pivot_predict.workbooks.workings import Column, Value, add_columns
-from pivot_predict.worksheet.cells import Cell
 
 SHEET = "Limits"
 UNIT = "Unit"

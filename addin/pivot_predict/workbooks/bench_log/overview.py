@@ -5,13 +5,13 @@ from itertools import count
 
 from xlsxwriter.utility import xl_col_to_name
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.workbooks import styles
-from pivot_predict.workbooks.bench_log.figures import ACROSS, Line
+from pivot_predict.workbooks.bench_log.figures import ACROSS, OverviewLine
 from pivot_predict.workbooks.bench_log.labels import ACCEPTED, REJECTED
 from pivot_predict.workbooks.book import FOOTER, MOST_DECIMALS, Sheet
 from pivot_predict.workbooks.inputs import Input, add_input, number_rule
 from pivot_predict.workbooks.notice import write_notice
-from pivot_predict.worksheet.cells import Cell
 
 SHEET = "Overview"
 TOP = 5  # the row of headings
@@ -54,7 +54,7 @@ def letter(name: str, across: int = 0) -> str:
     return str(xl_col_to_name(len(_ANALYTE) + across * len(_LEVEL) + [*_LEVEL].index(name)))
 
 
-def _write_grid(sheet: Sheet, lines: Sequence[Line], room: int) -> None:
+def _write_grid(sheet: Sheet, lines: Sequence[OverviewLine], room: int) -> None:
     line = "ROW()-ROW(INDEX({overview_top},1))"
 
     def column(name: str, across: int, cached: Sequence[Cell]) -> str:
@@ -91,7 +91,7 @@ def write_status(sheet: Sheet, title_at: str, right: str, cached: Mapping[str, C
     sheet.highlight(status, "{in_trouble}", styles.REFUSAL)
 
 
-def write_overview(sheet: Sheet, lines: Sequence[Line], room: int, notice: str) -> None:
+def write_overview(sheet: Sheet, lines: Sequence[OverviewLine], room: int, notice: str) -> None:
     """All below the status."""
     sheet.heights(32, 24, 24, 22, 30, *[21] * room)
     middle, after = letter("bias", 0), letter("level", 1)

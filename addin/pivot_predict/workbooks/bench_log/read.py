@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from pivot_predict.cells.values import Cell, plain
 from pivot_predict.logs.bench import Bench, Key, as_text
 from pivot_predict.logs.limits import Limits
 from pivot_predict.stats.errors import UnreadableError
@@ -9,7 +10,6 @@ from pivot_predict.workbooks.about import labelled, template_of
 from pivot_predict.workbooks.bench_log import entries, limits, settings
 from pivot_predict.workbooks.logbook import moving
 from pivot_predict.workbooks.logbook.read import Grid, Layout, columns_in
-from pivot_predict.worksheet.cells import Cell, plain
 
 TEMPLATE = "bench_log"
 _OWN_SHEETS = "Overview Stated_limits Labels Sorted Logs Given Runs Lists " + moving.OWN_SHEETS[2]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.logs.bench import Bench
 from pivot_predict.logs.fields import SETTINGS
 from pivot_predict.logs.series import Series
@@ -13,7 +14,6 @@ from pivot_predict.workbooks.logbook import faults, settings
 from pivot_predict.workbooks.logbook.contents import Contents
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Value
-from pivot_predict.worksheet.cells import Cell
 
 _SHARED = ("lower_tolerance", "upper_tolerance", "target_sigma", "resolution")
 _LABELS = {"analyte": "a name", "level": "a name", "run": "a label", "lot": "a label"}

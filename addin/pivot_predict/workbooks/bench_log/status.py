@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pivot_predict.logs.alarms import open_alarms
 from pivot_predict.logs.bench import Bench
-from pivot_predict.workbooks.bench_log.figures import Line
+from pivot_predict.workbooks.bench_log.figures import OverviewLine
 from pivot_predict.workbooks.bench_log.labels import REJECTED
 from pivot_predict.workbooks.bench_log.spelling import NEW_LOG_CASE, NEWCOMER
 from pivot_predict.workbooks.book import Sheet
@@ -37,7 +37,7 @@ def conflicts(logs: int) -> list[tuple[str, str]]:
     ]
 
 
-def cached_status(bench: Bench, lines: Sequence[Line]) -> str:
+def cached_status(bench: Bench, lines: Sequence[OverviewLine]) -> str:
     opens = [bench.places[key][open_alarms(each)] for key, each in bench.series.items()]
     status = _NONE_OPEN
     if troubled := [entries for entries in opens if len(entries)]:

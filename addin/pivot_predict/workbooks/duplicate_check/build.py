@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.stats.conformity import en_number
 from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.about import add_about
@@ -17,7 +18,6 @@ from pivot_predict.workbooks.numerals import add_numerals
 from pivot_predict.workbooks.table import NUMBERING, Field, Table, result
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Value, add_values
-from pivot_predict.worksheet.cells import Cell
 
 ROWS = 200
 _TITLE = "Duplicate check"

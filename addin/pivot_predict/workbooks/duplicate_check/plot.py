@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.workbooks import charts, styles
 from pivot_predict.workbooks.book import Book, Sheet
-from pivot_predict.workbooks.charts import Series, add_chart
+from pivot_predict.workbooks.charts import ChartSeries, add_chart
 from pivot_predict.workbooks.formulas import first_of
 from pivot_predict.workbooks.workings import GAP, Column, Value, add_columns
-from pivot_predict.worksheet.cells import Cell
 
 FRAME = 3  # the axis runs from −3 to 3 limits, and a point beyond sits on the frame
 _LEAST_SPAN = 10  # in days or pairs, so that ticks fall on whole ones
@@ -65,11 +65,14 @@ def add_points(book: Book, rows: int, example: Mapping[str, Sequence[Cell]]) -> 
 def draw(sheet: Sheet, at: str, size: tuple[int, int]) -> None:
     off_the_scale = charts.points("x", 11, styles.INK, hollow=True)
     series = [
-        Series("Limits", "{end_x:all}", "{upper_y:all}", charts.WARNING_LIMIT),
-        Series("", "{end_x:all}", "{lower_y:all}", charts.WARNING_LIMIT),
-        Series("", "{end_x:all}", "{zero_y:all}", charts.EXPECTED),
-        *(Series(x, "{pair_x:all}", f"{{{x.lower()}_y:all}}", look) for x, look in _LOOKS.items()),
-        Series("Off the scale", "{pair_x:all}", "{off_y:all}", off_the_scale),
+        ChartSeries("Limits", "{end_x:all}", "{upper_y:all}", charts.WARNING_LIMIT),
+        ChartSeries("", "{end_x:all}", "{lower_y:all}", charts.WARNING_LIMIT),
+        ChartSeries("", "{end_x:all}", "{zero_y:all}", charts.EXPECTED),
+        *(
+            ChartSeries(x, "{pair_x:all}", f"{{{x.lower()}_y:all}}", look)
+            for x, look in _LOOKS.items()
+        ),
+        ChartSeries("Off the scale", "{pair_x:all}", "{off_y:all}", off_the_scale),
     ]
     add_chart(
         sheet,

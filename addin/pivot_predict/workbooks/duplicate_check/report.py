@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from xlsxwriter.utility import xl_col_to_name
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Book
 from pivot_predict.workbooks.duplicate_check import plot
@@ -14,7 +15,6 @@ from pivot_predict.workbooks.inputs import Input, add_input, number_rule
 from pivot_predict.workbooks.notice import write_notice
 from pivot_predict.workbooks.table import NUMBERING, Table
 from pivot_predict.workbooks.workings import Value
-from pivot_predict.worksheet.cells import Cell
 
 PAGE = 20  # pairs
 _FROM = Input("report_from", "From No.", rule=number_rule("@>=1", "a pair's number, or blank"))

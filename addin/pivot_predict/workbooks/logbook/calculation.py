@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.logs.basis import FIGURES
 from pivot_predict.stats.log.constants import SETTLED
 from pivot_predict.workbooks import styles
@@ -13,7 +14,6 @@ from pivot_predict.workbooks.logbook.record import typed_in
 from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.student import t_factor
 from pivot_predict.workbooks.workings import FIRST_ROW, Value
-from pivot_predict.worksheet.cells import Cell
 
 SHEET = "Calculation"
 PASS, DIFFERS, NOT_TESTED = "PASS", "FAIL", "not tested"

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.logs.fields import COLUMNS
 from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Sheet
@@ -10,7 +11,6 @@ from pivot_predict.workbooks.logbook.record import View
 from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.styles import Style
 from pivot_predict.workbooks.table import NUMBERING, Field, Table
-from pivot_predict.worksheet.cells import Cell
 
 LAZY_ROWS = 5_000
 ROW_HEIGHT = 25  # two lines of a note

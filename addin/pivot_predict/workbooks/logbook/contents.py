@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self
 
+from pivot_predict.cells import readers
+from pivot_predict.cells.values import Cell, number, plain
 from pivot_predict.logs.fields import COLUMNS, SETTINGS
 from pivot_predict.logs.reading import NONE, read_settings, setting_name
 from pivot_predict.logs.series import Series
@@ -15,8 +17,6 @@ from pivot_predict.stats.numerals import numeral, quoted
 from pivot_predict.workbooks.inputs import CV
 from pivot_predict.workbooks.logbook.columns import HEADINGS, PER_ROW, order
 from pivot_predict.workbooks.logbook.settings import INPUTS, NEEDS, ONE_OF, STATED_TWICE
-from pivot_predict.worksheet import readers
-from pivot_predict.worksheet.cells import Cell, number, plain
 
 USUAL_K = 2.0
 Columns = Mapping[str, Sequence[Cell]]

@@ -147,7 +147,7 @@ def with_addin(
     listed = ",".join([*first, '""', column("run"), tolerances, decimals])
     call = f'IF({{refusal}}="",PIVOT_LOG({listed}),{{blanks}})'
     add_array(book, "Results", COLUMNS, call, rows + 1, headed=True)
-    call = f'IF({{failure}}="",PIVOT_BASIS({",".join([*first, decimals])}),{{blanks}})'
+    call = f'IF({{failure}}="",PIVOT_BASIS({listed}),{{blanks}})'
     add_array(book, "Figures", ["figure_name", "figure"], call, len(LABELS))
 
     stated = first_of(

@@ -8,12 +8,13 @@ import math
 from collections.abc import Mapping
 from typing import Literal
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.logs import series as logs
 from pivot_predict.logs.forecast import reach
 from pivot_predict.stats.verdicts import FAIL
 from pivot_predict.workbooks import charts, styles
 from pivot_predict.workbooks.book import Book, Sheet
-from pivot_predict.workbooks.charts import Series
+from pivot_predict.workbooks.charts import ChartSeries
 from pivot_predict.workbooks.formulas import first_of
 from pivot_predict.workbooks.logbook.calculation import in_units, on_scale
 from pivot_predict.workbooks.logbook.log_sheet import PLAIN
@@ -21,7 +22,6 @@ from pivot_predict.workbooks.logbook.plot import Chart, Extra
 from pivot_predict.workbooks.logbook.record import View, latest, used
 from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.workings import GAP, Column, Value, add_columns
-from pivot_predict.worksheet.cells import Cell
 
 HORIZON = 36_525  # a century, in days
 NOT_SET, ALREADY, NOT_IN_SIGHT = "none set", "already", "not in sight"
@@ -33,7 +33,7 @@ _WHEN = {"num_format": f"[<={styles.NOT_A_DATE}]0.0;yyyy-mm-dd"}
 _AHEAD = charts.line(styles.AMBER, 1.25, "round_dot")
 LINES = Extra(
     [
-        Series(label, "{ahead_x:all}", f"{{ahead_{name}_y:all}}", look)
+        ChartSeries(label, "{ahead_x:all}", f"{{ahead_{name}_y:all}}", look)
         for label, name, look in (
             ("Forecast", "upper", _AHEAD),
             ("", "lower", _AHEAD),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from xlsxwriter.utility import xl_col_to_name
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.logs.alarms import open_alarms
 from pivot_predict.logs.series import Series
 from pivot_predict.stats import verdicts as v
@@ -17,7 +18,6 @@ from pivot_predict.workbooks.logbook.record import View
 from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.table import HEADING_HEIGHT, Table
 from pivot_predict.workbooks.workings import Value
-from pivot_predict.worksheet.cells import Cell
 
 SHEET = "Log"
 GUTTER = 6  # pixels between the panel and the chart

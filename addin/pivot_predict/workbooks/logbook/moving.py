@@ -21,6 +21,7 @@ from openpyxl.xml.constants import ARC_WORKBOOK, COMMENTS_NS
 from openpyxl.xml.functions import fromstring
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name, xl_rowcol_to_cell
 
+from pivot_predict.cells.values import Cell, plain
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import quoted
 from pivot_predict.workbooks import styles
@@ -30,7 +31,6 @@ from pivot_predict.workbooks.logbook import settings
 from pivot_predict.workbooks.logbook.columns import HEADINGS
 from pivot_predict.workbooks.logbook.read import Grid, Layout, layout_of, read_logbook
 from pivot_predict.workbooks.table import Table
-from pivot_predict.worksheet.cells import Cell, plain
 
 Place = tuple[int, int]  # row and column, from 0
 _ADDRESS = re.compile(r"(\$?)([A-Z]{1,3})(?:(\$?)(\d+))?")

@@ -12,18 +12,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.logs import series as logs
 from pivot_predict.stats import verdicts as v
 from pivot_predict.stats.log.result import LIMITS
 from pivot_predict.workbooks import charts, styles
 from pivot_predict.workbooks.axes import ROUND_STEPS, Axis, Scale, as_date, date_or
 from pivot_predict.workbooks.book import Book, Sheet
-from pivot_predict.workbooks.charts import Series, add_chart
+from pivot_predict.workbooks.charts import ChartSeries, add_chart
 from pivot_predict.workbooks.decimals import decimals_in, limit_decimals
 from pivot_predict.workbooks.logbook.record import View, among, nth
 from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.workings import GAP, Column, Value, add_columns
-from pivot_predict.worksheet.cells import Cell
 
 SLOTS = 100  # entries on the Log sheet's chart; each adds to the time that typing takes
 MARGIN = 2.0  # in typical distances from the expected value to a warning limit
@@ -65,7 +65,7 @@ _SERIES = [
 class Extra:
     """Series to draw under the log's own, and the ranges that each axis must take in for them."""
 
-    series: Sequence[Series] = ()
+    series: Sequence[ChartSeries] = ()
     across: Sequence[str] = ()
     up: Sequence[str] = ()
 
@@ -203,7 +203,9 @@ class Chart:
         """With a legend, if it is tall enough for all of it."""
         has_legend = size[1] >= 20 * len(_SERIES)
         own = [
-            Series(self.own(label), f"{{{self.name}_x:all}}", f"{{{self.name}_y_{name}:all}}", look)
+            ChartSeries(
+                self.own(label), f"{{{self.name}_x:all}}", f"{{{self.name}_y_{name}:all}}", look
+            )
             for label, name, look in _SERIES
         ]
         series = [replace(each, listed=has_legend) for each in (*self.extra.series, *own)]

@@ -9,6 +9,7 @@ from typing import Self
 
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
 
+from pivot_predict.cells.values import Cell, plain
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.numerals import numeral, quoted
@@ -17,7 +18,6 @@ from pivot_predict.workbooks.logbook.columns import HEADINGS, PER_ROW, RESULT_HE
 from pivot_predict.workbooks.logbook.contents import Contents
 from pivot_predict.workbooks.logbook.settings import INPUTS
 from pivot_predict.workbooks.table import NUMBERING
-from pivot_predict.worksheet.cells import Cell, plain
 
 Grid = Sequence[Sequence[Cell]]
 LOGBOOKS = ("measurement_log", "drift_log")

@@ -7,6 +7,7 @@ import math
 from collections.abc import Sequence
 from datetime import timedelta
 
+from pivot_predict.cells.values import DAY_ZERO, Cell, serial
 from pivot_predict.logs import periods
 from pivot_predict.logs.periods import Period
 from pivot_predict.logs.series import Series
@@ -31,7 +32,6 @@ from pivot_predict.workbooks.logbook.settings import chained, said
 from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.styles import NOT_A_DATE
 from pivot_predict.workbooks.workings import Value
-from pivot_predict.worksheet.cells import DAY_ZERO, Cell, serial
 
 SHEET = "Review"
 PAGE = 16  # entries in the list

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.logs.fields import SETTINGS, Holds, Setting
 from pivot_predict.workbooks import styles
 from pivot_predict.workbooks.book import Book
@@ -22,7 +23,6 @@ from pivot_predict.workbooks.inputs import (
 from pivot_predict.workbooks.settings import LEVELS_CROSSED, LEVELS_IN_FORCE
 from pivot_predict.workbooks.templates import Edition
 from pivot_predict.workbooks.workings import Value
-from pivot_predict.worksheet.cells import Cell
 
 SHEET = "Settings"
 Sections = Mapping[str, Sequence[Input]]

@@ -7,13 +7,13 @@ frame, marked as off the scale; a line beyond it is left out.
 
 from collections.abc import Mapping, Sequence
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.workbooks import charts, styles
 from pivot_predict.workbooks.axes import Axis
 from pivot_predict.workbooks.book import Book, Sheet
-from pivot_predict.workbooks.charts import Series, add_chart
+from pivot_predict.workbooks.charts import ChartSeries, add_chart
 from pivot_predict.workbooks.quick_check import prediction
 from pivot_predict.workbooks.workings import GAP, Column, Value, add_array, add_columns
-from pivot_predict.worksheet.cells import Cell
 
 STEPS = 80  # on each side of the expected value, closest together near it
 MARGIN = 1.05  # past the farthest thing shown
@@ -173,7 +173,7 @@ def draw(sheet: Sheet, at: str, size: tuple[int, int]) -> None:
         ("", "readings_off", off),
     ]
     drawn = [
-        Series(label, f"{{{of.removesuffix('_off')}_x:all}}", f"{{{of}_y:all}}", look)
+        ChartSeries(label, f"{{{of.removesuffix('_off')}_x:all}}", f"{{{of}_y:all}}", look)
         for label, of, look in series
     ]
     add_chart(

@@ -1,6 +1,6 @@
 """What each entry holds, and the sorting of the entries by lot."""
 
-from pivot_predict.logs.words import NOT_EXCLUDED
+from pivot_predict.cells.words import NOT_EXCLUDED
 from pivot_predict.stats.log.entries import Kind
 from pivot_predict.workbooks.formulas import first_of, in_one_pass
 from pivot_predict.workbooks.numerals import UNREADABLE, replaced, trimmed, typed_number

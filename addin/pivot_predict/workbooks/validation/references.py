@@ -6,8 +6,8 @@ No value here comes from pivot-predict: each is the stated formula, evaluated se
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.version import __version__
-from pivot_predict.worksheet.cells import Cell
 
 
 @dataclass(frozen=True)

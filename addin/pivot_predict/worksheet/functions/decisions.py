@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+from pivot_predict.cells import readers
+from pivot_predict.cells.values import Cell, number
 from pivot_predict.stats.conformity import (
     RISK,
     Tolerance,
@@ -13,7 +15,6 @@ from pivot_predict.stats.intervals.trend import fit_trend
 from pivot_predict.stats.noise.kinds import LEARNED
 from pivot_predict.stats.predictive.pair import Scaled, pivot_of
 from pivot_predict.stats.predictive.several import next_reading
-from pivot_predict.worksheet import readers
 from pivot_predict.worksheet.arguments import (
     FIRST_SIGMA,
     SECOND_SIGMA,
@@ -23,7 +24,6 @@ from pivot_predict.worksheet.arguments import (
     Sigma,
     Times,
 )
-from pivot_predict.worksheet.cells import Cell, number
 from pivot_predict.worksheet.declaration import worksheet_function
 from pivot_predict.worksheet.kinds import Single
 from pivot_predict.worksheet.results import Limits, shown

@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
+from pivot_predict.cells import readers
+from pivot_predict.cells.values import Cell, Range, number
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.budget import budget_text
 from pivot_predict.stats.noise.spelling import spell_noise, spell_table
 from pivot_predict.version import __version__
-from pivot_predict.worksheet import readers
 from pivot_predict.worksheet.budget import budget_lines
-from pivot_predict.worksheet.cells import Cell, Range, number
 from pivot_predict.worksheet.declaration import worksheet_function
 from pivot_predict.worksheet.kinds import Beside, Each, Lead, Whole
 

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import numpy as np
 
+from pivot_predict.cells import readers
+from pivot_predict.cells.values import Cell, number
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.intervals.counts import count_limits
 from pivot_predict.stats.intervals.future import future_limits
@@ -12,9 +14,7 @@ from pivot_predict.stats.intervals.rank import rank_limits
 from pivot_predict.stats.intervals.trend import fit_trend
 from pivot_predict.stats.noise.kinds import LEARNED
 from pivot_predict.stats.numerals import number_in
-from pivot_predict.worksheet import readers
 from pivot_predict.worksheet.arguments import Level, Readings, Side, Sigma, Times, each_reading
-from pivot_predict.worksheet.cells import Cell, number
 from pivot_predict.worksheet.declaration import worksheet_function
 from pivot_predict.worksheet.kinds import Beside, Lead, Single
 from pivot_predict.worksheet.results import Limits, shown

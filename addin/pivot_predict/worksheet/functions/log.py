@@ -1,12 +1,14 @@
 """The log, and whether its model fits."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import wraps
 from types import MappingProxyType
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
+from pivot_predict.cells.values import Cell, Range, as_range, plain
 from pivot_predict.logs.basis import LABELS, figures, for_self_test
 from pivot_predict.logs.fields import SETTINGS
 from pivot_predict.logs.reading import (
@@ -19,11 +21,11 @@ from pivot_predict.logs.reading import (
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.errors import TooFewError, UnreadableError
 from pivot_predict.stats.log.diagnostics.summary import summarise
+from pivot_predict.stats.log.entries import Kind
 from pivot_predict.stats.log.judge import judge_entries
 from pivot_predict.stats.log.result import COLUMNS, Judged, Log
 from pivot_predict.stats.numerals import quoted
-from pivot_predict.worksheet.cells import Cell, Range, as_range, plain
-from pivot_predict.worksheet.declaration import worksheet_function
+from pivot_predict.worksheet.declaration import Function, worksheet_function
 from pivot_predict.worksheet.kinds import Whole
 
 NO_SETTINGS: Mapping[str, Cell] = MappingProxyType({})
@@ -141,11 +143,49 @@ Decimals = Annotated[
 EXAMPLE = ([10.02, 9.95, 10.08, 9.91, 10.04, 9.98, 10.71, 10.01, None], 0.1)
 
 
-def _judged(settings: Mapping[str, Cell], **columns: Cells) -> Judged:
-    if not columns["reading"]:
+def _judged(
+    readings: LogReadings,
+    sigma: LogSigma = None,
+    settings: LogSettings = NO_SETTINGS,
+    exclude: Exclude = None,
+    lot: Lot = None,
+    target: LogTarget = None,
+    times: Times = None,
+    series: SeriesLabels = (None, None),
+    run: Run = None,
+    tolerances: Tolerances = (None, None),
+    decimals: Decimals = None,
+) -> tuple[Judged, int]:
+    """The log, and the number of rows in `readings`."""
+    if not readings:
         raise TooFewError("readings has no cells. Give the range that holds the readings.")
+    columns = {"reading": readings, "sigma": sigma, "exclusion": exclude, "lot": lot, "run": run}
+    columns |= {"target": target, "date": times, "decimals": decimals}
+    columns |= zip(("analyte", "level"), series, strict=True)
+    columns |= zip(("lower_tolerance", "upper_tolerance"), tolerances, strict=True)
     chosen = read_settings(settings)
-    return judge_entries(read_entries(columns, chosen), chosen)
+    return judge_entries(read_entries(columns, chosen), chosen), len(readings)
+
+
+def _log_function(body: Callable[[Judged, int], list[list[Cell]]]) -> Function:
+    """Declare a function of a judged log. They all take the arguments of `_judged`."""
+
+    @wraps(_judged)
+    def function(*arguments: Any, **named: Any) -> list[list[Cell]]:
+        return body(*_judged(*arguments, **named))
+
+    function.__name__, function.__doc__ = body.__name__, body.__doc__
+    return worksheet_function(example=EXAMPLE)(function)
+
+
+def _one_series(judged: Judged) -> Judged:
+    if len(set(judged.rows.series[judged.rows.kind > Kind.NEXT].tolist())) > 1:
+        raise UnreadableError("series names several logs, but this takes one. Give its rows alone.")
+    return judged
+
+
+def _named(figures: Iterable[tuple[str, float | str]]) -> list[list[Cell]]:
+    return [[name, x if isinstance(x, str) or math.isfinite(x) else ""] for name, x in figures]
 
 
 def log_rows(log: Log) -> list[list[Cell]]:
@@ -162,89 +202,38 @@ def log_rows(log: Log) -> list[list[Cell]]:
     return rows
 
 
-@worksheet_function(example=EXAMPLE)
-def PIVOT_LOG(
-    readings: LogReadings,
-    sigma: LogSigma = None,
-    settings: LogSettings = NO_SETTINGS,
-    exclude: Exclude = None,
-    lot: Lot = None,
-    target: LogTarget = None,
-    times: Times = None,
-    series: SeriesLabels = (None, None),
-    run: Run = None,
-    tolerances: Tolerances = (None, None),
-    decimals: Decimals = None,
-) -> list[list[Cell]]:
+@_log_function
+def PIVOT_LOG(judged: Judged, size: int) -> list[list[Cell]]:
     """Judges each reading against limits from earlier rows. Each row gives n, expected, lower,
     upper, action_lower, action_upper, z, verdict and note.
 
     A verdict never changes when later readings arrive. The first blank row after a series' last
     reading shows the limits for the reading about to be taken.
     """
-    judged = _judged(
-        settings,
-        reading=readings,
-        sigma=sigma,
-        exclusion=exclude,
-        lot=lot,
-        target=target,
-        date=times,
-        analyte=series[0],
-        level=series[1],
-        run=run,
-        lower_tolerance=tolerances[0],
-        upper_tolerance=tolerances[1],
-        decimals=decimals,
-    )
-    rows = log_rows(judged.log)[: len(readings)]
+    rows = log_rows(judged.log)[:size]
     blank: list[Cell] = [""] * len(COLUMNS)
-    return rows + [blank] * (len(readings) - len(rows))
+    return rows + [blank] * (size - len(rows))
 
 
-@worksheet_function(example=EXAMPLE)
-def PIVOT_SUMMARY(
-    readings: LogReadings,
-    sigma: LogSigma = None,
-    settings: LogSettings = NO_SETTINGS,
-    exclude: Exclude = None,
-    lot: Lot = None,
-    target: LogTarget = None,
-    times: Times = None,
-) -> list[list[Cell]]:
+@_log_function
+def PIVOT_SUMMARY(judged: Judged, _: int) -> list[list[Cell]]:
     """Sums up a log in rows of name and value: counts by verdict, the next limits, and whether
     the model fits the readings.
 
     It checks coverage, the stated SD and target, autocorrelation, drift, changes of level,
     non-detects and the first readings. A check that fails says what to do.
     """
-    columns = {"sigma": sigma, "exclusion": exclude, "lot": lot, "target": target, "date": times}
-    summary = summarise(_judged(settings, reading=readings, **columns))
-    return [[name, v if isinstance(v, str) or math.isfinite(v) else ""] for name, v in summary]
+    return _named(summarise(_one_series(judged)))
 
 
-@worksheet_function(example=EXAMPLE)
-def PIVOT_BASIS(
-    readings: LogReadings,
-    sigma: LogSigma = None,
-    settings: LogSettings = NO_SETTINGS,
-    exclude: Exclude = None,
-    lot: Lot = None,
-    target: LogTarget = None,
-    times: Times = None,
-    decimals: Decimals = None,
-) -> list[list[Cell]]:
+@_log_function
+def PIVOT_BASIS(judged: Judged, _: int) -> list[list[Cell]]:
     """How a log's next limits were worked out, in rows of name and value: the readings used and
     left out, mean, SD, wander, degrees of freedom and factors.
 
     With normal errors, a limit is the centre ± a factor × the SD of prediction. Under a CV, these
     are of logarithms.
     """
-    columns = {"sigma": sigma, "exclusion": exclude, "lot": lot, "target": target, "date": times}
-    judged = _judged(settings, reading=readings, decimals=decimals, **columns)
-    series = Series().with_results(judged)
+    series = Series().with_results(_one_series(judged))
     found = {**figures(series), **for_self_test(series)}
-    return [
-        [LABELS[name], x if isinstance(x, str) or math.isfinite(x) else ""]
-        for name, x in found.items()
-    ]
+    return _named((LABELS[name], figure) for name, figure in found.items())

@@ -4,13 +4,14 @@ from typing import Annotated
 
 import numpy as np
 
+from pivot_predict.cells import readers
+from pivot_predict.cells.values import number
 from pivot_predict.stats.arrays import Floats
 from pivot_predict.stats.errors import DomainError
 from pivot_predict.stats.predictive.error import error_quantile
 from pivot_predict.stats.predictive.pair import Scaled, next_after
 from pivot_predict.stats.predictive.scales import possible
 from pivot_predict.stats.verdicts import ACTION_LEVEL, WARNING_LEVEL
-from pivot_predict.worksheet import readers
 from pivot_predict.worksheet.arguments import (
     ActionLevel,
     Cumulative,
@@ -23,7 +24,6 @@ from pivot_predict.worksheet.arguments import (
     Side,
     WarningLevel,
 )
-from pivot_predict.worksheet.cells import number
 from pivot_predict.worksheet.declaration import worksheet_function
 from pivot_predict.worksheet.kinds import Each
 from pivot_predict.worksheet.results import Limits, Verdicts, checked, probability_or_density, shown

@@ -12,7 +12,7 @@ from pivot_predict.hosts.excel.addin import build_addin
 from pivot_predict.hosts.excel.installation import ADDIN_NAME, Installation, this_installation
 from pivot_predict.hosts.excel.interpreter import refusal
 from pivot_predict.hosts.excel.windows import registry
-from pivot_predict.hosts.report import Finding, HostError
+from pivot_predict.hosts.report import HostError, SetupCheck
 
 assert sys.platform == "win32"
 
@@ -21,7 +21,7 @@ def addin_path() -> Path:
     return Path(os.environ["APPDATA"], "Microsoft", "Excel", "XLSTART", ADDIN_NAME)
 
 
-def install() -> list[Finding]:
+def install() -> list[SetupCheck]:
     installation, path = this_installation(), addin_path()
     _refuse_unusable(installation)
     addin = build_addin(installation)
@@ -39,16 +39,16 @@ def install() -> list[Finding]:
     next_step = "Start Excel (again, if it is open), and type =PIVOT_VERSION() in a cell."
     # There may be an exception to a rule, which only a trial in Excel shows.
     cautions = (replace(rule, ok=True) for rule in registry.defender_rules())
-    return [Finding(True, done, next_step), *registry.obstacles(), *cautions]
+    return [SetupCheck(True, done, next_step), *registry.obstacles(), *cautions]
 
 
-def uninstall() -> list[Finding]:
+def uninstall() -> list[SetupCheck]:
     path = addin_path()
     if not path.exists():
-        return [Finding(True, "The Excel add-in is not installed.")]
+        return [SetupCheck(True, "The Excel add-in is not installed.")]
     with _explained(path):
         path.unlink()
-    return [Finding(True, f"Removed the Excel add-in, {path}.")]
+    return [SetupCheck(True, f"Removed the Excel add-in, {path}.")]
 
 
 def _refuse_unusable(installation: Installation) -> None:

@@ -5,7 +5,7 @@ import winreg
 from dataclasses import dataclass
 
 from pivot_predict.hosts.advice import NO_ADD_IN_NEEDED
-from pivot_predict.hosts.report import Finding
+from pivot_predict.hosts.report import SetupCheck
 
 assert sys.platform == "win32"
 
@@ -68,15 +68,15 @@ def present() -> bool:
     return _value(winreg.HKEY_CLASSES_ROOT, r"Excel.Application\CLSID", "") is not None
 
 
-def obstacles() -> list[Finding]:
+def obstacles() -> list[SetupCheck]:
     """Settings of the user's or the site's with which Excel will not load the add-in."""
     return [found for switch in _SWITCHES if (found := _obstacle(switch))]
 
 
-def defender_rules() -> list[Finding]:
+def defender_rules() -> list[SetupCheck]:
     """Rules in force that stop the add-in unless IT has made an exception, which we cannot read."""
     return [
-        Finding(
+        SetupCheck(
             False,
             f'Microsoft Defender\'s rule "{label}" ({rule}) is on. Without an exception, it keeps '
             "Excel from starting Python.",
@@ -87,7 +87,7 @@ def defender_rules() -> list[Finding]:
     ]
 
 
-def _obstacle(switch: _Switch) -> Finding | None:
+def _obstacle(switch: _Switch) -> SetupCheck | None:
     values = {root: _value(root[0], rf"{root[1]}\{switch.key}", switch.name) for root in _ROOTS}
     deciding = next((root for root, value in values.items() if value is not None), None)
     if deciding is None or values[deciding] != switch.blocks_at:
@@ -100,7 +100,7 @@ def _obstacle(switch: _Switch) -> Finding | None:
             rf'Your site sets this, as "{switch.name}" in {hive}\{deciding[1]}\{switch.key}. '
             f"Ask IT to allow the add-in. {NO_ADD_IN_NEEDED}"
         )
-    return Finding(False, f'Excel\'s setting "{switch.label}" blocks the add-in.', fix)
+    return SetupCheck(False, f'Excel\'s setting "{switch.label}" blocks the add-in.', fix)
 
 
 def _value(root: int, key: str, name: str) -> str | None:

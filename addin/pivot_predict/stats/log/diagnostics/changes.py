@@ -16,7 +16,7 @@ NOTABLE = 2.0  # SDs. Real controls move by less all the time, and the limits al
 CLEARLY_BETTER = 6.0  # twice the log likelihood ratio: "strong" in Kass and Raftery (1995)
 
 
-class Shape(Enum):
+class ChangeShape(Enum):
     STEP = auto()
     EXCURSION = auto()  # a step, and a step back
     STEADY_DRIFT = auto()
@@ -25,7 +25,7 @@ class Shape(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Change:
-    shape: Shape
+    shape: ChangeShape
     first: int  # the places of the first and last reading concerned
     last: int
     fitted: Floats
@@ -55,7 +55,7 @@ def find_change(y: Floats, time: Floats, resolution: float, chance: float) -> Ch
     sums = sums[before - 1]
     cut = int(before[np.argmax(sums**2 / (before * (n - before)))])
     start, stop = sorted(before[[sums.argmin(), sums.argmax()]].tolist())
-    step, line = _moved(y, Shape.STEP, cut, n), line_through(y, time)
+    step, line = _moved(y, ChangeShape.STEP, cut, n), line_through(y, time)
 
     def misfit(fitted: Floats) -> float:
         return n * math.log(_squares(y - fitted) + 1e-12 * _squares(y - y.mean()))
@@ -69,11 +69,13 @@ def find_change(y: Floats, time: Floats, resolution: float, chance: float) -> Ch
         steady = misfit(line) < misfit(step.fitted) - CLEARLY_BETTER
         steady &= all(side * slope > slope**2 / 2 for side in sides)
         best, places = (
-            Change(Shape.STEADY_DRIFT if steady else Shape.UNEVEN_DRIFT, 0, n - 1, line),
+            Change(
+                ChangeShape.STEADY_DRIFT if steady else ChangeShape.UNEVEN_DRIFT, 0, n - 1, line
+            ),
             1,
         )
     if stop - start >= SHORTEST:
-        excursion = _moved(y, Shape.EXCURSION, start, stop)
+        excursion = _moved(y, ChangeShape.EXCURSION, start, stop)
         if misfit(excursion.fitted) < misfit(best.fitted) - CLEARLY_BETTER - math.log(n):
             best, places = excursion, n * n // 2
     left, size = _squares(y - best.fitted), float(np.ptp(best.fitted))
@@ -88,7 +90,7 @@ def find_change(y: Floats, time: Floats, resolution: float, chance: float) -> Ch
     )
 
 
-def _moved(y: Floats, shape: Shape, start: int, stop: int) -> Change:
+def _moved(y: Floats, shape: ChangeShape, start: int, stop: int) -> Change:
     inside = (np.arange(len(y)) >= start) & (np.arange(len(y)) < stop)
     return Change(shape, start, stop - 1, np.where(inside, y[inside].mean(), y[~inside].mean()))
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from pivot_predict.stats.log.constants import FEW, GROSS_T, SD_PER_RESOLUTION, WANDER_Z
-from pivot_predict.stats.log.diagnostics.changes import Change, Shape, wander_of
+from pivot_predict.stats.log.diagnostics.changes import Change, ChangeShape, wander_of
 from pivot_predict.stats.log.diagnostics.figures import Figures
 from pivot_predict.stats.log.diagnostics.finding import (
     CHANCE,
@@ -39,22 +39,22 @@ def bounds(figures: Figures) -> Finding:
 def drift(figures: Figures) -> Finding:
     if figures.settings.model == "trend":
         return not_checked("the trend model allows for it.")
-    if not (found := _latest_change(figures, Shape.STEADY_DRIFT, Shape.UNEVEN_DRIFT)):
+    if not (found := _latest_change(figures, ChangeShape.STEADY_DRIFT, ChangeShape.UNEVEN_DRIFT)):
         return TOO_FEW if figures.few else PASSED
     lot, change, size = found
     text = f"From {{}} to {{}}, the level drifts {size}. Find the cause."
     if figures.settings.model == "previous":
         text += " The previous model passes any slow change, so set tolerances."
-    elif change.shape is Shape.STEADY_DRIFT:
+    elif change.shape is ChangeShape.STEADY_DRIFT:
         text += " Only a standard known to age suits the trend model, with tolerances."
     return doubtful(text, lot.rows[0], lot.rows[-1])
 
 
 def step(figures: Figures) -> Finding:
-    if not (found := _latest_change(figures, Shape.STEP, Shape.EXCURSION)):
+    if not (found := _latest_change(figures, ChangeShape.STEP, ChangeShape.EXCURSION)):
         return TOO_FEW if figures.few else PASSED
     lot, change, size = found
-    if change.shape is Shape.EXCURSION:
+    if change.shape is ChangeShape.EXCURSION:
         text = f"From about {{}} to {{}}, the level is {size}. Review the results of that time."
         return doubtful(text, lot.rows[change.first], lot.rows[change.last])
     return doubtful(
@@ -64,7 +64,7 @@ def step(figures: Figures) -> Finding:
     )
 
 
-def _latest_change(figures: Figures, *shapes: Shape) -> tuple[Lot, Change, str] | None:
+def _latest_change(figures: Figures, *shapes: ChangeShape) -> tuple[Lot, Change, str] | None:
     for lot in reversed(figures.all_lots):
         if lot.change and lot.change.shape in shapes:
             before, after = map(lot.in_units, lot.change.levels)

@@ -11,9 +11,9 @@ from pivot_predict.stats.arrays import Bools, Floats
 from pivot_predict.stats.engine.sums import add
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.log.constants import GROSS_T, REVIEW_LEVEL, SD_PER_RESOLUTION, YOUNG
-from pivot_predict.stats.log.models.base import Prediction
+from pivot_predict.stats.log.models.base import RowPrediction
 from pivot_predict.stats.log.models.choice import has_shaped_prior
-from pivot_predict.stats.log.models.normal import Normal
+from pivot_predict.stats.log.models.normal import NormalModel
 from pivot_predict.stats.log.models.posterior import running
 from pivot_predict.stats.log.models.posterior.lattice import Reading
 from pivot_predict.stats.log.models.posterior.running import RunningPosterior
@@ -75,7 +75,7 @@ class ShapedPrediction:
         self._scores = (-_OUTWARD * ndtri(tails)).tolist()
 
 
-class AnyNoise(Normal):
+class AnyNoise(NormalModel):
     """The normal model until the first row that needs more, so that earlier verdicts stand."""
 
     def __init__(self, settings: Settings, carried: tuple[float, float]) -> None:
@@ -90,14 +90,14 @@ class AnyNoise(Normal):
         self._posterior: RunningPosterior | None = None  # made when limits first need it
         self._readings: list[Joined] = []
         self._refused: list[Joined] = []  # while the baseline could still be reviewed
-        self._predicted: Prediction | None = None  # for the row being judged
+        self._predicted: RowPrediction | None = None  # for the row being judged
 
-    def predict(self, row: Row, floor: float, more_df: int = 0) -> Prediction | None:
+    def predict(self, row: Row, floor: float, more_df: int = 0) -> RowPrediction | None:
         self._predicted = None
         if not self._is_shaped(row):
             return super().predict(row, floor, more_df)
         uncertainty, noise = self._settings.target_sigma, self._noise(row, row.noise, floor)
-        found: running.Prediction | AboutTarget | None
+        found: running.PosteriorPrediction | AboutTarget | None
         if math.isnan(row.target):
             found = self._from_posterior(row, noise, None)
         elif uncertainty is None or more_df:
@@ -118,7 +118,7 @@ class AnyNoise(Normal):
 
     def _from_posterior(
         self, row: Row, noise: RowNoise, prior: Reading | None
-    ) -> running.Prediction | None:
+    ) -> running.PosteriorPrediction | None:
         self._posterior = self._posterior or self._posterior_of(self._readings, row)
         found = self._posterior.predict(noise, 1 / self.fit.inflation, prior, row.y)
         if prior and not found:  # readings that the target rules out must not silence it

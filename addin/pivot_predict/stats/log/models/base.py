@@ -8,7 +8,7 @@ from pivot_predict.stats.log.models.fits import Fit
 from pivot_predict.stats.log.rows import Row
 
 
-class Prediction(Protocol):
+class RowPrediction(Protocol):
     """The next reading's distribution, on the noise's scale."""
 
     centre: float  # the estimate of the true value
@@ -31,14 +31,14 @@ class Model(ABC):
     carried: tuple[float, float]  # a sum of squares and its df, from earlier lots
 
     @abstractmethod
-    def predict(self, row: Row, floor: float, more_df: int = 0) -> Prediction | None:
+    def predict(self, row: Row, floor: float, more_df: int = 0) -> RowPrediction | None:
         """None if there are no limits yet.
 
         No SD is below `floor`, in the readings' unit. `more_df` counts non-detects towards its df.
         """
 
     @abstractmethod
-    def without_target(self, row: Row, predicted: Prediction) -> Prediction | None:
+    def without_target(self, row: Row, predicted: RowPrediction) -> RowPrediction | None:
         """The same prediction about the baseline's own fit."""
 
     @abstractmethod

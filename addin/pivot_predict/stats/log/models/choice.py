@@ -4,7 +4,7 @@ import numpy as np
 
 from pivot_predict.stats.errors import DomainError, UnreadableError
 from pivot_predict.stats.log.entries import Kind
-from pivot_predict.stats.log.models.normal import Normal
+from pivot_predict.stats.log.models.normal import NormalModel
 from pivot_predict.stats.log.rows import Rows
 from pivot_predict.stats.log.settings import Settings
 from pivot_predict.stats.noise.kinds import Noise, NormalNoise, ShapedNoise
@@ -12,7 +12,7 @@ from pivot_predict.stats.predictive.scales import additive, prior_on_scale
 from pivot_predict.stats.verdicts import check_levels
 
 
-def model_for(rows: Rows, settings: Settings) -> type[Normal]:
+def model_for(rows: Rows, settings: Settings) -> type[NormalModel]:
     used = rows.kind >= Kind.NEXT
     noises = [rows.noises[each] for each in np.unique(rows.noise[used]).tolist()]
     shaped = [noise for noise in noises if isinstance(noise, ShapedNoise)]
@@ -25,7 +25,7 @@ def model_for(rows: Rows, settings: Settings) -> type[Normal]:
         from pivot_predict.stats.log.models.any_noise import AnyNoise  # slow to load
 
         return AnyNoise
-    return Normal
+    return NormalModel
 
 
 def has_shaped_prior(settings: Settings) -> bool:

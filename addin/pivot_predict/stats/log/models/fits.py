@@ -21,7 +21,7 @@ def lag_one(steps: float, squares: float) -> float:
     return 1 - steps / (2 * squares) if squares > 0 else 0.0
 
 
-class Level:
+class LevelFit:
     """One constant: the weighted mean."""
 
     parameters = 1
@@ -76,7 +76,7 @@ class Level:
         self.variance = self.squares / (n - parameters * self.inflation)
 
 
-class Trend(Level):
+class LineFit(LevelFit):
     """A straight line in time."""
 
     parameters = 2
@@ -107,7 +107,7 @@ class Trend(Level):
         self._count(y, y - self.last - self.slope * gap, weight)
 
 
-class Previous(Level):
+class PreviousFit(LevelFit):
     """The last reading, whatever its verdict. The scatter is that of the steps."""
 
     def at(self, time: float) -> tuple[float, float]:
@@ -124,5 +124,5 @@ class Previous(Level):
         self.mean, self.weight = y, weight
 
 
-Fit = Level
-FITS: dict[str, type[Fit]] = {"level": Level, "trend": Trend, "previous": Previous}
+Fit = LevelFit
+FITS: dict[str, type[Fit]] = {"level": LevelFit, "trend": LineFit, "previous": PreviousFit}

@@ -15,7 +15,7 @@ from pivot_predict.stats.log.constants import (
     REVIEWS,
     SUSPECTS,
 )
-from pivot_predict.stats.log.models.base import Model, Prediction
+from pivot_predict.stats.log.models.base import Model, RowPrediction
 from pivot_predict.stats.log.models.fits import FITS
 from pivot_predict.stats.log.rows import Row
 from pivot_predict.stats.log.settings import Settings
@@ -45,7 +45,7 @@ class StudentPrediction:
         return copysign(ndtri(tail), t)
 
 
-class Normal(Model):
+class NormalModel(Model):
     """`carried` is what earlier lots add to the sum of squares and to its degrees of freedom."""
 
     def __init__(self, settings: Settings, carried: tuple[float, float]) -> None:
@@ -58,7 +58,7 @@ class Normal(Model):
         self.fit, self._recent = (FITS[self._settings.model]() for _ in range(2))
         self.members, self.joined = [], 0
 
-    def predict(self, row: Row, floor: float, more_df: int = 0) -> Prediction | None:
+    def predict(self, row: Row, floor: float, more_df: int = 0) -> RowPrediction | None:
         fit = self.fit
         centre, leverage = fit.at(row.time)
         sd, df = self._sd(row, fit.df * fit.variance, fit.df, more_df)
@@ -73,7 +73,7 @@ class Normal(Model):
         scale = sqrt(sd * sd + variance)
         return StudentPrediction(centre, scale, sd, df, self.tails) if scale > 0 else None
 
-    def without_target(self, row: Row, predicted: Prediction) -> Prediction | None:
+    def without_target(self, row: Row, predicted: RowPrediction) -> RowPrediction | None:
         centre, leverage = self.fit.at(row.time)
         sd, df = predicted.sd, predicted.df
         scale = sd * sqrt(1 + row.weight * leverage)

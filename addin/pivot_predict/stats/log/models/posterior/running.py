@@ -76,7 +76,7 @@ class RunningPosterior:
         weight: float = 1.0,
         prior: Reading | None = None,
         likely: float = math.nan,
-    ) -> "Prediction | None":
+    ) -> "PosteriorPrediction | None":
         """The next reading, which has this noise; None if it has no distribution.
 
         The readings' likelihood is raised to `weight`. Under a prior, θ = target + its noise.
@@ -100,7 +100,7 @@ class RunningPosterior:
         for end in (room[0][0], room[-1][1]) if len(poles) > 1 else ():
             if sum(power for theta, power in poles if self._same(theta, end)) > 0.999:
                 return None  # ∫ distance^−α diverges from α = 1, as for two arcsines
-        prediction = Prediction(self, noise, weight, prior, room, likely - self.reference)
+        prediction = PosteriorPrediction(self, noise, weight, prior, room, likely - self.reference)
         return prediction if prediction.quantiles else None
 
     def narrowed(self, room: Intervals, x: float, noise: RowNoise) -> Intervals:
@@ -126,7 +126,7 @@ class RunningPosterior:
         return [pole for pole in poles if any(self._same(pole[0], end) for end in ends)]
 
 
-class Prediction:
+class PosteriorPrediction:
     """One row's limits and score. Ask for `z` before the next reading is added."""
 
     def __init__(

@@ -2,7 +2,7 @@
 
 import re
 
-from pivot_predict.logs.words import non_detect
+from pivot_predict.cells.words import non_detect
 from pivot_predict.stats.numerals import number_in
 
 __all__ = ["is_heading", "number_in"]

@@ -5,16 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from pivot_predict.logs.words import non_detect
-from pivot_predict.stats.arrays import Bools, Floats, Ints
-from pivot_predict.stats.errors import DomainError, UnreadableError
-from pivot_predict.stats.noise.convert import as_noise
-from pivot_predict.stats.noise.kinds import LEARNED, UNIT_NORMAL, Noise, ReadingNoises
-from pivot_predict.stats.noise.text import MAX_WIDTH, MIN_WIDTH
-from pivot_predict.stats.numerals import quoted
-from pivot_predict.stats.predictive.pair import Scaled
-from pivot_predict.stats.verdicts import check_level
-from pivot_predict.worksheet.cells import (
+from pivot_predict.cells.text import is_heading, number_in
+from pivot_predict.cells.values import (
     ERRORS,
     Cell,
     CellError,
@@ -24,7 +16,15 @@ from pivot_predict.worksheet.cells import (
     numbers_among,
     plain,
 )
-from pivot_predict.worksheet.text import is_heading, number_in
+from pivot_predict.cells.words import non_detect
+from pivot_predict.stats.arrays import Bools, Floats, Ints
+from pivot_predict.stats.errors import DomainError, UnreadableError
+from pivot_predict.stats.noise.convert import as_noise
+from pivot_predict.stats.noise.kinds import LEARNED, UNIT_NORMAL, Noise, ReadingNoises
+from pivot_predict.stats.noise.text import MAX_WIDTH, MIN_WIDTH
+from pivot_predict.stats.numerals import quoted
+from pivot_predict.stats.predictive.pair import Scaled
+from pivot_predict.stats.verdicts import check_level
 
 
 def reading(cell: Cell, name: str) -> float:
