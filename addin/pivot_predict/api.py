@@ -27,7 +27,7 @@ from pivot_predict.stats.intervals.rank import RankInterval, rank_limits
 from pivot_predict.stats.intervals.times import as_times, like
 from pivot_predict.stats.intervals.trend import Trend, fit_trend
 from pivot_predict.stats.noise.convert import as_noise
-from pivot_predict.stats.predictive.pair import Scaled, pivot_of
+from pivot_predict.stats.predictive.pair import Scaled
 from pivot_predict.stats.predictive.several import next_reading
 from pivot_predict.stats.verdicts import check_level, check_side
 from pivot_predict.worksheet.budget import budget_lines
@@ -217,7 +217,7 @@ def guard(
     tolerance, most = _tolerance(lower, upper), check_risk("risk", as_finite(risk, "risk"))
     first = Scaled(as_noise(noise, "noise", may_be_exact=True))
     second = None if next_noise is None else Scaled(as_noise(next_noise, "next_noise"))
-    return _finished(acceptance_limits(*pivot_of(first, second), tolerance, most), tolerance.side)
+    return _finished(acceptance_limits(first, second, tolerance, most), tolerance.side)
 
 
 def budget(

@@ -214,3 +214,44 @@ def test_rank_limits_take_the_cautious_end_of_each_non_detect():
 def test_a_refusal_names_its_cause(call, error, reason):
     assert getattr(udfs, f"PIVOT_{call[0]}")(*call[1:]) == error
     assert reason in udfs.PIVOT_WHY(*call)
+
+
+COARSE = "normal(0.2) + resolution(1)"
+
+
+def test_a_coarse_display_has_the_risk_of_the_value_shown():
+    random = np.random.default_rng(3)
+    first, second = np.round(random.uniform(6, 12, 600_000) + random.normal(0, 0.2, (2, 600_000)))
+    after_nine = second[first == 9]
+    for lower, upper in (None, 9.99), (None, 9), (8.01, None), (8.5, 9.5), (8, 8.9):
+        outside = (after_nine < (lower or 0)) | (after_nine > (upper or 99))
+        assert_rate(outside, udfs.PIVOT_RISK(9, lower, upper, COARSE))
+    assert pp.risk([0.2], None, 0.3, "normal(0.02) + resolution(0.1)") < 1e-3  # 0.3 is inside
+
+
+@pytest.mark.parametrize(
+    ("lower", "upper", "noise", "risk", "expected"),
+    [
+        (None, 9.99, COARSE, 0.05, (-math.inf, 8.99)),  # one step up has a chance of 11.3%
+        (None, 9.99, COARSE, 0.12, (-math.inf, 9.99)),
+        (5.5, None, COARSE, 0.05, (6.5, math.inf)),
+        (9, 11, COARSE, 0.05, (10, 10)),
+        (0, 1000, COARSE, 0.05, (1, 999)),
+        (9.7, 10.3, "normal(0.02) + resolution(0.1)", 0.05, (9.8, 10.2)),
+    ],
+)
+def test_a_guard_band_on_one_coarse_display_is_whole_steps(lower, upper, noise, risk, expected):
+    assert pp.guard(lower, upper, noise, risk=risk) == expected
+
+
+def test_a_guard_band_for_another_coarse_display_keeps_its_risk():
+    _, limit = pp.guard(None, 9.99, 0.1, COARSE)
+    assert limit == pytest.approx(9.5 - stats.norm.isf(0.05) * math.hypot(0.1, 0.2))
+    assert pp.risk([limit], None, 9.99, 0.1, COARSE) == pytest.approx(0.05, rel=1e-3)
+    assert udfs.PIVOT_GUARD(8.5, 9.5, COARSE) == "#NUM!"
+
+
+def test_a_fine_display_changes_no_risk_or_guard_band():
+    fine, smooth = "normal(0.2) + resolution(0.01)", "normal(0.2) + uniform(0.005)"
+    assert pp.risk([9.5], 9, 9.999, fine) == pytest.approx(pp.risk([9.5], 9, 9.999, smooth))
+    assert pp.guard(9, 11, fine) == pytest.approx(pp.guard(9, 11, smooth))

@@ -13,11 +13,14 @@ from pivot_predict.stats.arrays import Bools, Floats
 from pivot_predict.stats.distribution import Distribution, Shifted, Side
 from pivot_predict.stats.errors import DomainError, UnreadableError
 from pivot_predict.stats.noise.scale import LogScale
+from pivot_predict.stats.predictive.pair import Scaled, display_of, pivot_of
+from pivot_predict.stats.predictive.rounded import Rounded, edge_of
 from pivot_predict.stats.student import Student, Values
 
 RISK = 0.05
 R_PER_SD = 2.8  # 1.96 · √2, rounded as in ISO 5725-6, 4.1
 _SHARES = np.arange(1, 33) / 32  # of the risk, that one tail may take
+_STEPS_IN = np.arange(64)  # of a coarse display, over which a risk falls off from either edge
 
 
 class Tolerance(NamedTuple):
@@ -50,20 +53,91 @@ def check_risk(name: str, value: float) -> float:
 
 def risk_outside(predicted: Distribution, tolerance: Tolerance) -> Floats:
     """The chance that the reading is out of tolerance."""
-    below = 0.0 if tolerance.side == "upper" else predicted.cdf(np.asarray(tolerance.lower))
-    above = 0.0 if tolerance.side == "lower" else predicted.sf(np.asarray(tolerance.upper))
-    return np.asarray(np.minimum(below + above, 1.0))
+
+    def beyond(limit: float, outward: int) -> Values:
+        if math.isinf(limit):
+            return 0.0
+        if isinstance(predicted, Rounded) and predicted.is_coarse:
+            return predicted.shown_beyond(limit, outward)
+        return (predicted.sf if outward > 0 else predicted.cdf)(np.asarray(limit))
+
+    return np.asarray(np.minimum(beyond(tolerance.lower, -1) + beyond(tolerance.upper, 1), 1.0))
 
 
 def acceptance_limits(
+    first: Scaled, second: Scaled | None, tolerance: Tolerance, risk: float
+) -> tuple[Floats, Floats]:
+    """The first readings after which the second is out of tolerance with at most this risk."""
+    pivot, scale = pivot_of(first, second)
+    display = display_of(first, second)
+    if display is None or not Rounded(pivot, None, display.step, 0.0).is_coarse:
+        return _smooth_limits(pivot, scale, tolerance, risk)
+    if display.is_shared:
+        return _in_whole_steps(display.pivot(), float(display.step), tolerance, risk)
+    lower, upper = (float(x) for x in _edges(tolerance, float(display.step), 0.0))
+    if lower >= upper:
+        raise _no_room(risk)
+    return _smooth_limits(display.pivot(), None, Tolerance(lower, upper), risk)
+
+
+def _edges(tolerance: Tolerance, step: float, origin: Values) -> tuple[Floats, Floats]:
+    """The tolerance for the value before it is rounded."""
+    lower, upper = (
+        edge_of(limit, outward, step, origin) if math.isfinite(limit) else np.asarray(limit)
+        for limit, outward in zip(tolerance, (-1, 1), strict=True)
+    )
+    return lower, upper
+
+
+def _in_whole_steps(
+    unrounded: Distribution, step: float, tolerance: Tolerance, risk: float
+) -> tuple[Floats, Floats]:
+    """Both readings are on one display, so the risk jumps at whole steps from either limit."""
+    widest = Tolerance(tolerance.lower - step / 2, tolerance.upper + step / 2)
+    outer = _smooth_limits(unrounded, None, widest, risk)
+    if np.isnan(outer).any():
+        return outer
+    jumps = np.unique(
+        [
+            limit + step * (np.round((bound - limit) / step) + inward * (_STEPS_IN - 1))
+            for limit in filter(math.isfinite, tolerance)
+            for bound, inward in zip(outer, (1, -1), strict=True)
+            if math.isfinite(bound)
+        ]
+    )
+    trials = np.unique([*jumps, *(jumps[1:] + jumps[:-1]) / 2])
+    lower, upper = _edges(tolerance, step, trials)
+    risks = np.zeros_like(trials)
+    if tolerance.side != "upper":
+        risks += unrounded.cdf(lower - trials)
+    if tolerance.side != "lower":
+        risks += unrounded.sf(upper - trials)
+    if not risks[safest := risks.argmin()] <= risk:
+        raise _no_room(risk)
+    stretch = np.cumsum(~(risks <= risk))
+    inside = trials[(stretch == stretch[safest]) & (risks <= risk)]
+    # A reading of 10.1 must count as inside a limit of 10.3 − 0.2, whichever way that rounds.
+    size = max(map(abs, filter(math.isfinite, tolerance))) + step
+    ends = np.round(inside[[0, -1]], 14 - math.floor(math.log10(size))) + 0.0
+    ends = np.where(np.isinf(tolerance), tolerance, ends)
+    return ends[0], ends[1]
+
+
+def _no_room(risk: float) -> DomainError:
+    return DomainError(
+        f"The tolerance leaves no room: wherever a reading lies, the risk is above "
+        f"{100 * risk:g}%. Measure more precisely, or accept a higher risk."
+    )
+
+
+def _smooth_limits(
     pivot: Distribution, scale: LogScale | None, tolerance: Tolerance, risk: float
 ) -> tuple[Floats, Floats]:
-    """The first readings x1 for which x1 + pivot is out of tolerance with at most this risk."""
     if scale is not None:
         moved = np.nan_to_num(scale.forward(np.array(tolerance)), True, -np.inf, np.inf, -np.inf)
         if moved[1] == -np.inf:
             raise DomainError(f"upper is {tolerance.upper:g}, but must be above 0 under cv noise.")
-        limits = scale.backward(np.array(acceptance_limits(pivot, None, Tolerance(*moved), risk)))
+        limits = scale.backward(np.array(_smooth_limits(pivot, None, Tolerance(*moved), risk)))
         return np.where(tolerance.side == "upper", -np.inf, limits[0]), limits[1]
     if tolerance.side == "both":
         return _two_tailed(pivot, tolerance, risk)
@@ -95,10 +169,7 @@ def _two_tailed(pivot: Distribution, tolerance: Tolerance, risk: float) -> tuple
         )
         safest = left + found.x * (right - left)
     if not excess(safest) <= 0:
-        raise DomainError(
-            f"The tolerance leaves no room: wherever a reading lies, the risk is above "
-            f"{100 * risk:g}%. Measure more precisely, or accept a higher risk."
-        )
+        raise _no_room(risk)
 
     def edge(outward: Floats, too_risky: Bools) -> Floats:
         if not too_risky.any():

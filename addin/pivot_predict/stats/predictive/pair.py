@@ -1,6 +1,7 @@
 """The next reading from one reading, for one pair or for many independent rows at once."""
 
 import math
+from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
 
@@ -40,18 +41,31 @@ def next_after(x1: Floats, first: Scaled, second: Scaled | None = None) -> Distr
     """x1 + E2 − E1. The second noise is by default the first."""
     pivot, scale = pivot_of(first, second)
     smooth = in_units(next_given(rows_on_scale(x1, scale, "x1"), pivot), scale)
+    if (display := display_of(first, second)) is None:
+        return smooth
+    origin = np.where(display.is_shared, x1, 0.0)
+    return Rounded(smooth, lambda: next_given(x1, display.pivot()), display.step, origin)
+
+
+class Display(NamedTuple):
+    """What rounds the next reading. Two readings of one display differ by whole steps, even if a
+    tare or correction moved both. `pivot()` is E2 − E1 before that rounding."""
+
+    step: Floats
+    is_shared: Bools
+    pivot: Callable[[], Distribution]
+
+
+def display_of(first: Scaled, second: Scaled | None) -> Display | None:
     second = second or first
     if not isinstance(second.kind, ShapedNoise):
-        return smooth
+        return None
     future = terms_of(second.kind, second.scale)
     if not np.any(step := display_step(future)):
-        return smooth
+        return None
     earlier = terms_of(additive(first.kind), first.scale)
-    # Two readings of one display differ by whole steps, even if a tare or correction moved both.
-    origin = np.where(display_step(earlier) == step, x1, 0.0)
-    return Rounded(
-        smooth, lambda: next_given(x1, _pivot(earlier, unrounded(future, step))), step, origin
-    )
+    is_shared = np.asarray(display_step(earlier) == step)
+    return Display(step, is_shared, lambda: _pivot(earlier, unrounded(future, step)))
 
 
 def pivot_of(first: Scaled, second: Scaled | None) -> tuple[Distribution, LogScale | None]:

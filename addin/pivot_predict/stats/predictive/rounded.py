@@ -1,4 +1,4 @@
-"""Limits for a reading that a display rounds.
+"""Limits and risks for a reading that a display rounds.
 
 resolution(h) spreads the reading evenly over ±h/2, which is right on average, but the display can
 only show whole steps. Under normal(0.2) + resolution(1), 22.6% of pairs differ by one step, and the
@@ -7,7 +7,7 @@ central 95% of the smooth density ends short of it.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from pivot_predict.stats.student import Values
 _EPSILON = float(np.finfo(float).eps)
 _EXCESS = 0.01  # a tail may be this much too large, so that a fine display changes no limit
 _SUMMED = 8  # steps, beyond which the smooth area is right to a tenth of that excess
+_FINE = 20  # steps between the quartiles, from which on a risk is the smooth one
 _NEGLIGIBLE = 1e-9  # times a part that cannot simply be left out
 
 
@@ -71,16 +72,34 @@ class Rounded(Remapped):
     def _unrounded(self) -> Distribution | None:
         return self.before_rounding() if self.before_rounding else None
 
-    def _widened(self, limit: Floats, tail: float | Floats, outward: int) -> Floats:
-        def beyond(edge: Floats) -> Floats:
-            if (exact := self._unrounded) is not None:
-                return exact.sf(edge) if outward > 0 else exact.cdf(edge)
-            # The display shows a value with the probability step · the smooth density there.
-            step, area = outward * self.step, self.inner.sf if outward > 0 else self.inner.cdf
-            nearest = self.inner.pdf(np.add.outer(edge, step * (np.arange(_SUMMED) + 0.5)))
-            return np.asarray(self.step * nearest.sum(axis=-1) + area(edge + _SUMMED * step))
+    @cached_property
+    def is_coarse(self) -> bool:
+        """For one row."""
+        lower, upper = self.inner.interval(0.5)
+        return bool(upper - lower < _FINE * self.step)
 
+    def shown_beyond(self, limit: float, outward: int) -> Floats:
+        """The chance that the display shows a value beyond the limit."""
+        return self._beyond(edge_of(limit, outward, self.step, self.origin), outward)
+
+    def _beyond(self, edge: Floats, outward: int) -> Floats:
+        if (exact := self._unrounded) is not None:
+            return exact.sf(edge) if outward > 0 else exact.cdf(edge)
+        # The display shows a value with the probability step · the smooth density there.
+        step, area = outward * self.step, self.inner.sf if outward > 0 else self.inner.cdf
+        nearest = self.inner.pdf(np.add.outer(edge, step * (np.arange(_SUMMED) + 0.5)))
+        return np.asarray(self.step * nearest.sum(axis=-1) + area(edge + _SUMMED * step))
+
+    def _widened(self, limit: Floats, tail: float | Floats, outward: int) -> Floats:
+        beyond = partial(self._beyond, outward=outward)
         return widened(limit, tail, outward, self.step, self.origin, beyond)
+
+
+def edge_of(limit: float, outward: int, step: Values, origin: Values) -> Floats:
+    """Where a value starts to be shown as beyond the limit. One shown on the limit is inside."""
+    slack = 16 * _EPSILON * (abs(limit) + np.abs(origin))
+    steps = np.floor((outward * (limit - origin) + slack) / step)
+    return np.asarray(origin + outward * step * (steps + 0.5))
 
 
 def widened(

@@ -13,7 +13,7 @@ from pivot_predict.stats.conformity import (
 )
 from pivot_predict.stats.intervals.trend import fit_trend
 from pivot_predict.stats.noise.kinds import LEARNED
-from pivot_predict.stats.predictive.pair import Scaled, pivot_of
+from pivot_predict.stats.predictive.pair import Scaled
 from pivot_predict.stats.predictive.several import next_reading
 from pivot_predict.worksheet.arguments import (
     FIRST_SIGMA,
@@ -82,7 +82,7 @@ def PIVOT_GUARD(
     Both tails count. One tolerance limit gives one acceptance limit; no room gives `#NUM!`.
     """
     tolerance = Tolerance.of(lower, upper)
-    return shown(acceptance_limits(*pivot_of(sigma1, sigma2), tolerance, risk), tolerance.side)
+    return shown(acceptance_limits(sigma1, sigma2, tolerance, risk), tolerance.side)
 
 
 @worksheet_function(example=([10.0, 10.3, 10.4, 10.9, 11.0], [1, 2, 3, 5, 6], 12))
