@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pivot_predict.cells.words import excludes
+from pivot_predict.cells.words import MISSING, excludes
 from pivot_predict.logs.fields import SETTINGS, Holds
-from pivot_predict.logs.reading import known_setting
+from pivot_predict.logs.reading import known_setting, read_reading
 from pivot_predict.report.judged_log import Given, JudgedLog
-from pivot_predict.stats.arrays import Floats
+from pivot_predict.stats.arrays import Floats, Ints
 from pivot_predict.stats.errors import DomainError, TooFewError, UnreadableError
 from pivot_predict.stats.inputs import as_column, as_finite, as_floats
 from pivot_predict.stats.intervals.times import as_days
@@ -41,6 +41,7 @@ def judge(
     """Judge each reading against limits from the earlier ones. The result has a row for each.
 
     None and NaN are blanks: end `readings` with one to get the limits for the next reading.
+    Non-detects are text, such as "<0.5" or "ND".
     `noise` is an SD, noise text or a frozen scipy distribution; None learns the SD. It, `target`,
     the tolerances and `decimals` may each be a sequence, where a blank continues the value above.
     `series` holds a label for each row, or pairs of analyte and level. `times` holds numbers or
@@ -51,7 +52,7 @@ def judge(
     ['LEARNING', 'OK', 'OK', 'ACTION']
     """
     chosen = Settings(**{known_setting(k): _setting(k, v) for k, v in settings.items()})
-    values = _sequence(readings, "readings")
+    kind, values = _readings(readings)
     if not (size := len(values)):
         raise TooFewError("readings is empty, but must hold at least one reading or blank.")
     numbers = {"target": target, "decimals": decimals}
@@ -76,7 +77,7 @@ def judge(
             columns[name] = label_numbers(shown[name])
     if exclude is not None:
         columns["excluded"] = np.array(list(map(excludes, _labels(exclude, "exclude", size))))
-    entries = Entries(np.where(np.isnan(values), Kind.BLANK, Kind.NUMBER), values, **columns)
+    entries = Entries(kind, values, **columns)
     judged, title = judge_entries(entries, chosen), getattr(readings, "name", None)
     given = Given(entries, judged, shown, index, "" if title is None else str(title))
     return JudgedLog(**vars(judged.log), _given=given)
@@ -117,6 +118,28 @@ def _sequence(given: ArrayLike, name: str) -> Floats:
     if values.ndim > 1:
         raise UnreadableError(f"{name} has the shape {values.shape}, but must be one sequence.")
     return values
+
+
+def _readings(given: ArrayLike) -> tuple[Ints, Floats]:
+    """Text is read as in a cell, as pandas makes text of a whole column that has one "<0.5"."""
+    column = as_column(given)
+    if isinstance(column, np.ndarray) and column.dtype.kind in "OUT" and column.ndim == 1:
+        column = column.tolist()
+    texts = {}
+    if isinstance(column, list | tuple) and any(issubclass(x, str) for x in set(map(type, column))):
+        texts = {row: cell for row, cell in enumerate(column) if isinstance(cell, str)}
+        column = [None if row in texts else cell for row, cell in enumerate(column)]
+    values = _sequence(column, "readings")
+    kind = np.where(np.isnan(values), Kind.BLANK, Kind.NUMBER)
+    for row, text in texts.items():
+        if text.strip().lower() not in MISSING:
+            kind[row], values[row] = read_reading(text)
+            if kind[row] in (Kind.TEXT, Kind.ERROR):
+                raise UnreadableError(
+                    f"readings[{row}] is {quoted(text)}, but must be a number, a blank or a "
+                    'non-detect such as "<0.5".'
+                )
+    return kind, values
 
 
 def _numbers(given: ArrayLike, name: str, size: int) -> Floats:

@@ -115,3 +115,16 @@ def test_judging_loads_neither_matplotlib_nor_jinja_nor_pandas():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "numpy" in loaded
     assert {"matplotlib", "jinja2", "pandas"}.isdisjoint(loaded)
+
+
+def test_non_detects_in_a_column_of_text_are_judged_as_in_cells():
+    cells = ["1.1", "0.9", "<0.5", "1.0", "ND", "1.2", ">5", None]
+    log = judge(pd.Series(cells), 0.3)
+    assert log.verdict.tolist() == [row[7] for row in udfs.PIVOT_LOG([[x] for x in cells], 0.3)]
+    assert log.verdict[6] == "ACTION"
+    frame = log.to_frame()
+    assert frame["reading"].mean() == pytest.approx(1.05)
+    assert frame["non_detect"].tolist() == ["", "", "<", "", "<", "", ">", ""]
+    assert frame["non_detect_limit"].dropna().tolist() == [0.5, 5]
+    with pytest.raises(PivotError, match=r'readings\[1\] is "spilt"'):
+        judge([1.0, "spilt"])

@@ -77,7 +77,7 @@ def test_an_infinite_reading_is_invalid():
     ("arguments", "words"),
     [
         ({"readings": []}, "readings is empty"),
-        ({"readings": [1, "n/a"]}, "readings is .* only numbers"),
+        ({"readings": [1, "lost"]}, r"readings\[1\] is .* must be a number"),
         ({"readings": [[1, 2], [3, 4]]}, r"shape \(2, 2\)"),
         ({"noise": -1}, "noise is -1"),
         ({"noise": [1, 1]}, "noise has 2 rows and readings has 6"),

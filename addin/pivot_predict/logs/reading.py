@@ -178,7 +178,7 @@ def _not_numbers(cells: Sequence[Cell], values: Floats) -> Iterator[tuple[int, C
 def _readings(cells: Sequence[Cell], may_be_headed: bool) -> tuple[Ints, Floats]:
     value = numbers_among(cells)
     kind = np.where(np.isnan(value), Kind.BLANK, Kind.NUMBER)
-    meaning = lru_cache(maxsize=None, typed=True)(_reading)
+    meaning = lru_cache(maxsize=None, typed=True)(read_reading)
     for row, cell in _not_numbers(cells, value):
         kind[row], value[row] = meaning(cell)
     unread = np.isnan(value[0]) and kind[0] != Kind.ERROR
@@ -187,7 +187,7 @@ def _readings(cells: Sequence[Cell], may_be_headed: bool) -> tuple[Ints, Floats]
     return kind, value
 
 
-def _reading(cell: Cell) -> tuple[Kind, float]:
+def read_reading(cell: Cell) -> tuple[Kind, float]:
     if isinstance(cell, float):
         return Kind.NUMBER, cell
     if isinstance(cell, str):

@@ -47,7 +47,12 @@ class JudgedLog(Log):
         import pandas as pd
 
         given = self._given
-        columns = {**given.columns, "reading": given.entries.value}
+        kind = given.entries.kind
+        censored = (kind == Kind.BELOW) | (kind == Kind.ABOVE)
+        columns = {**given.columns, "reading": np.where(censored, np.nan, given.entries.value)}
+        if censored.any():  # a limit among the readings would pass for one, as in a mean
+            columns["non_detect"] = np.where(censored, np.where(kind == Kind.BELOW, "<", ">"), "")
+            columns["non_detect_limit"] = np.where(censored, given.entries.value, np.nan)
         columns |= {name: getattr(self, name) for name in COLUMNS}
         if (given.judged.rows.run >= 0).any():
             columns["rejected"] = self.rejected
