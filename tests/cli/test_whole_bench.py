@@ -134,3 +134,25 @@ def test_the_next_export_is_added_to_a_bench_by_its_own_names(run, logs, export)
         [4.25, 4, 4.1],
     ]
     assert [log["rows"][-1]["z"] for log in found] == pytest.approx([2.5, -1, 1])
+
+
+def lots(rows, *, assigned=True):
+    """Lot A has a target of 10 and an SD of 0.1, and lot B of 12 and 0.2."""
+    columns = {"date": days(4), "lot": [*"AABB"], "value": [10.1, 9.9, 12.1, 11.8]}
+    if assigned:
+        columns |= {"assigned_mean": [10, 10, 12, 12], "assigned_sd": [0.1, 0.1, 0.2, 0.2]}
+    return table(test=["Na"] * len(range(4)[rows]), **{k: v[rows] for k, v in columns.items()})
+
+
+@pytest.mark.parametrize("by", [(), ("--by", "test")], ids=["logbook", "bench"])
+def test_a_new_lot_is_not_judged_unawares_against_the_earlier_target(run, logs, by):
+    stated = "--target", "assigned_mean", "--noise", "assigned_sd"
+    run("check", "log.csv", *by, *stated, "--out", "qc.xlsx", content=lots(slice(1)))
+    add = "check", "qc.xlsx", "log.csv", "--out", "new.xlsx"
+    unknown = run(*add, content=lots(slice(2, 4)))  # no row shows that it is the same column
+    assert (unknown.exit_code, Path("new.xlsx").exists()) == (2, False)
+    assert '--target "assigned_mean"' in " ".join(unknown.stderr.split())
+    bare = run(*add[:3], content=lots(slice(4), assigned=False))
+    assert "The earlier target is used for the new lot B" in bare.stderr
+    assert run(*add, content=lots(slice(4))).exit_code == 0
+    assert column(logs(file="new.xlsx")[0], "z") == pytest.approx([1, -1, 0.5, -1])

@@ -4,11 +4,12 @@ import hashlib
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pivot_predict.cli.editions import WORKBOOKS
 from pivot_predict.cli.messages import progress, tell, unless_closed
+from pivot_predict.cli.new_lots import NewLots
 from pivot_predict.cli.outcome import MOST_IN_FULL, Logs, by_name, fails
 from pivot_predict.cli.sources import Options, read_export, read_file, read_logbook_file
 from pivot_predict.cli.subject import Subject, listed
@@ -87,7 +88,22 @@ def run_check(inputs: Inputs, output: Output, *, as_json: bool, every: bool) -> 
 
 
 def _read(inputs: Inputs, step: Step) -> tuple[Subject, list[str]]:
-    """With exports, the options that describe a file are for them."""
+    subject, notices, held = _assembled(inputs, step)
+    given = {*inputs.options, *inputs.request.named}
+    if not (held and (lots := NewLots(subject.bench, held, given)).lack_values):
+        return subject, notices
+    if not inputs.limits:
+        whole = _assembled(inputs, step, every_column=True)[0].bench
+        if columns := NewLots(whole, held, given).columns():
+            return _read(replace(inputs, options={**inputs.options, **columns}), step)
+    return subject, [*notices, *lots.notices()]
+
+
+def _assembled(
+    inputs: Inputs, step: Step, *, every_column: bool = False
+) -> tuple[Subject, list[str], int]:
+    """With exports, the options that describe a file are for them, and the number is that of the
+    entries which the logbook held."""
 
     @contextmanager
     def reading(path: Path) -> Iterator[None]:
@@ -106,9 +122,12 @@ def _read(inputs: Inputs, step: Step) -> tuple[Subject, list[str]]:
         else:
             found, notices = read_file(file, request, inputs.columns, inputs.options)
             subject = Subject.of(file.stem, found, request.keys)
+    held = len(subject.bench) if inputs.exports else 0
     for path in inputs.exports:
         with reading(path):
-            logs, by, said = read_export(path, subject, request, inputs.columns, inputs.options)
+            logs, by, said = read_export(
+                path, subject, request, inputs.columns, inputs.options, every_column=every_column
+            )
             subject, added = subject.with_export(Subject.of(path.stem, logs, by), str(path))
         notices += said + added
     if inputs.limits:
@@ -118,7 +137,7 @@ def _read(inputs: Inputs, step: Step) -> tuple[Subject, list[str]]:
             table, said = read_limits(inputs.limits, request)
             subject, unused = subject.with_limits(table, str(inputs.limits))
         notices += said + unused
-    return subject, notices
+    return subject, notices, held
 
 
 def _doubts(logs: Logs, *, in_full: bool) -> Iterator[str]:

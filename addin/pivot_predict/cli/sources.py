@@ -22,7 +22,7 @@ from pivot_predict.files.refusals import refuse_unsaved
 from pivot_predict.files.request import DECLINABLE, NONE, VALUE_OR_COLUMN, Request, option_for
 from pivot_predict.files.table import DataTable
 from pivot_predict.files.workbook import Workbook, is_workbook
-from pivot_predict.logs.bench import Bench
+from pivot_predict.logs.bench import Bench, taken
 from pivot_predict.logs.fields import COLUMNS, SETTINGS, Holds
 from pivot_predict.logs.reading import read_settings
 from pivot_predict.logs.series import Series
@@ -60,7 +60,13 @@ def read_logbook_file(path: Path) -> Logs | Bench:
 
 
 def read_export(
-    path: Path, held: Subject, request: Request, columns: Sequence[str], options: Options
+    path: Path,
+    held: Subject,
+    request: Request,
+    columns: Sequence[str],
+    options: Options,
+    *,
+    every_column: bool,
 ) -> tuple[Logs, list[str], list[str]]:
     """The logs, their --by columns, and notices. Unless told, it is read as the logbook's names
     suggest: analytes as headings, and columns of analytes or levels."""
@@ -81,9 +87,16 @@ def read_export(
         logs, said = _from_each(
             lambda own: _in_table(find(own), own, options), path, request, columns
         )
+        if every_column:
+            logs = {labels: _with_every_column(log, table) for labels, log in logs.items()}
     if named and len(columns) == 1 and request.keys:  # as if among several, to name the analyte
         logs = {(columns[0], *labels): log for labels, log in logs.items()}
     return logs, request.keys, said
+
+
+def _with_every_column(log: Series, table: DataTable) -> Series:
+    columns = {heading: table.cells(at) for at, heading in enumerate(table.headings)}
+    return replace(log, other=taken(columns, [x - table.row_number(0) for x in log.row_numbers]))
 
 
 def _column_with(labels: set[str], table: DataTable) -> str | None:
