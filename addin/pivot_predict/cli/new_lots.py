@@ -3,13 +3,13 @@
 import re
 from collections.abc import Collection, Iterator
 
+from pivot_predict.cells.values import Cell
 from pivot_predict.cli.subject import listed
 from pivot_predict.files.headings import key
 from pivot_predict.logs.bench import Bench, as_text
 from pivot_predict.stats.errors import UnreadableError
 from pivot_predict.stats.log.entries import label
 from pivot_predict.stats.numerals import number_in, quoted
-from pivot_predict.worksheet.cells import Cell
 
 _HEADINGS = {
     "target": r"target|mean|nominal|assigned|expected|certified|reference|soll|ziel|cible",
