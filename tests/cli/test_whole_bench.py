@@ -156,3 +156,20 @@ def test_a_new_lot_is_not_judged_unawares_against_the_earlier_target(run, logs, 
     assert "The earlier target is used for the new lot B" in bare.stderr
     assert run(*add, content=lots(slice(4))).exit_code == 0
     assert column(logs(file="new.xlsx")[0], "z") == pytest.approx([1, -1, 0.5, -1])
+
+
+def test_a_tolerance_either_side_follows_a_new_lots_target(run, logs):
+    Path("limits.csv").write_text("Analyte,Target,SD,Tolerance,Approved by\nNa,10,0.1,5%,QM\n")
+    options = "--by", "test", "--limits", "limits.csv", "--out", "qc.xlsx"
+    run("check", "log.csv", *options, content=lots(slice(1)))
+    export = lots(slice(4)).replace("11.8", "11.39")  # 12 − 5% is 11.4
+    result = run("check", "qc.xlsx", "log.csv", "--out", "new.xlsx", content=export)
+    assert "outranks the approved Limits of Na" in result.stderr
+    assert column(logs(file="new.xlsx")[0], "verdict") == ["OK", "OK", "OK", "FAIL"]
+
+
+def test_a_new_lot_with_the_earlier_lots_tolerance_is_named(run):
+    options = "--target", "assigned_mean", "--upper-tolerance", "10.5", "--out", "qc.xlsx"
+    run("check", "log.csv", *options, content=lots(slice(1)))
+    said = run("check", "qc.xlsx", "log.csv", content=lots(slice(4))).stderr
+    assert "has a new target, but the earlier tolerance" in said

@@ -16,6 +16,7 @@ from pivot_predict.cli.subject import Subject, listed
 from pivot_predict.files.reading import read_bytes
 from pivot_predict.files.request import NONE, Request
 from pivot_predict.files.saving import check_writable, save_all
+from pivot_predict.logs.bench import Key, as_text
 from pivot_predict.logs.periods import Period
 from pivot_predict.stats.errors import PivotError, UnreadableError
 from pivot_predict.stats.log.diagnostics.checks import findings
@@ -89,6 +90,12 @@ def run_check(inputs: Inputs, output: Output, *, as_json: bool, every: bool) -> 
 
 def _read(inputs: Inputs, step: Step) -> tuple[Subject, list[str]]:
     subject, notices, held = _assembled(inputs, step)
+    if subject.whole is not None and (rows := subject.whole.outranked_limits()):
+        names = [str(Key(as_text(row.analyte), as_text(row.level))) for row in rows]
+        notices += [
+            f"The column of targets or SDs outranks the approved Limits of {listed(names)}. "
+            "To keep those, leave out --target and --noise, and give each lot its row in --limits."
+        ]
     given = {*inputs.options, *inputs.request.named}
     if not (held and (lots := NewLots(subject.bench, held, given)).lack_values):
         return subject, notices

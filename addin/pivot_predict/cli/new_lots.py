@@ -27,7 +27,7 @@ class NewLots:
         self._roles = [role for role in _HEADINGS if role not in given]
         self._new: dict[str, list[int]] = {}  # lots with no Limits row of their own, by name
         self._known: list[int] = []
-        self._before: list[int] = []  # the last held entry of each log that has a new lot
+        self._before: dict[str, int] = {}  # the last held entry of each new lot's log
         lots = bench.labels["lot"]
         for log, places in bench.places.items():
             old = places[places < held].tolist()
@@ -39,11 +39,13 @@ class NewLots:
                 elif had != {""}:
                     name = f"{as_text(lots[at])} of {log}"
                     self._new.setdefault(name, []).append(at)
-                    self._before.append(old[-1])
+                    self._before[name] = old[-1]
 
     @property
     def lack_values(self) -> bool:
-        return any(map(self._was_stated, self._roles))
+        return any(map(self._was_stated, self._roles)) or any(
+            map(self._has_stale_tolerance, self._new)
+        )
 
     def columns(self) -> dict[str, str]:
         """By role, the export's column that agrees with the logbook wherever both have a value.
@@ -60,6 +62,11 @@ class NewLots:
         return found
 
     def notices(self) -> Iterator[str]:
+        if stale := [name for name in self._new if self._has_stale_tolerance(name)]:
+            yield (
+                f"The new lot {listed(stale)} has a new target, but the earlier tolerance. Give "
+                "its own with --limits, or name the export's columns of tolerances."
+            )
         if "target" not in self._roles or not self._was_stated("target"):
             return
         stated, advice = self._bench.stated["target"], "Give --target, or --limits with the lot."
@@ -68,8 +75,17 @@ class NewLots:
         if lost := [name for name in self._new if name not in kept]:
             yield f"The target is learned for the new lot {listed(lost)}. {advice}"
 
+    def _has_stale_tolerance(self, name: str) -> bool:
+        stated, new, old = self._bench.stated, self._new[name][0], self._before[name]
+        return stated["target"][new] != stated["target"][old] and any(
+            stated[role][new] == stated[role][old]
+            and (stated[role][new], self._bench.settings.get(role)) != (None, None)
+            for role in self._roles
+            if role.endswith("tolerance")
+        )
+
     def _was_stated(self, role: str) -> bool:
-        return any(self._bench.stated[role][at] is not None for at in self._before)
+        return any(self._bench.stated[role][at] is not None for at in self._before.values())
 
     def _headed(self, role: str) -> list[str]:
         """Columns of the export that may hold it. "Assigned SD" is no target."""

@@ -137,6 +137,8 @@ class Bench:
         table, found = [*stated_by(self.limits), self.defaults], {}
         for name in STATED:
             cells = found[name] = _at([row.get(name) for row in table], self.applied % len(table))
+            if name in ("lower_tolerance", "upper_tolerance") and self.entries.get("target"):
+                self._recentre(cells, name, found["target"])
             if (own := self.entries.get(name)) and (typed := _filled(own)).any():
                 lot, series = _groups(*self.labels.values()), self._series_numbers
                 source = continued_by_lot(np.where(typed, np.arange(len(own)), np.nan), lot, series)
@@ -147,6 +149,17 @@ class Bench:
         written = self.defaults.get("decimals")
         found["decimals"] = [written if cell is None else cell for cell in found["decimals"]]
         return found
+
+    def _recentre(self, cells: list[Cell], name: str, targets: Sequence[Cell]) -> None:
+        """A tolerance ± lies about the entry's own target, which a new lot may have changed."""
+
+        @cache
+        def limit(place: int, target: Cell) -> Cell:
+            return replace(self.limits[place], target=target).stated()[name]
+
+        for index, place in enumerate(self.applied.tolist()):
+            if place >= 0 and isinstance(_comparable(targets[index]), float):
+                cells[index] = limit(place, targets[index])
 
     @cached_property
     def _with_next(self) -> "Bench":
@@ -201,6 +214,15 @@ class Bench:
         known = {(a, b, c) for a, level, lot in keys for b in (level, "") for c in (lot, "")}
         return [row for row in self.limits if row.key not in known]
 
+    def outranked_limits(self) -> list[Limits]:
+        """Approved rows whose target or SD gives way to another in the entries' own columns."""
+        table, found = stated_by(self.limits), set()
+        for name in filter(self.entries.get, ("target", "sigma")):
+            for place, cell in set(zip(self.applied.tolist(), self.stated[name], strict=True)):
+                if place >= 0 and _comparable(table[place][name]) not in (None, _comparable(cell)):
+                    found.add(place)
+        return [self.limits[at] for at in sorted(found) if label(self.limits[at].approver)]
+
     def _decimals_that_matter(self, bare: "Bench") -> list[Cell]:
         """Those of a log whose limits differ without them. Else they would take a row for nothing,
         which would outrank any that people add for the whole analyte."""
@@ -241,6 +263,9 @@ class Bench:
                 if like.stated() | {"decimals": cells["decimals"]} == cells:
                     cells = vars(like) | {"decimals": cells["decimals"], "row_number": 0}
                 else:
+                    if _is_plus_minus(like, cells):
+                        cells |= dict.fromkeys(("lower_tolerance", "upper_tolerance"))
+                        cells["tolerance"] = like.tolerance
                     cells["reason"] = reason or None
                 cells |= {"analyte": key.analyte, "level": key.level or None, "lot": lot}
                 added.append(new := replace(Limits(**cells), since=since))
@@ -258,6 +283,14 @@ class Bench:
                     "log, with --split."
                 )
         return result
+
+
+def _is_plus_minus(row: Limits, cells: Mapping[str, Cell]) -> bool:
+    """Whether the row's tolerance ±, about the cells' target, gives the cells' tolerances."""
+    if plain(row.tolerance) is None or not isinstance(_comparable(cells["target"]), float):
+        return False
+    moved = replace(row, target=cells["target"]).stated()
+    return all(moved[name] == cells[name] for name in ("lower_tolerance", "upper_tolerance"))
 
 
 def taken(table: Columns, rows: Sequence[int]) -> dict[str, list[Cell]]:
