@@ -58,7 +58,9 @@ class LabPC(Windows):
 def lab_pc(*build_options):
     require_wine()
     with TemporaryDirectory() as name:
-        installer = Path(os.environ.get("PIVOT_SETUP") or Path(name, "setup.exe")).resolve()
+        installer = Path(
+            os.environ.get("PIVOT_SETUP") or Path(name, "pivot-predict-setup.exe")
+        ).resolve()
         if "PIVOT_SETUP" not in os.environ:
             require(shutil.which("makensis"), "needs NSIS")
             builder = PROJECT / "packaging" / "installer.py"
