@@ -18,6 +18,7 @@ import signal
 import subprocess
 import tempfile
 import uuid
+import warnings
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -292,15 +293,35 @@ def require_office():
     require(office_available(), "needs LibreOffice Calc and python3-uno")
 
 
+class SharedOffice(Office):
+    """One office for many tests. Calc now and then dies between two workbooks, which would fail
+    every later test, so it is started again. A file that it cannot open afresh still fails.
+    """
+
+    def __init__(self, stack, **options):
+        self._start = lambda: vars(self).update(vars(stack.enter_context(start_office(**options))))
+        self._start()
+
+    def ask(self, *request):
+        try:
+            return super().ask(*request)
+        except RuntimeError as failure:
+            if request[0] != "open" or "DisposedException" not in str(failure):
+                raise
+        warnings.warn("LibreOffice had crashed, and was started again", stacklevel=2)
+        self._start()
+        return super().ask(*request)
+
+
 @pytest.fixture(scope="session")
 def office():
     require_office()
-    with start_office() as started:
-        yield started
+    with ExitStack() as stack:
+        yield SharedOffice(stack)
 
 
 @pytest.fixture(scope="session")
 def office_without_extension():
     require_office()
-    with start_office(extension=False) as started:
-        yield started
+    with ExitStack() as stack:
+        yield SharedOffice(stack, extension=False)
