@@ -10,9 +10,10 @@ from pivot_predict.logs.bench import Bench, Key
 from pivot_predict.logs.periods import Period, statistics
 from pivot_predict.stats.log.entries import Kind
 from pivot_predict.stats.verdicts import INVALID
-from pivot_predict.workbooks.bench_log.labels import ACCEPTED, ENTRIES, LATEST, REJECTED
+from pivot_predict.workbooks.bench_log.labels import ACCEPTED, LATEST, REJECTED
 from pivot_predict.workbooks.bench_log.sorting import log_column, of_source
 from pivot_predict.workbooks.decimals import decimals_in
+from pivot_predict.workbooks.rules.order import ENTRIES
 from pivot_predict.workbooks.rules.terms import word
 from pivot_predict.workbooks.workings import Column
 

@@ -5,12 +5,11 @@ from pivot_predict.stats.verdicts import FAILING, NEXT
 from pivot_predict.workbooks.book import Book
 from pivot_predict.workbooks.formulas import first_of, in_one_pass
 from pivot_predict.workbooks.logbook.record import among
-from pivot_predict.workbooks.rules.order import first_like, label
+from pivot_predict.workbooks.rules.order import ENTRIES, first_like, label
 from pivot_predict.workbooks.rules.terms import of_entry
 from pivot_predict.workbooks.table import count_of
 from pivot_predict.workbooks.workings import Column, Value, add_columns
 
-ENTRIES = 100_000  # more than a workbook holds, so that two numbers can make one key
 LATEST = 9_000_000  # a date by which every Limits row has come into force
 _NEAR = 250  # entries, within which a bench mostly comes back to a log
 ACCEPTED, REJECTED = "accepted", "REJECTED"

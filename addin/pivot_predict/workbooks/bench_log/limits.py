@@ -10,12 +10,13 @@ from pivot_predict.logs.limits import Limits
 from pivot_predict.logs.series import Series
 from pivot_predict.stats.log.entries import label
 from pivot_predict.workbooks import styles
-from pivot_predict.workbooks.bench_log.labels import ENTRIES, typed_label
+from pivot_predict.workbooks.bench_log.labels import typed_label
 from pivot_predict.workbooks.bench_log.spelling import LISTED, offer
 from pivot_predict.workbooks.book import Book, Sheet
 from pivot_predict.workbooks.formulas import first_of, first_said, literal, sentence
 from pivot_predict.workbooks.logbook.contents import Contents
 from pivot_predict.workbooks.numerals import UNREADABLE, typed_number
+from pivot_predict.workbooks.rules.order import ENTRIES
 from pivot_predict.workbooks.settings import numeral
 from pivot_predict.workbooks.student import log_variance
 from pivot_predict.workbooks.table import Field, Table, result

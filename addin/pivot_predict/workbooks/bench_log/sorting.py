@@ -5,8 +5,9 @@ blank, belongs to log k, and holds its next limits unless a row of the table doe
 """
 
 from pivot_predict.stats.log.entries import Kind
-from pivot_predict.workbooks.bench_log.labels import ENTRIES, LATEST
+from pivot_predict.workbooks.bench_log.labels import LATEST
 from pivot_predict.workbooks.formulas import first_of, in_one_pass
+from pivot_predict.workbooks.rules.order import ENTRIES
 from pivot_predict.workbooks.rules.terms import word
 from pivot_predict.workbooks.workings import Column
 

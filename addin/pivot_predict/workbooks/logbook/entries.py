@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from pivot_predict.logs.reading import NONE
 from pivot_predict.stats.log.entries import Kind
+from pivot_predict.stats.log.rows import LONGEST_PAUSE
 from pivot_predict.workbooks.book import Book
 from pivot_predict.workbooks.formulas import first_of
 from pivot_predict.workbooks.logbook.columns import HEADINGS, PER_ROW
@@ -120,8 +121,8 @@ def continued_columns(name: str) -> list[Column]:
 
 def _run_columns() -> list[Column]:
     date = "{date:cell}"
-    goes_on = """IFERROR(AND({run_label}<>"",{run_label}={run_label:above},
-        ABS({run_time}-{run_time:above})<0.5),FALSE)"""
+    goes_on = f"""IFERROR(AND({{run_label}}<>"",{{run_label}}={{run_label:above}},
+        ABS({{run_time}}-{{run_time:above}})<{LONGEST_PAUSE}),FALSE)"""
     return [
         Column("run_label", label("{run:cell}"), None, "Run typed", "In lower case, trimmed."),
         Column("run_time", f'IF(ISNUMBER({date}),{date},"")', None, "Its time", "Days."),

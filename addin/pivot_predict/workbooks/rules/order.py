@@ -8,7 +8,7 @@ from pivot_predict.workbooks.rules.terms import entered, word
 from pivot_predict.workbooks.workings import Column
 
 NOT_EXCLUDING = "|" + "|".join(NOT_EXCLUDED) + "|"
-_ENTRIES = 100_000  # more than a workbook holds
+ENTRIES = 100_000  # more than a workbook holds, so that two numbers can make one key
 
 
 def label(cell: str) -> str:
@@ -78,7 +78,7 @@ def link_columns() -> list[Column]:
         ),
         Column(
             "position",
-            f"MATCH({{first_of_lot}}+{{entry}}/{_ENTRIES},{{sort_key:all}},1)",
+            f"MATCH({{first_of_lot}}+{{entry}}/{ENTRIES},{{sort_key:all}},1)",
             heading="Row in the workings",
             explanation="Where this entry is worked out, counted from the first row of Workings.",
         ),
@@ -100,7 +100,7 @@ def order_columns(labels: str) -> list[Column]:
         Column("lot_start", entered("first_of_lot"), 0, "Lot began at", "The lot's first entry."),
         Column(
             "sort_key",
-            f"{{lot_start}}+{{at}}/{_ENTRIES}",
+            f"{{lot_start}}+{{at}}/{ENTRIES}",
             heading="Sort key",
             explanation="Rises down the sheet, so that an entry can look up its row.",
         ),
